@@ -1,0 +1,48 @@
+"""How a returned value is judged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigencheck.case import Case
+from eigencheck.display import show_value
+from eigencheck.plain import Plain, shaped_like
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Right means close to the expected value. Subclass it where more than one value is right.
+
+    `got` is any plain value at all: no method may raise on it.
+    """
+
+    rtol: float = 1e-6
+    atol: float = 1e-9
+
+    def accepts(self, case: Case, got: Plain) -> bool:
+        return self.same(got, case.expected)
+
+    def same(self, got: Plain, other: Plain) -> bool:
+        """Whether two outputs, right or wrong, differ in nothing but style."""
+        if isinstance(other, tuple):
+            if not isinstance(got, tuple) or len(got) != len(other):
+                return False
+            return all(self.same(*pair) for pair in zip(got, other, strict=True))
+        if not isinstance(other, np.ndarray) or (array := shaped_like(got, other)) is None:
+            return False
+        allowed = self.atol + self.rtol * np.abs(other)
+        # np.allclose says the same, at five times the cost. Strictly less, so that an infinite
+        # `other` does not allow everything.
+        near = np.abs(array - other) < allowed
+        return bool(near.all() or (near | ~(np.isfinite(array) | np.isfinite(other))).all())
+
+    def parts(self, case: Case, got: Plain) -> dict[str, tuple[Plain, np.ndarray | None]]:
+        """Name the pieces of a wrong `got`, each beside its expected value, to say what is off.
+
+        Leave out a piece that is right. None stands for an expected value that is not unique.
+        """
+        return {"the result": (got, case.expected)}
+
+    def describe(self, case: Case) -> str:
+        """What was expected, as the student reads it."""
+        return show_value(case.expected)

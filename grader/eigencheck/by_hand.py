@@ -1,0 +1,108 @@
+"""By-hand rules: notice a call of a library routine that the task is meant to replace.
+
+Calls are watched rather than names, so no alias hides one. This teaches; it is no security.
+"""
+
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import CodeType, FrameType
+from typing import Any
+
+# Library frames that only pass a call on. Any other is a routine that is allowed its own means.
+_PASSES_ON = re.compile(
+    r"wrapper|wrapped|inner\w*|func|__call__|apply_along_axis|_vectorize_call\w*"
+    r"|_call_as_normal|_get_ufunc_and_otypes|pipe|__?decorator\w*"
+)
+
+
+@dataclass(frozen=True)
+class Ban:
+    what: str  # completes "calls ...", as in "an eigen routine"
+    why: str
+    packages: Sequence[str]
+    # A regular expression for the routines' names; by default, all that the packages have.
+    routines: str = r"(?!__getattr__|__dir__)\w+"
+    # The same for compiled routines, whose calls cannot be watched: naming one counts as a call.
+    compiled: str = ""
+
+    def covers(self, module: str, routine: str) -> bool:
+        inside = any(f"{module}.".startswith(f"{package}.") for package in self.packages)
+        return inside and re.fullmatch(self.routines, routine) is not None
+
+
+@dataclass(frozen=True)
+class Breach:
+    ban: Ban
+    routine: str
+    module: str
+    line: int
+
+
+class Watch:
+    """Keeps the first breach of `bans` by the student's code, within `with`."""
+
+    def __init__(self, bans: Sequence[Ban], is_students: Callable[[FrameType], bool]) -> None:
+        self.breach: Breach | None = None
+        self._bans = bans
+        self._is_students = is_students
+        # By id, since hashing code is slow. The value keeps the id from being used again.
+        self._harmless: dict[int, CodeType] = {}
+
+    @property
+    def needed(self) -> bool:
+        """Watching slows every call, and a package that was never imported cannot be called."""
+        return any(package in sys.modules for ban in self._bans for package in ban.packages)
+
+    def __enter__(self) -> None:
+        self._before = sys.getprofile()
+        if self.needed:
+            sys.setprofile(self._see)
+
+    def __exit__(self, *exception: object) -> None:
+        sys.setprofile(self._before)
+
+    def _see(self, frame: FrameType, event: str, _: Any) -> None:
+        if event != "call" or id(frame.f_code) in self._harmless or self.breach:
+            return
+        if self._is_students(frame):
+            suspect = self._see_students(frame)
+        else:
+            suspect = self._see_librarys(frame)
+        if not suspect:
+            self._harmless[id(frame.f_code)] = frame.f_code
+
+    def _see_students(self, frame: FrameType) -> bool:
+        names = frame.f_code.co_names
+        values = [frame.f_globals.get(name) for name in names]
+        compiled = [
+            str(getattr(value, "__name__", "")).removeprefix("function ")
+            for value in values
+            if type(value).__name__ in ("fortran", "ufunc")
+        ]
+        attributes = [name for name in names if name not in frame.f_globals]
+        for ban in self._bans:
+            for name in compiled + attributes:
+                if ban.compiled and re.fullmatch(ban.compiled, name):
+                    self._keep(ban, name, frame)
+                    return True
+        return False
+
+    def _see_librarys(self, frame: FrameType) -> bool:
+        module, code = str(frame.f_globals.get("__name__")), frame.f_code
+        ban = next((ban for ban in self._bans if ban.covers(module, code.co_name)), None)
+        if ban is None or _PASSES_ON.fullmatch(code.co_name):
+            return False
+        caller = frame.f_back
+        while caller and not self._is_students(caller):
+            if not _PASSES_ON.fullmatch(caller.f_code.co_name):
+                return True
+            caller = caller.f_back
+        if caller:
+            public = [part for part in module.split(".") if not part.startswith("_")]
+            self._keep(ban, ".".join([*public, code.co_qualname.removesuffix(".__init__")]), caller)
+        return True
+
+    def _keep(self, ban: Ban, routine: str, caller: FrameType) -> None:
+        self.breach = Breach(ban, routine, caller.f_globals["__name__"], caller.f_lineno)

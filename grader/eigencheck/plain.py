@@ -1,0 +1,91 @@
+"""Turn whatever a function returned into plain data, so that its container does not matter."""
+
+from collections.abc import Iterator, MappingView, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeAlias
+
+import numpy as np
+
+MAX_ENTRIES = 250_000
+MAX_DEPTH = 6
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A value that is no number and no collection of numbers."""
+
+    what: str
+
+
+# An array is float64, or complex128 where it has an imaginary part. A tuple has unlike shapes.
+Plain: TypeAlias = "np.ndarray | tuple[Plain, ...] | Unusable | None"
+
+_TOO_LARGE = Unusable("something far too large")
+
+
+def to_plain(value: object, depth: int = 0) -> Plain:
+    """Return a copy of `value` that shares nothing with it and runs none of its code."""
+    if value is None:
+        return None
+    if isinstance(value, str | bytes | dict | set) or depth > MAX_DEPTH:
+        return _unusable(value)
+    if isinstance(value, Iterator | MappingView):
+        value = list(islice(value, MAX_ENTRIES + 1))  # type: ignore[arg-type]
+    elif hasattr(value, "toarray"):
+        value = value.toarray()
+    try:
+        return _numbers(value)
+    except (TypeError, ValueError, OverflowError):
+        if isinstance(value, Sequence) or (isinstance(value, np.ndarray) and value.ndim > 0):
+            return _parts(value, depth)
+        return _unusable(value)
+
+
+def _numbers(value: Any) -> Plain:
+    array = np.asarray(value)
+    if array.size > MAX_ENTRIES or array.ndim > MAX_DEPTH:
+        return _TOO_LARGE
+    if array.dtype.kind == "O":
+        # Fractions and the like convert. numpy would also parse text, and read None as NaN.
+        if any(item is None or isinstance(item, str | bytes) for item in array.flat):
+            raise TypeError
+        array = array.astype(complex)
+    if array.dtype.kind == "c":
+        if np.any(np.abs(array.imag) > 1e-12 * (1 + np.abs(array.real))):
+            return array.astype(complex)
+        array = array.real
+    if array.dtype.kind not in "biuf":
+        raise TypeError
+    return array.astype(float)
+
+
+def _parts(items: Any, depth: int) -> Plain:
+    if len(items) > 1000:
+        return _TOO_LARGE
+    parts = tuple(to_plain(item, depth + 1) for item in items)
+    arrays = [part.squeeze() for part in parts if isinstance(part, np.ndarray)]
+    if sum(array.size for array in arrays) > MAX_ENTRIES:
+        return _TOO_LARGE
+    # [7.0, np.matrix([[6.0]])] is a pair of numbers.
+    if parts and len(arrays) == len(parts) and len({array.shape for array in arrays}) == 1:
+        return np.array(arrays)
+    return parts
+
+
+def _unusable(value: object) -> Unusable:
+    return Unusable(f"an object of type {type(value).__name__[:40]}")
+
+
+def shaped_like(got: Plain, model: np.ndarray) -> np.ndarray | None:
+    """Return `got` in the shape of `model`, or None if it does not have that shape.
+
+    A number or a vector may come with spare axes of length 1, as np.matrix gives them.
+    """
+    if not isinstance(got, np.ndarray):
+        return None
+    if got.shape == model.shape:
+        return got
+    if got.squeeze().shape == model.squeeze().shape and model.ndim <= 1:
+        return got.reshape(model.shape)
+    return None
