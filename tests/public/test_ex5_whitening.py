@@ -1,0 +1,150 @@
+"""The checks of ex5_whitening."""
+
+import numpy as np
+
+from eigencheck.case import Args, Case
+from eigencheck.plain import Plain
+from eigencheck.task import Property, Task, between
+
+ZEROS = "a variance of zero"
+
+
+def scores_for(rng: np.random.Generator, size: float, columns: int) -> np.ndarray:
+    """Never square, and with no zero, which any scaling would leave as it is."""
+    shape = (between(columns + 1, 20, size), columns)
+    return (rng.uniform(0.5, 9.9, shape) * rng.choice([-1, 1], shape)).round(1)
+
+
+def scores_and_variances(rng: np.random.Generator, size: float) -> Args:
+    columns = between(3, 8, size)
+    while True:
+        variances = np.sort(np.exp(rng.uniform(-1.5, 3.5, columns)).round(1))[::-1].copy()
+        # A variance of 1 is its own root, and whitening it changes nothing.
+        if len({*variances, 1.0}) == columns + 1:
+            return scores_for(rng, size, columns), variances
+
+
+def with_min_share(rng: np.random.Generator, size: float) -> Args:
+    while True:
+        Z, variances = scores_and_variances(rng, size)
+        min_share = round(rng.uniform(0.02, 0.45), 2)
+        gaps = variances - min_share * variances.sum()
+        if gaps[0] > 0 > gaps[-1] and np.abs(gaps).min() > 0.01:
+            return Z, variances, min_share
+
+
+def with_epsilon(rng: np.random.Generator, size: float) -> Args:
+    return *scores_and_variances(rng, size), round(rng.uniform(0.05, 0.9), 2)
+
+
+def ending_in_zeros(rng: np.random.Generator, size: float, args: Args) -> Args:
+    _, variances, setting = args
+    variances = np.append(variances, np.zeros(between(1, 3, size)))
+    return scores_for(rng, size, len(variances)), variances, setting
+
+
+def share_at_min_share(rng: np.random.Generator, size: float) -> Args:
+    """The tie is exact in binary, and above the average share, so that no tiny guard lifts it."""
+    tied = int(rng.integers(17, 22))
+    last = int(rng.integers(2, 6))
+    first = int(rng.integers(tied + 2, 28))
+    tail = sorted([last, 64 - first - tied - last], reverse=True)
+    variances = np.array([first, tied, *tail]) * rng.choice([0.125, 0.75, 2.0])
+    return scores_for(rng, size, 4), np.sort(variances)[::-1].copy(), tied / 64
+
+
+def all_or_none_strong(rng: np.random.Generator, size: float) -> Args:
+    Z, variances = scores_and_variances(rng, size)
+    if size < 0.5:
+        return Z, variances, float(np.ceil(1000 * variances[0] / variances.sum() + 1) / 1000)
+    return Z, variances, 0.0001
+
+
+whiten = Task(
+    id="ex5_whitening.whiten",
+    points=2,
+    inputs=scores_and_variances,
+    largest=[(200, 64), (64,)],
+    hints=[
+        "Dividing a column by some number divides its variance by the square of that number.",
+        "Each column has a divisor of its own, and it comes from `variances` alone. Nothing "
+        "needs to be measured on Z, and nothing subtracted from it.",
+    ],
+)
+
+
+@whiten.holds
+def gives_training_data_unit_variance(f: Property, Z: np.ndarray, variances: np.ndarray) -> bool:
+    """Columns that really have the given variances come out with variance 1."""
+    return np.allclose(f(Z, variances).var(axis=0) * variances, Z.var(axis=0))
+
+
+@whiten.holds
+def treats_each_row_alone(f: Property, Z: np.ndarray, variances: np.ndarray) -> bool:
+    """The scaling was fixed in training: changing one row of Z changes no other row's result."""
+    changed = np.vstack([Z[:-1], 3 * Z[-1]])
+    return np.allclose(f(changed, variances)[:-1], f(Z, variances)[:-1])
+
+
+partial_whiten = Task(
+    id="ex5_whitening.partial_whiten",
+    points=4,
+    inputs=with_min_share,
+    edges={
+        ZEROS: lambda rng, size: ending_in_zeros(rng, size, with_min_share(rng, size)),
+        "a share exactly equal to min_share": share_at_min_share,
+        "a min_share that all columns exceed, or none": all_or_none_strong,
+    },
+    needs=["ex2_explained_variance.explained_variance_ratio", whiten.id],
+    hints=[
+        "There are two steps: decide which columns are strong, then scale only those.",
+        "`min_share` is compared with each column's own fraction of the total variance, not with "
+        "the variance itself and not with a running total.",
+        "Leaving a column unchanged is the same as dividing it by one. Choose every column's "
+        "divisor before you divide, and a zero variance never gets to be one.",
+    ],
+)
+
+
+@partial_whiten.holds
+def leaves_the_weakest_column_alone(
+    f: Property, Z: np.ndarray, variances: np.ndarray, min_share: float
+) -> bool:
+    """The last column is below min_share here, so it comes back as it went in."""
+    return np.allclose(f(Z, variances, min_share)[:, -1], Z[:, -1])
+
+
+@partial_whiten.holds
+def chooses_columns_by_share(
+    f: Property, Z: np.ndarray, variances: np.ndarray, min_share: float
+) -> bool:
+    """Multiplying all the variances by 1000 changes no share, so the same columns are whitened."""
+    unchanged = np.isclose(f(Z, variances, min_share), Z)
+    return np.array_equal(np.isclose(f(Z, 1000 * variances, min_share), Z), unchanged)
+
+
+@partial_whiten.symptom("divides-by-zero-variance")
+def is_not_finite_at_a_zero(case: Case, got: Plain) -> bool:
+    return case.family == ZEROS and isinstance(got, np.ndarray) and not np.isfinite(got).all()
+
+
+regularized_whiten = Task(
+    id="ex5_whitening.regularized_whiten",
+    points=2,
+    inputs=with_epsilon,
+    edges={ZEROS: lambda rng, size: ending_in_zeros(rng, size, with_epsilon(rng, size))},
+    needs=[whiten.id],
+    hints=[
+        "`epsilon` is an amount of variance, so it has the units of `variances`.",
+        "Enlarge every variance first, and only then turn it into a standard deviation. A zero "
+        "variance needs no special treatment after that.",
+    ],
+)
+
+
+@regularized_whiten.holds
+def counts_epsilon_as_variance(
+    f: Property, Z: np.ndarray, variances: np.ndarray, epsilon: float
+) -> bool:
+    """Moving half of epsilon into every variance changes nothing: only their sum matters."""
+    return np.allclose(f(Z, variances + epsilon / 2, epsilon / 2), f(Z, variances, epsilon))

@@ -1,0 +1,130 @@
+"""The checks of ex6_choosing_k."""
+
+import numpy as np
+
+from eigencheck.answer import Answer
+from eigencheck.case import Args
+from eigencheck.task import Property, Task, between
+
+Folds = list[tuple[np.ndarray, np.ndarray]]
+
+
+def labelled_batches(rng: np.random.Generator, size: float) -> Args:
+    """Four overlapping classes, so that votes are close and often tied.
+
+    Each fold tests a batch that is stretched along a direction of its own. A PCA that has seen
+    the test rows therefore finds other components, and gets other scores.
+    """
+    n, d = between(61, 150, size), between(5, 7, size)
+    fold_count, k_count = (3, 2) if size > 0.5 else (2, 3)
+    y = rng.permutation(n) % 4
+    batch = rng.permutation(n) % fold_count
+    X = rng.normal(size=(n, d)) + 0.9 * rng.normal(size=(4, d))[y]
+    X *= rng.permutation(np.geomspace(0.6, 2.5, d))
+    directions = np.linalg.qr(rng.normal(size=(d, d)))[0]
+    X += (5 * rng.normal(size=(n, 1)) + 2) * directions[batch] + rng.uniform(-9, 9, d)
+    ks = sorted(rng.choice(np.arange(2, d), k_count, replace=False).tolist())
+    folds = [(np.flatnonzero(batch != b), np.flatnonzero(batch == b)) for b in range(fold_count)]
+    return X.round(3), y, ks, folds
+
+
+def increasing_ks(rng: np.random.Generator, count: int) -> list[int]:
+    """No k is its own position, counted from 0 or from 1."""
+    return (1 + np.cumsum(rng.integers(1, 8, count))).tolist()
+
+
+def score_table(rng: np.random.Generator, size: float) -> Args:
+    """Means lie 0.74 or less, or 1.12 or more, of the best k's deviation below the best mean.
+
+    Dividing by n or by n - 1 then gives the same k.
+    """
+    rows, columns = between(6, 9, size), int(rng.integers(3, 6))
+    close = int(rng.integers(1, rows - 3))
+    best = int(rng.integers(close + 2, rows))
+    gaps = np.where(rng.random(rows) < 0.7, rng.uniform(0.1, 0.4, rows), rng.uniform(1.2, 2, rows))
+    gaps[:close] = 1.12 + np.cumsum(rng.uniform(0, 1.2, close))[::-1]
+    gaps[close], gaps[best] = rng.uniform(0.62, 0.74), 0
+    spreads = rng.choice([0.2, 0.4, 1.8], rows)
+    spreads[best] = 1
+    noise = rng.normal(size=(rows, columns))
+    noise = (noise - noise.mean(axis=1, keepdims=True)) / noise.std(axis=1, ddof=1, keepdims=True)
+    deviations = spreads[:, None] * noise - gaps[:, None]
+    scores = rng.uniform(0.75, 0.86) + rng.uniform(0.02, 0.04) * deviations
+    return increasing_ks(rng, rows), scores.round(3)
+
+
+def clear_winner(rng: np.random.Generator, size: float) -> Args:
+    """The best k, first at size 0 and last at size 1, is far ahead of the rest."""
+    rows = between(5, 8, size)
+    scores = rng.uniform(0.5, 0.7, (rows, 4))
+    scores[between(0, rows - 1, size)] = rng.permutation([0.85, 0.87, 0.88, 0.9])
+    return increasing_ks(rng, rows), scores.round(2)
+
+
+def steady_winner(rng: np.random.Generator, size: float) -> Args:
+    """The best k's score is exact in binary, so its mean is exact and its deviation is zero."""
+    rows = between(5, 8, size)
+    scores = rng.uniform(0.6, 0.85, (rows, 4)).round(2)
+    scores[rng.integers(1, rows - 1)] = rng.choice([0.875, 0.9375, 1.0])
+    return increasing_ks(rng, rows), scores
+
+
+cv_accuracy = Task(
+    id="ex6_choosing_k.cv_accuracy",
+    points=5,
+    inputs=labelled_batches,
+    cases=4,
+    needs=["ex3_pca.covariance", "ex3_pca.pca_eig", "ex3_pca.pca_svd", "ex3_pca.project"],
+    hints=[
+        "Treat a fold's test rows as data that arrives tomorrow: nothing may be learned from "
+        "them, not even a mean.",
+        "Two things are fitted in each fold, the PCA and the classifier, and both see only the "
+        "training rows. The test rows go through that same fitted PCA.",
+        "For each k and fold: fit PCA, transform both sets of rows with it, fit 5 nearest "
+        "neighbours on the training scores, and record the fraction of test labels that it gets "
+        "right. scikit-learn's classifier already breaks ties as asked.",
+    ],
+)
+
+
+@cv_accuracy.holds
+def learns_nothing_from_test_rows(
+    f: Property, X: np.ndarray, y: np.ndarray, ks: list[int], folds: Folds
+) -> bool:
+    """Rows that a fold neither trains on nor tests have no effect on its accuracy."""
+    train, test = folds[0]
+    moved = X.copy()
+    moved[test[:5]] *= 100
+    fewer = [(train, test[5:])] * len(folds)
+    return np.allclose(f(moved, y, ks, fewer), f(X, y, ks, fewer))
+
+
+one_sd_k = Task(
+    id="ex6_choosing_k.one_sd_k",
+    points=3,
+    inputs=score_table,
+    edges={
+        "a table in which only the best k qualifies": clear_winner,
+        "a best k that scores the same in every fold": steady_winner,
+    },
+    answer=Answer(rtol=0),
+    hints=[
+        "Start by reducing each row of the table to one mean, and finding the best of them.",
+        "There is a single bar for all the ks to clear, and it comes from the best row alone: "
+        "that row's mean and that row's standard deviation.",
+        "Go through the ks from the smallest, and stop at the first whose mean reaches the bar. "
+        "Return that k, not its position.",
+    ],
+)
+
+
+@one_sd_k.holds
+def is_a_k_no_larger_than_the_best(f: Property, ks: list[int], scores: np.ndarray) -> bool:
+    """The best k always qualifies, so the choice is a member of ks that is no larger."""
+    return float(f(ks, scores)) in ks[: scores.mean(axis=1).argmax() + 1]
+
+
+@one_sd_k.holds
+def ignores_the_unit_of_the_scores(f: Property, ks: list[int], scores: np.ndarray) -> bool:
+    """Halving all the scores halves the gaps and the standard deviation alike."""
+    return bool(f(ks, scores / 2) == f(ks, scores))

@@ -1,0 +1,205 @@
+"""The checks of ex7_tsne_conditionals."""
+
+import numpy as np
+from rules import MANIFOLD
+from tsne_answers import Joint, Sigma, real_array
+
+from eigencheck.answer import Answer
+from eigencheck.case import Args, Case
+from eigencheck.plain import Plain
+from eigencheck.task import Property, Task, between
+
+BY_HAND = (MANIFOLD,)
+SCALES = (0.1, 0.2, 0.5, 1, 2, 5, 10)
+
+
+def distances_and_sigma(rng: np.random.Generator, size: float) -> Args:
+    while True:
+        distances = rng.choice(np.arange(5, 41), between(3, 20, size), replace=False) / 10
+        sigma = rng.uniform(0.72, 0.8) if rng.random() < 0.3 else rng.uniform(1.2, 2.5)
+        scale = rng.choice(SCALES)
+        # A sigma of 1 is its own square.
+        if distances.min() <= 2 and abs(sigma * scale - 1) > 0.15:
+            return (scale * distances).round(2), round(float(scale * round(sigma, 2)), 3)
+
+
+def uneven_probabilities(rng: np.random.Generator, size: float) -> Args:
+    count, total = between(3, 30, size), 100 if size < 0.2 else 1000
+    while True:
+        p = (1 + rng.multinomial(total - count, rng.dirichlet(np.ones(count)))) / total
+        if p.max() > 2 * p.min():
+            return (p,)
+
+
+def probabilities_with_zeros(rng: np.random.Generator, size: float) -> Args:
+    """At size 1, a single neighbour is certain."""
+    (p,) = uneven_probabilities(rng, size / 2) if size < 1 else (np.ones(1),)
+    return (rng.permutation(np.append(p, np.zeros(rng.integers(1, 3 + int(9 * size))))),)
+
+
+def cloud(rng: np.random.Generator, n: int) -> np.ndarray:
+    """Unit Gaussian points with no outlier, whose weights would all underflow in a search."""
+    points = rng.normal(size=(8 * n, rng.integers(3, 5)))
+    return points[np.linalg.norm(points, axis=1) < 2.6][:n]
+
+
+def perplexity_for(rng: np.random.Generator, n: int) -> float:
+    return round(rng.uniform(10, min(30, n // 2)), 1)
+
+
+def distances_and_perplexity(rng: np.random.Generator, size: float) -> Args:
+    n = between(21, 80, size)
+    # The ends of the range of scales always occur, so that no narrow search passes by luck.
+    scale = 0.1 if size == 1 else 10 if size > 0.9 else rng.choice(SCALES)
+    while True:
+        points = cloud(rng, n)
+        distances = np.linalg.norm(points[1:] - points[0], axis=1)
+        if 0.1 < distances.min() < 1:
+            return (scale * distances).round(3), perplexity_for(rng, n)
+
+
+def points_and_perplexity(rng: np.random.Generator, size: float) -> Args:
+    n = between(20, 30, size)
+    return cloud(rng, n).round(2), perplexity_for(rng, n)
+
+
+conditional_probabilities = Task(
+    id="ex7_tsne_conditionals.conditional_probabilities",
+    points=3,
+    inputs=distances_and_sigma,
+    answer=Answer(atol=1e-8),
+    by_hand=BY_HAND,
+    largest=[(500,), ()],
+    hints=[
+        '"Proportional to" means two steps: give each neighbour a weight, then rescale the '
+        "weights so that they add up to one.",
+        "The weight is a Gaussian bell. It depends only on the distance measured in sigmas: "
+        "square that ratio, halve it, and let the weight fall off exponentially with it.",
+    ],
+)
+
+
+@conditional_probabilities.holds
+def sums_to_one(f: Property, distances: np.ndarray, sigma: float) -> bool:
+    """Some neighbour is always picked, so the probabilities add up to 1."""
+    return np.isclose(f(distances, sigma).sum(), 1)
+
+
+@conditional_probabilities.holds
+def forgets_the_scale(f: Property, distances: np.ndarray, sigma: float) -> bool:
+    """Tripling the distances and sigma together leaves the probabilities as they were."""
+    return np.allclose(f(3 * distances, 3 * sigma), f(distances, sigma))
+
+
+perplexity_of = Task(
+    id="ex7_tsne_conditionals.perplexity_of",
+    points=2,
+    inputs=uneven_probabilities,
+    edges={"probabilities of zero": probabilities_with_zeros},
+    by_hand=BY_HAND,
+    largest=[(500,)],
+    hints=[
+        "Perplexity is an effective number of neighbours: m equally likely ones must give m.",
+        "The entropy is the average surprise, where an outcome's surprise is minus the logarithm "
+        "of its probability. The power that you raise afterwards needs the logarithm's base.",
+        "Zero times the logarithm of zero is NaN to a computer. Leave the zeros out before you "
+        "take any logarithm.",
+    ],
+)
+
+
+@perplexity_of.holds
+def counts_equally_likely_neighbours(f: Property, p: np.ndarray) -> bool:
+    """m equally likely neighbours have perplexity m."""
+    return np.isclose(f(np.full(len(p), 1 / len(p))), len(p))
+
+
+@perplexity_of.holds
+def doubles_when_each_neighbour_is_split(f: Property, p: np.ndarray) -> bool:
+    """Splitting every neighbour into two equal halves doubles the perplexity."""
+    return np.isclose(f(np.repeat(p, 2) / 2), 2 * f(p))
+
+
+sigma_for_perplexity = Task(
+    id="ex7_tsne_conditionals.sigma_for_perplexity",
+    points=4,
+    inputs=distances_and_perplexity,
+    answer=Sigma(),
+    by_hand=BY_HAND,
+    needs=[conditional_probabilities.id, perplexity_of.id],
+    largest=[(500,), ()],
+    hints=[
+        "There is no formula for sigma, but your first two functions tell you the perplexity "
+        "that any given sigma reaches. What happens to it as sigma grows?",
+        "A wider bell spreads the probability over more neighbours, so perplexity only ever "
+        "rises with sigma. That is what a bisection needs.",
+        "Keep one sigma that is too small and one that is too large. Try their middle, and let "
+        "it replace the one that errs on the same side. Some 50 rounds are plenty.",
+    ],
+)
+
+
+@sigma_for_perplexity.holds
+def follows_the_scale(f: Property, distances: np.ndarray, perplexity: float) -> bool:
+    """Scaling all the distances scales sigma by the same factor: this is why scale disappears."""
+    factor = 0.5 if distances.max() > 5 else 2
+    scaled = f(factor * distances, perplexity)
+    return np.isclose(scaled, factor * f(distances, perplexity), rtol=0.01)
+
+
+@sigma_for_perplexity.holds
+def grows_with_the_perplexity(f: Property, distances: np.ndarray, perplexity: float) -> bool:
+    """It takes a wider bell to reach more neighbours."""
+    return bool(f(distances, perplexity) > f(distances, 0.8 * perplexity))
+
+
+@sigma_for_perplexity.symptom("bisection-reversed")
+def runs_to_an_end_of_the_range(case: Case, got: Plain) -> bool:
+    sigma = real_array(got, ())
+    return sigma is not None and bool(sigma > 45 or 0 < sigma < 0.0101)
+
+
+@sigma_for_perplexity.symptom("search-too-coarse")
+def just_misses(case: Case, got: Plain) -> bool:
+    sigma = real_array(got, ())
+    return sigma is not None and bool(abs(sigma / case.expected[1] - 1) < 0.03)
+
+
+joint_probabilities = Task(
+    id="ex7_tsne_conditionals.joint_probabilities",
+    points=5,
+    inputs=points_and_perplexity,
+    answer=Joint(),
+    by_hand=BY_HAND,
+    needs=[conditional_probabilities.id, perplexity_of.id, sigma_for_perplexity.id],
+    cases=5,
+    seconds=5,
+    hints=[
+        "First build the n x n table of conditionals, a row for each point. Your earlier "
+        "functions do the work of one row.",
+        "A point is not its own neighbour. Take its zero distance out before you search for its "
+        "sigma, and put the n - 1 probabilities back on either side of the diagonal.",
+        "The table is not symmetric, as each row has its own sigma. Its transpose holds p(i|j) "
+        "where it holds p(j|i). Each of the two adds up to n, and P must add up to 1.",
+    ],
+)
+
+
+@joint_probabilities.holds
+def is_a_distribution_over_pairs(f: Property, X: np.ndarray, perplexity: float) -> bool:
+    """P is symmetric, has a zero diagonal, and adds up to 1."""
+    P = f(X, perplexity)
+    return np.allclose(P, P.T) and np.allclose(np.diag(P), 0) and np.isclose(P.sum(), 1)
+
+
+@joint_probabilities.holds
+def forgets_the_scale_of_the_data(f: Property, X: np.ndarray, perplexity: float) -> bool:
+    """Halving X halves every sigma, and leaves P as it was."""
+    return np.allclose(f(X / 2, perplexity), f(X, perplexity), atol=2e-3 / len(X))
+
+
+@joint_probabilities.symptom("bisection-reversed")
+def is_the_same_for_all_pairs(case: Case, got: Plain) -> bool:
+    n = len(case.expected)
+    P = real_array(got, (n, n))
+    return P is not None and np.allclose(n * (n - 1) * P, 1 - np.eye(n), atol=0.01)

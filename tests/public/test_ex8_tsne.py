@@ -1,0 +1,208 @@
+"""The checks of ex8_tsne."""
+
+from functools import partial
+
+import numpy as np
+from rules import MANIFOLD
+from tsne_answers import GoodMap
+
+from eigencheck.answer import Answer
+from eigencheck.case import Args
+from eigencheck.task import Property, Task, between
+
+BY_HAND = (MANIFOLD,)
+THREE_COLUMNS = "a map with three columns"
+ZEROS = "a P with zeros off the diagonal"
+# optimize_map works on 200 points.
+LARGEST_P, LARGEST_Y = (300, 300), (300, 3)
+QUARTER_TURN = np.array([[0.0, 1.0], [-1.0, 0.0]])
+
+
+def a_map(rng: np.random.Generator, size: float, columns: int = 2) -> Args:
+    while True:
+        Y = rng.normal(0, 1.5, (between(4, 14, size), columns)).round(1) + 0.0
+        if len(set(map(tuple, Y))) == len(Y) and np.ptp(Y, axis=0).min() > 1:
+            return (Y,)
+
+
+def map_with_twins(rng: np.random.Generator, size: float) -> Args:
+    (Y,) = a_map(rng, size)
+    return (rng.permutation(np.vstack([Y, Y[0]])),)
+
+
+def joint_matrix(rng: np.random.Generator, n: int, zeros: bool = False) -> np.ndarray:
+    """Symmetric, with a zero diagonal and short decimals that add up to 1."""
+    pairs, total = n * (n - 1) // 2, 500 if n < 8 else 5000
+    filled = pairs - (n - 2 if zeros else 0)
+    counts = 1 + rng.multinomial(total - filled, rng.dirichlet(np.ones(filled)))
+    upper = np.zeros((n, n))
+    upper[np.triu_indices(n, 1)] = rng.permutation(np.append(counts, np.zeros(pairs - filled)))
+    return (upper + upper.T) / (2 * total)
+
+
+def two_joint_matrices(rng: np.random.Generator, size: float, zeros: bool = False) -> Args:
+    n = between(4, 12, size)
+    while True:
+        P, Q = joint_matrix(rng, n, zeros), joint_matrix(rng, n)
+        if np.abs(P - Q).sum() > 0.3:
+            return P, Q
+
+
+def joint_and_map(
+    rng: np.random.Generator, size: float, columns: int = 2, zeros: bool = False
+) -> Args:
+    (Y,) = a_map(rng, size, columns)
+    return joint_matrix(rng, len(Y), zeros), Y
+
+
+def has_tied_distances(points: np.ndarray) -> bool:
+    distances = np.linalg.norm(points[:, None] - points, axis=2)
+    return bool(np.diff(np.sort(distances)).min() < 1e-6)
+
+
+def data_and_rough_map(rng: np.random.Generator, size: float, columns: int = 2) -> Args:
+    n, decimals = between(7, 30, size), 2 if size < 0.3 else 3
+    while True:
+        X = rng.normal(0, 2, (n, between(4, 6, size))).round(decimals)
+        Y = (X[:, :columns] + rng.normal(0, 1.5, (n, columns))).round(decimals)
+        if not (has_tied_distances(X) or has_tied_distances(Y)):
+            return X, Y, int(rng.integers(1 if size > 0.5 else 2, (n + 1) // 2))
+
+
+student_t_affinities = Task(
+    id="ex8_tsne.student_t_affinities",
+    points=3,
+    inputs=a_map,
+    edges={
+        THREE_COLUMNS: partial(a_map, columns=3),
+        "a map with two points in the same place": map_with_twins,
+    },
+    by_hand=BY_HAND,
+    largest=[LARGEST_Y],
+    hints=[
+        "Start with the n x n table of squared distances, and turn each into a weight.",
+        "A point is at distance 0 from itself, which gives the largest weight of all. Clear the "
+        "diagonal before you add the weights up.",
+        "Unlike the conditionals of ex7, Q has one total for the whole matrix, not one a row.",
+    ],
+)
+
+
+@student_t_affinities.holds
+def is_a_distribution_over_pairs(f: Property, Y: np.ndarray) -> bool:
+    """Q is symmetric, has a zero diagonal, and adds up to 1."""
+    Q = f(Y)
+    return np.allclose(Q, Q.T) and np.allclose(np.diag(Q), 0) and np.isclose(Q.sum(), 1)
+
+
+@student_t_affinities.holds
+def depends_on_distances_alone(f: Property, Y: np.ndarray) -> bool:
+    """Turning and shifting the map changes no distance, and so no affinity."""
+    return np.allclose(f(Y @ QUARTER_TURN + 1), f(Y))
+
+
+kl_divergence = Task(
+    id="ex8_tsne.kl_divergence",
+    points=2,
+    inputs=two_joint_matrices,
+    edges={ZEROS: partial(two_joint_matrices, zeros=True)},
+    by_hand=BY_HAND,
+    largest=[LARGEST_P, LARGEST_P],
+    hints=[
+        "It is an average of log ratios, weighted by P. The two arguments do not play the same "
+        "part.",
+        "On the diagonal the ratio is zero over zero. Pick out the entries where P is positive "
+        "first, and take the same entries of Q.",
+    ],
+)
+
+
+@kl_divergence.holds
+def is_zero_only_for_a_perfect_match(f: Property, P: np.ndarray, Q: np.ndarray) -> bool:
+    """The divergence of P from itself is 0, and from any other Q it is positive."""
+    return bool(abs(f(P, P)) < 1e-7 and f(P, Q) > 0)
+
+
+kl_gradient = Task(
+    id="ex8_tsne.kl_gradient",
+    points=4,
+    inputs=joint_and_map,
+    edges={
+        THREE_COLUMNS: partial(joint_and_map, columns=3),
+        ZEROS: partial(joint_and_map, zeros=True),
+    },
+    by_hand=BY_HAND,
+    needs=[student_t_affinities.id, kl_divergence.id],
+    largest=[LARGEST_P, LARGEST_Y],
+    hints=[
+        "Picture a spring between each pair of points. Row i adds up the springs at point i: "
+        "each has a stiffness, which is a number, and a direction, which is a difference of rows.",
+        "The Student-t weight appears twice: normalised, as q, and once more as it is, before "
+        "any normalising. Keep both tables.",
+        "Work out all the stiffnesses as one n x n table. Broadcasting gives all the differences "
+        "as an n x n x columns array, to be weighted and summed over j. optimize_map will need "
+        "that speed.",
+    ],
+)
+
+
+@kl_gradient.holds
+def has_forces_that_cancel(f: Property, P: np.ndarray, Y: np.ndarray) -> bool:
+    """Each spring pulls its two ends equally and oppositely, so the rows add up to zero."""
+    return np.allclose(f(P, Y).sum(axis=0), 0)
+
+
+@kl_gradient.holds
+def turns_with_the_map(f: Property, P: np.ndarray, Y: np.ndarray) -> bool:
+    """Turning the map turns the gradient with it, and shifting the map changes nothing."""
+    return np.allclose(f(P, Y @ QUARTER_TURN + 1), f(P, Y) @ QUARTER_TURN)
+
+
+optimize_map = Task(
+    id="ex8_tsne.optimize_map",
+    points=5,
+    inputs=None,
+    answer=GoodMap(),
+    by_hand=BY_HAND,
+    needs=[student_t_affinities.id, kl_divergence.id, kl_gradient.id],
+    cases=1,
+    seconds=15,
+    hints=[
+        "The gradient points to where the divergence grows. Start from a tiny random cloud, and "
+        "keep stepping the other way.",
+        "Momentum means keeping a velocity: at each step, shrink the old velocity, add the new "
+        "downhill step to it, and move the map by the result.",
+        "Exaggeration is only for the early steps, so keep the true P for the rest. Print your "
+        "KL divergence every 50 steps: it should drop sharply once exaggeration ends.",
+    ],
+)
+
+
+trustworthiness = Task(
+    id="ex8_tsne.trustworthiness",
+    points=4,
+    inputs=data_and_rough_map,
+    edges={THREE_COLUMNS: partial(data_and_rough_map, columns=3)},
+    answer=Answer(rtol=0),
+    by_hand=BY_HAND,
+    hints=[
+        "The map says who looks like a neighbour. The data says how far down the list each of "
+        "those really is.",
+        "Sorting a row of distances tells you which point is in each place. A rank is the "
+        "inverse: in which place each point is. Mind that a point is the nearest to itself.",
+        "For each point, take its k nearest others in Y and look up their ranks in X. A rank of "
+        "k or less costs nothing, and earns nothing either.",
+    ],
+)
+
+
+@trustworthiness.holds
+def is_one_for_a_perfect_map(f: Property, X: np.ndarray, Y: np.ndarray, k: int) -> bool:
+    """A map that is only an enlarged copy of the data has no false neighbours, and scores 1."""
+    return np.isclose(f(Y, 2 * Y, k), 1)
+
+
+@trustworthiness.holds
+def depends_on_ranks_alone(f: Property, X: np.ndarray, Y: np.ndarray, k: int) -> bool:
+    """Enlarging the data or the map changes no ranks, and so not the score."""
+    return np.isclose(f(2 * X, 4 * Y, k), f(X, Y, k))

@@ -1,0 +1,110 @@
+"""How the t-SNE tasks are judged where a search or a descent leaves many right answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigencheck.answer import Answer
+from eigencheck.case import Case
+from eigencheck.display import show_value
+from eigencheck.plain import Plain, shaped_like
+
+MAX_KL = 0.75
+MIN_TRUST = 0.90
+NEIGHBOURS = 10
+
+Parts = dict[str, tuple[Plain, np.ndarray | None]]
+
+
+def real_array(got: Plain, shape: tuple[int, ...]) -> np.ndarray | None:
+    """`got`, if it has that shape and holds only finite real numbers."""
+    array = shaped_like(got, np.empty(shape))
+    if array is None or np.iscomplexobj(array) or not np.isfinite(array).all():
+        return None
+    return array
+
+
+@dataclass(frozen=True)
+class Sigma(Answer):
+    """`expected` holds the smallest sigma that is near enough, the exact one, and the largest."""
+
+    # Two searches that make the same mistake stop at slightly different places.
+    rtol: float = 0.01
+
+    def accepts(self, case: Case, got: Plain) -> bool:
+        low, _, high = case.expected
+        sigma = real_array(got, ())
+        return sigma is not None and bool(low <= sigma <= high)
+
+    def parts(self, case: Case, got: Plain) -> Parts:
+        return {"the result": (got, np.array(case.expected[1]))}
+
+    def describe(self, case: Case) -> str:
+        low, _, high = case.expected
+        return f"a sigma between {low:.6g} and {high:.6g}"
+
+
+@dataclass(frozen=True)
+class Joint(Answer):
+    """2n x P is compared, since its entries are sums of two probabilities whatever n is."""
+
+    atol: float = 2e-3
+
+    def same(self, got: Plain, other: Plain) -> bool:
+        if not isinstance(other, np.ndarray) or other.ndim != 2 or not np.isfinite(other).all():
+            return super().same(got, other)
+        P = real_array(got, other.shape)
+        # The total is 1 for a right P. A wrongly scaled one has its errors scaled with it.
+        allowed = self.atol * np.abs(other).sum()
+        return P is not None and bool(np.all(2 * len(P) * np.abs(P - other) <= allowed))
+
+    def describe(self, case: Case) -> str:
+        allowed = self.atol / (2 * len(case.expected))
+        return f"{show_value(case.expected)}\neach entry within {allowed:.1g}"
+
+
+def map_of(case: Case, got: Plain) -> np.ndarray | None:
+    return real_array(got, (len(case.expected), 2))
+
+
+def divergence(case: Case, Y: np.ndarray) -> float:
+    """The map's KL divergence: NaN or infinite where its distances overflow."""
+    from scipy.spatial.distance import pdist, squareform
+    from scipy.stats import cauchy, entropy
+
+    with np.errstate(all="ignore"):
+        return float(entropy(squareform(case.args[0], checks=False), cauchy.pdf(pdist(Y))))
+
+
+def trust(case: Case, Y: np.ndarray) -> float:
+    from sklearn.manifold import trustworthiness
+
+    # Neither step changes anyone's neighbours, and a huge or distant map cannot overflow after.
+    Y = Y / (np.abs(Y).max() or 1)
+    return float(trustworthiness(case.expected, Y - Y[0], n_neighbors=NEIGHBOURS))
+
+
+@dataclass(frozen=True)
+class GoodMap(Answer):
+    """`expected` holds the data from which P was made. Coordinates are never compared."""
+
+    def accepts(self, case: Case, got: Plain) -> bool:
+        Y = map_of(case, got)
+        return Y is not None and divergence(case, Y) <= MAX_KL and trust(case, Y) >= MIN_TRUST
+
+    def parts(self, case: Case, got: Plain) -> Parts:
+        model = np.zeros((len(case.expected), 2))
+        if shaped_like(got, model) is None:
+            return {"the map": (got, model)}
+        Y = map_of(case, got)
+        if Y is None:
+            return {"the map": (got, None)}
+        if divergence(case, Y) <= MAX_KL:
+            return {f"the map's trustworthiness, which is below {MIN_TRUST:.2f},": (Y, None)}
+        return {f"the map's KL divergence, which is above {MAX_KL},": (Y, None)}
+
+    def describe(self, case: Case) -> str:
+        return (
+            f"a {len(case.expected)} x 2 map with a KL divergence of at most {MAX_KL}, and a "
+            f"trustworthiness of at least {MIN_TRUST:.2f} at {NEIGHBOURS} neighbours"
+        )
