@@ -1,0 +1,206 @@
+"""The checks of ex2_explained_variance."""
+
+import numpy as np
+from pca_inputs import spectrum, with_repeats, with_zeros
+
+from eigencheck.case import Args
+from eigencheck.task import Property, Task, between
+
+ZEROS = "eigenvalues that end in zeros"
+REPEATS = "equal eigenvalues"
+LONGEST = (200,)
+
+explained_variance_ratio = Task(
+    id="ex2_explained_variance.explained_variance_ratio",
+    points=2,
+    inputs=lambda rng, size: (spectrum(rng, size),),
+    edges={
+        ZEROS: lambda rng, size: (with_zeros(rng, spectrum(rng, size)),),
+        REPEATS: lambda rng, size: (with_repeats(rng, spectrum(rng, size)),),
+    },
+    largest=[LONGEST],
+    hints=[
+        "Each eigenvalue is already a variance. What is the variance of the data as a whole?",
+        "The total variance is the sum of all the eigenvalues. A share compares one with that.",
+    ],
+)
+
+
+@explained_variance_ratio.holds
+def shares_add_up_to_one(f: Property, eigenvalues: np.ndarray) -> bool:
+    """The shares add up to 1."""
+    return np.isclose(f(eigenvalues).sum(), 1)
+
+
+@explained_variance_ratio.holds
+def shares_have_no_unit(f: Property, eigenvalues: np.ndarray) -> bool:
+    """Measuring in other units scales every eigenvalue alike, and changes no share."""
+    return np.allclose(f(4 * eigenvalues), f(eigenvalues))
+
+
+def keeping_some(rng: np.random.Generator, values: np.ndarray) -> Args:
+    return values, int(rng.integers(1, len(values)))
+
+
+def keeping_all(rng: np.random.Generator, size: float) -> Args:
+    values = spectrum(rng, size)
+    return values, len(values)
+
+
+def some_kept(rng: np.random.Generator, size: float) -> Args:
+    return keeping_some(rng, spectrum(rng, size))
+
+
+CUTS = {
+    "k = 0": lambda rng, size: (spectrum(rng, size), 0),
+    "k = d": keeping_all,
+    ZEROS: lambda rng, size: keeping_some(rng, with_zeros(rng, spectrum(rng, size))),
+    # The cut falls between two equal values.
+    REPEATS: lambda rng, size: (with_repeats(rng, spectrum(rng, size)), int(rng.choice([1, 3]))),
+}
+
+eckart_young_error = Task(
+    id="ex2_explained_variance.eckart_young_error",
+    points=2,
+    inputs=some_kept,
+    edges=CUTS,
+    needs=[explained_variance_ratio.id],
+    largest=[LONGEST, ()],
+    hints=[
+        "Each component carries the variance that its eigenvalue states. Which components go?",
+        "Add up the eigenvalues that come after the first k. Check both ends: keeping none loses "
+        "everything, and keeping all loses nothing.",
+    ],
+)
+
+
+@eckart_young_error.holds
+def one_more_saves_its_eigenvalue(f: Property, eigenvalues: np.ndarray, k: int) -> bool:
+    """Keeping one more component lowers the loss by that component's eigenvalue."""
+    return np.isclose(f(eigenvalues, k), f(eigenvalues, k + 1) + eigenvalues[k])
+
+
+lost_variance_percent = Task(
+    id="ex2_explained_variance.lost_variance_percent",
+    points=2,
+    inputs=some_kept,
+    edges=CUTS,
+    needs=[explained_variance_ratio.id, eckart_young_error.id],
+    largest=[LONGEST, ()],
+    hints=[
+        "You already have the variance that is lost. What should it be compared with?",
+        "Compare it with the total of all the eigenvalues, kept and lost, on a scale to 100.",
+    ],
+)
+
+
+@lost_variance_percent.holds
+def falls_from_100_to_0(f: Property, eigenvalues: np.ndarray, k: int) -> bool:
+    """The loss falls from 100 with nothing kept to 0 with everything kept."""
+    none, some, every = (f(eigenvalues, kept) for kept in (0, k, len(eigenvalues)))
+    return np.allclose([none, every], [100, 0]) and 0 < some < 100
+
+
+@lost_variance_percent.holds
+def percentage_has_no_unit(f: Property, eigenvalues: np.ndarray, k: int) -> bool:
+    """Scaling every eigenvalue alike leaves the percentage as it is."""
+    return np.isclose(f(4 * eigenvalues, k), f(eigenvalues, k))
+
+
+def threshold_within(rng: np.random.Generator, values: np.ndarray, index: int) -> Args:
+    """A threshold that is crossed well inside the share of values[index]."""
+    part = values[:index].sum() + rng.uniform(0.2, 0.8) * values[index]
+    digits = 1 - int(np.floor(np.log10(values[index] / values.sum())))
+    return values, round(float(part / values.sum()), digits)
+
+
+def ordinary_threshold(rng: np.random.Generator, values: np.ndarray) -> Args:
+    return threshold_within(rng, values, rng.integers(1, np.count_nonzero(values) - 1))
+
+
+def last_needed(rng: np.random.Generator, values: np.ndarray) -> Args:
+    return threshold_within(rng, values, np.count_nonzero(values) - 1)
+
+
+def met_exactly(rng: np.random.Generator, size: float) -> Args:
+    # Shares of a power of two are exact in binary, in whatever order they are added.
+    total, d = 2 ** between(5, 8, size), between(4, 8, size)
+    values = np.sort(1.0 + rng.multinomial(total - d, rng.dirichlet(np.ones(d))))[::-1].copy()
+    return values, float(values[: rng.integers(1, d)].sum() / total)
+
+
+components_for_variance = Task(
+    id="ex2_explained_variance.components_for_variance",
+    points=3,
+    inputs=lambda rng, size: ordinary_threshold(rng, spectrum(rng, 0.25 + 0.75 * size)),
+    edges={
+        "a threshold that is met exactly": met_exactly,
+        "a threshold that one component meets": lambda rng, size: threshold_within(
+            rng, spectrum(rng, size), 0
+        ),
+        "a threshold that takes every component": lambda rng, size: last_needed(
+            rng, spectrum(rng, size)
+        ),
+        ZEROS: lambda rng, size: last_needed(rng, with_zeros(rng, spectrum(rng, size))),
+        REPEATS: lambda rng, size: ordinary_threshold(rng, with_repeats(rng, spectrum(rng, size))),
+    },
+    needs=[explained_variance_ratio.id, eckart_young_error.id, lost_variance_percent.id],
+    largest=[LONGEST, ()],
+    hints=[
+        "Take the components one at a time, and keep a running total of their shares.",
+        "Stop at the first running total that reaches the threshold. Equal is enough.",
+        "Positions start at 0 and counts at 1: stopping at the first position means one component.",
+    ],
+)
+
+
+@components_for_variance.holds
+def asking_for_more_takes_no_fewer(f: Property, eigenvalues: np.ndarray, threshold: float) -> bool:
+    """A higher threshold never takes fewer components, and the count lies between 1 and d."""
+    lower, count = f(eigenvalues, threshold / 2), f(eigenvalues, threshold)
+    return 1 <= lower <= count <= len(eigenvalues)
+
+
+@components_for_variance.holds
+def count_has_no_unit(f: Property, eigenvalues: np.ndarray, threshold: float) -> bool:
+    """Scaling every eigenvalue alike leaves the count as it is."""
+    return f(4 * eigenvalues, threshold) == f(eigenvalues, threshold)
+
+
+def around_one(rng: np.random.Generator, size: float, *sides: str) -> Args:
+    """Some eigenvalues on each of the `sides` of 1. The nearest lie close to it."""
+    most = between(3, 7, size)
+    draws = {
+        "above": [rng.uniform(1.01, 1.2), *rng.uniform(1.2, 9, rng.integers(most))],
+        "at": [1.0] * rng.integers(1, 3),
+        "below": [rng.uniform(0.8, 0.99), *rng.uniform(0.05, 0.8, rng.integers(most))],
+        "zero": [0.0] * rng.integers(1, 3),
+    }
+    return (np.array(sorted((v for side in sides for v in draws[side]), reverse=True)).round(2),)
+
+
+kaiser_count = Task(
+    id="ex2_explained_variance.kaiser_count",
+    points=1,
+    inputs=lambda rng, size: around_one(rng, size, "above", "below"),
+    edges={
+        "an eigenvalue of exactly 1": lambda rng, size: around_one(
+            rng, size, "above", "at", "below"
+        ),
+        "eigenvalues that are all below 1": lambda rng, size: around_one(rng, size, "below"),
+        "eigenvalues that are all above 1": lambda rng, size: around_one(rng, size, "above"),
+        ZEROS: lambda rng, size: around_one(rng, size, "above", "below", "zero"),
+    },
+    largest=[LONGEST],
+    hints=[
+        "The rule looks at each eigenvalue by itself. No shares or running totals are needed.",
+        "Compare each with 1, and count those that are greater. Exactly 1 does not count.",
+    ],
+)
+
+
+@kaiser_count.holds
+def counts_only_the_large(f: Property, eigenvalues: np.ndarray) -> bool:
+    """One more large eigenvalue adds 1 to the count, and one more small one adds nothing."""
+    longer = np.array([eigenvalues[0] + 1, *eigenvalues, eigenvalues[-1] / 2])
+    return f(longer) == f(eigenvalues) + 1

@@ -1,0 +1,270 @@
+"""The checks of ex3_pca."""
+
+import numpy as np
+from pca_answers import Decomposition
+from pca_inputs import cloud, cross, orthonormal, shuffled_cloud, table_shape, with_constant_column
+from pca_symptoms import DECOMPOSITION_SYMPTOMS, undefined_in_constant_column
+from rules import COVARIANCE, EIGEN, SCIKIT_LEARN, SVD
+
+from eigencheck.case import Args
+from eigencheck.task import Property, Task, between
+
+TABLE, ROW, BASIS = (200, 64), (64,), (64, 64)
+CONSTANT_COLUMN = {"a constant column": lambda rng, size: (with_constant_column(rng, size),)}
+
+
+def table(rng: np.random.Generator, size: float) -> Args:
+    return (cloud(rng, *table_shape(rng, size)).X,)
+
+
+def mixed_units(rng: np.random.Generator, size: float) -> Args:
+    (X,) = table(rng, size)
+    return (X / rng.choice([1, 10, 100], X.shape[1]) if size > 0.3 else X,)
+
+
+standardize = Task(
+    id="ex3_pca.standardize",
+    points=3,
+    inputs=mixed_units,
+    edges=CONSTANT_COLUMN,
+    by_hand=[SCIKIT_LEARN],
+    largest=[TABLE],
+    symptoms={"nan-for-constant-column": undefined_in_constant_column},
+    hints=[
+        "Each column has a mean and a standard deviation of its own, both taken down the rows.",
+        "Subtract the mean, then divide by the standard deviation. Look up what numpy's standard "
+        "deviation divides by unless it is told otherwise.",
+        "A constant column is all zeros once it is centred. Leave it so, and do not divide it by "
+        "its standard deviation of 0.",
+    ],
+)
+
+
+@standardize.holds
+def columns_have_mean_zero(f: Property, X: np.ndarray) -> bool:
+    """Every column of the result adds up to 0, and its squares add up to n - 1."""
+    Z = f(X)
+    return np.allclose(Z.sum(axis=0), 0, atol=1e-4) and np.allclose((Z**2).sum(axis=0), len(X) - 1)
+
+
+@standardize.holds
+def forgets_the_units(f: Property, X: np.ndarray) -> bool:
+    """Changing a column's unit or origin does not change the result."""
+    steps = 1 + np.arange(X.shape[1])
+    return np.allclose(f(X * steps + steps), f(X), atol=1e-6)
+
+
+covariance = Task(
+    id="ex3_pca.covariance",
+    points=3,
+    inputs=mixed_units,
+    edges=CONSTANT_COLUMN,
+    by_hand=[SCIKIT_LEARN, COVARIANCE],
+    needs=[standardize.id],
+    largest=[TABLE],
+    hints=[
+        "Entry (i, j) says how columns i and j stray from their means together. Start by "
+        "subtracting each column's mean.",
+        "Multiply two centred columns row by row, add up the products, and divide by n - 1.",
+        "One matrix product of the centred table with its own transpose does that for all pairs. "
+        "Of the two possible orders, take the one that comes out d x d.",
+    ],
+)
+
+
+@covariance.holds
+def has_the_variances_on_its_diagonal(f: Property, X: np.ndarray) -> bool:
+    """The matrix is symmetric, and its diagonal holds the variance of each column."""
+    S = f(X)
+    return np.allclose(S, S.T) and np.allclose(S.diagonal(), X.var(axis=0, ddof=1))
+
+
+@covariance.holds
+def ignores_the_origin(f: Property, X: np.ndarray) -> bool:
+    """Moving all the points by the same step does not change their covariance."""
+    return np.allclose(f(X + X[0]), f(X))
+
+
+def uncorrelated(rng: np.random.Generator, size: float, tied: bool = False) -> Args:
+    arms = rng.choice(np.arange(1, 10), between(3, 5, size), replace=False)
+    if tied:
+        arms[1] = arms[0]
+    return (cross(rng, rng.permutation(arms)),)
+
+
+def unsorted_table(rng: np.random.Generator, size: float) -> Args:
+    return shuffled_cloud(rng, *table_shape(rng, size))[:1]
+
+
+SPECIAL_TABLES = {
+    "a table of two columns": lambda rng, size: (cloud(rng, between(3, 12, size), 2).X,),
+    "uncorrelated columns": uncorrelated,
+    "equal variances": lambda rng, size: uncorrelated(rng, size, tied=True),
+}
+
+pca_eig = Task(
+    id="ex3_pca.pca_eig",
+    points=4,
+    inputs=unsorted_table,
+    edges=SPECIAL_TABLES,
+    answer=Decomposition(),
+    by_hand=[SCIKIT_LEARN, SVD],
+    needs=[covariance.id],
+    largest=[TABLE],
+    symptoms=DECOMPOSITION_SYMPTOMS,
+    hints=[
+        "The components are the eigenvectors of the covariance matrix, and the variances are its "
+        "eigenvalues. numpy has an eigen routine made for symmetric matrices.",
+        "Read in the routine's documentation in what order the eigenvalues come, and whether the "
+        "eigenvectors are rows or columns.",
+        "Find the order that puts the largest eigenvalue first, and apply that one order both to "
+        "the values and to the columns.",
+    ],
+)
+
+pca_svd = Task(
+    id="ex3_pca.pca_svd",
+    points=4,
+    inputs=unsorted_table,
+    edges=SPECIAL_TABLES,
+    answer=Decomposition(),
+    by_hand=[SCIKIT_LEARN, EIGEN],
+    needs=[covariance.id],
+    largest=[TABLE],
+    symptoms=DECOMPOSITION_SYMPTOMS,
+    hints=[
+        "Write the centred data as U S V^T and put that into the formula for the covariance "
+        "matrix. What cancels?",
+        "What is left is an eigendecomposition. The columns of V are the components, and each "
+        "variance is a squared singular value, over the covariance's own divisor.",
+        "An SVD does not centre the data for you, and numpy hands back V^T rather than V.",
+    ],
+)
+
+
+@pca_eig.holds
+@pca_svd.holds
+def components_are_orthonormal(f: Property, X: np.ndarray) -> bool:
+    """The components have length 1 and are perpendicular."""
+    _, W = f(X)
+    return np.allclose(W.T @ W, np.eye(len(W)), atol=1e-5)
+
+
+@pca_eig.holds
+@pca_svd.holds
+def variances_are_those_along_the_components(f: Property, X: np.ndarray) -> bool:
+    """Each variance is that of the data along its component, and the largest comes first."""
+    variances, W = f(X)
+    along = (X @ W).var(axis=0, ddof=1)
+    return np.allclose(variances, along) and (np.diff(variances) <= 0).all()
+
+
+@pca_eig.holds
+@pca_svd.holds
+def total_variance_is_kept(f: Property, X: np.ndarray) -> bool:
+    """The variances add up to those of the columns: PCA only turns the axes."""
+    return np.isclose(f(X)[0].sum(), X.var(axis=0, ddof=1).sum())
+
+
+def to_project(rng: np.random.Generator, size: float, every: bool = False) -> Args:
+    n, d = table_shape(rng, size)
+    X, centre, _, _ = cloud(rng, n, d)
+    mean = centre + rng.uniform(1, 5, d) * rng.choice([-1, 1], d)
+    return X, mean.round(1), orthonormal(rng, d, d if every else rng.integers(1, d))
+
+
+def to_reconstruct(rng: np.random.Generator, size: float, every: bool = False) -> Args:
+    X, mean, W = to_project(rng, size, every)
+    return rng.normal(1, 4, (len(X), W.shape[1])).round(1), mean, W
+
+
+project = Task(
+    id="ex3_pca.project",
+    points=2,
+    inputs=to_project,
+    edges={"k = d": lambda rng, size: to_project(rng, size, every=True)},
+    by_hand=[SCIKIT_LEARN],
+    largest=[TABLE, ROW, BASIS],
+    hints=[
+        "A score says how far a point lies from the training mean along one component.",
+        "Subtract the mean that you were given. A score is then the dot product of a row with a "
+        "column of W, and one matrix product gives them all.",
+    ],
+)
+
+
+@project.holds
+def a_step_along_a_component_is_its_score(
+    f: Property, X: np.ndarray, mean: np.ndarray, W: np.ndarray
+) -> bool:
+    """Moving all points one unit along the first component adds 1 to the first score alone."""
+    return np.allclose(f(X + W[:, 0], mean, W) - f(X, mean, W), np.eye(W.shape[1])[0], atol=1e-4)
+
+
+@project.holds
+def the_mean_scores_zero(f: Property, X: np.ndarray, mean: np.ndarray, W: np.ndarray) -> bool:
+    """A row that equals the training mean has scores of 0."""
+    return np.allclose(f(np.vstack([mean, X[1:]]), mean, W)[0], 0, atol=1e-6)
+
+
+reconstruct = Task(
+    id="ex3_pca.reconstruct",
+    points=2,
+    inputs=to_reconstruct,
+    edges={"k = d": lambda rng, size: to_reconstruct(rng, size, every=True)},
+    by_hand=[SCIKIT_LEARN],
+    largest=[TABLE, ROW, BASIS],
+    hints=[
+        "A row of scores is a set of directions: start at the mean, and go so far along each "
+        "component.",
+        "Undo the projection's two steps, the last one first. The shapes tell you which way round "
+        "W has to be to turn k numbers into d.",
+    ],
+)
+
+
+@reconstruct.holds
+def keeps_distances_from_the_mean(
+    f: Property, Z: np.ndarray, mean: np.ndarray, W: np.ndarray
+) -> bool:
+    """Each point lies as far from the mean as its scores lie from 0."""
+    distances = np.linalg.norm(f(Z, mean, W) - mean, axis=1)
+    return np.allclose(distances, np.linalg.norm(Z, axis=1), atol=1e-4)
+
+
+def every_component(rng: np.random.Generator, size: float) -> Args:
+    (X,) = table(rng, size)
+    return X, X.shape[1]
+
+
+reconstruction_error = Task(
+    id="ex3_pca.reconstruction_error",
+    points=4,
+    inputs=lambda rng, size: shuffled_cloud(rng, *table_shape(rng, size)),
+    edges={"k = d": every_component},
+    by_hand=[SCIKIT_LEARN],
+    needs=[
+        "ex2_explained_variance.eckart_young_error",
+        *(task.id for task in (covariance, pca_eig, pca_svd, project, reconstruct)),
+    ],
+    largest=[TABLE, ()],
+    hints=[
+        "You have all the pieces: find the components, keep k of them, project, and reconstruct.",
+        "A row's squared distance from its rebuild adds up the squared differences over its d "
+        "entries. Only then take the mean, over the n rows.",
+        "To check yourself: the result is close to the variance that was dropped, but smaller by "
+        "the factor (n - 1) / n.",
+    ],
+)
+
+
+@reconstruction_error.holds
+def falls_to_zero(f: Property, X: np.ndarray, k: int) -> bool:
+    """One more component lowers the error, and with all d of them there is none."""
+    return f(X, k + 1) < f(X, k) and np.isclose(f(X, X.shape[1]), 0)
+
+
+@reconstruction_error.holds
+def is_a_mean_of_squares(f: Property, X: np.ndarray, k: int) -> bool:
+    """Listing every row twice changes nothing, and doubling the data quadruples the error."""
+    return np.isclose(f(2 * np.vstack([X, X]), k), 4 * f(X, k))

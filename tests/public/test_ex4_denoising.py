@@ -1,0 +1,200 @@
+"""The checks of ex4_denoising."""
+
+import numpy as np
+from pca_inputs import cloud, shuffled_cloud, table_shape, with_constant_column
+
+from eigencheck.case import Args
+from eigencheck.task import Property, Task, between
+
+TABLE = (200, 64)
+PCA_BY_HAND = [
+    f"ex3_pca.{name}" for name in ("covariance", "pca_eig", "pca_svd", "project", "reconstruct")
+]
+
+
+def two_tables(rng: np.random.Generator, size: float) -> Args:
+    d = between(2, 6, size)
+    A = rng.normal(5, 4, (d + between(1, 10, size), d)).round(1)
+    return A, (A + rng.normal(0.5, 3, A.shape)).round(1)
+
+
+rmse = Task(
+    id="ex4_denoising.rmse",
+    points=2,
+    inputs=two_tables,
+    largest=[TABLE, TABLE],
+    hints=[
+        "Read the name from right to left: error, squared, mean, root.",
+        "Take one mean over all n x d squared differences at once, and the root last of all.",
+    ],
+)
+
+
+@rmse.holds
+def is_symmetric(f: Property, A: np.ndarray, B: np.ndarray) -> bool:
+    """A is as far from B as B is from A."""
+    return np.isclose(f(A, B), f(B, A))
+
+
+@rmse.holds
+def is_the_size_of_a_typical_error(f: Property, A: np.ndarray, B: np.ndarray) -> bool:
+    """If every entry is off by 3, the RMSE is 3, whatever the shape."""
+    return np.isclose(f(A, A + 3), 3)
+
+
+def noisy_rows(rng: np.random.Generator, X_train: np.ndarray) -> np.ndarray:
+    """More rows than columns, but not as many as in X_train, and with another mean."""
+    n, d = X_train.shape
+    m = n - 1 if n > d + 1 else n + 1
+    return (rng.choice(X_train, m) + rng.normal(1, 3, (m, d))).round(1)
+
+
+def to_denoise(rng: np.random.Generator, size: float) -> Args:
+    X_train, k = shuffled_cloud(rng, *table_shape(rng, size))
+    return X_train, noisy_rows(rng, X_train), k
+
+
+def every_component(rng: np.random.Generator, size: float) -> Args:
+    X_train, X_noisy, _ = to_denoise(rng, size)
+    return X_train, X_noisy, X_train.shape[1]
+
+
+def blank_pixel(rng: np.random.Generator, size: float) -> Args:
+    X_train = with_constant_column(rng, size)
+    return X_train, noisy_rows(rng, X_train), int(rng.integers(1, X_train.shape[1]))
+
+
+def few_rows(rng: np.random.Generator, size: float) -> Args:
+    X_train, X_noisy, k = to_denoise(rng, size)
+    return X_train, X_noisy[:2], k
+
+
+denoise = Task(
+    id="ex4_denoising.denoise",
+    points=4,
+    inputs=to_denoise,
+    edges={
+        "k = d": every_component,
+        "training data with a constant column": blank_pixel,
+        "fewer noisy rows than columns": few_rows,
+    },
+    needs=PCA_BY_HAND,
+    largest=[TABLE, TABLE, ()],
+    hints=[
+        "The two tables have different jobs. One teaches what clean data looks like, and the "
+        "other is only passed through what was learnt.",
+        "Take the mean and the first k components from X_train. Project X_noisy with them, and "
+        "reconstruct from those scores.",
+        "The training mean is used twice: it comes off before the projection, and goes back on "
+        "after the reconstruction.",
+    ],
+)
+
+
+@denoise.holds
+def twice_is_as_good_as_once(f: Property, X_train: np.ndarray, X_noisy: np.ndarray, k: int) -> bool:
+    """Denoised rows already lie in the space of the k components: denoising them does nothing."""
+    once = f(X_train, X_noisy, k)
+    return np.allclose(f(X_train, once, k), once, atol=1e-4)
+
+
+@denoise.holds
+def leaves_the_training_mean_alone(
+    f: Property, X_train: np.ndarray, X_noisy: np.ndarray, k: int
+) -> bool:
+    """A row that equals the training mean comes back unchanged, whatever the other rows are."""
+    mean = X_train.mean(axis=0)
+    return np.allclose(f(X_train, np.vstack([mean, X_noisy]), k)[0], mean, atol=1e-4)
+
+
+def contest(rng: np.random.Generator, size: float, noise: float = 1, entries: int = 4) -> Args:
+    """Rows whose signal is about as strong as the noise, so that each k has a chance to win."""
+    d = between(6, 8, size)
+    X_train, centre, axes, _ = cloud(rng, d + between(2, 8, size), d)
+    shape = (d + 1, d)
+    signal = rng.normal(size=shape) * np.linspace(4.5, 3.5, d)
+    X_clean = (centre + signal @ axes.T).round(1)
+    X_noisy = (X_clean + noise * rng.normal(0, 4, shape)).round(1)
+    while True:
+        ks = sorted(rng.choice(np.arange(1, d + 1), entries, replace=False).tolist())
+        if ks[-1] > entries:
+            return X_train, X_clean, X_noisy, ks
+
+
+best_k = Task(
+    id="ex4_denoising.best_k",
+    points=3,
+    inputs=contest,
+    edges={
+        "noise so weak that the largest k wins": lambda rng, size: contest(rng, size, noise=0.1),
+        "noise so strong that the smallest k wins": lambda rng, size: contest(rng, size, noise=10),
+        "a list of one k": lambda rng, size: contest(rng, size, entries=1),
+    },
+    needs=[rmse.id, denoise.id, *PCA_BY_HAND],
+    hints=[
+        "Try every k in the list, with the two functions that you have just written.",
+        "Denoise the noisy rows, and measure how far the result is from the clean ones.",
+        "Find where in the list the error is smallest, and return the k that stands there.",
+    ],
+)
+
+
+@best_k.holds
+def wins_against_fewer_rivals(
+    f: Property, X_train: np.ndarray, X_clean: np.ndarray, X_noisy: np.ndarray, ks: list[int]
+) -> bool:
+    """The winner is a member of ks, and still wins when a loser is taken off the list."""
+    winner = f(X_train, X_clean, X_noisy, ks)
+    loser = next(k for k in ks if k != winner)
+    return winner in ks and f(X_train, X_clean, X_noisy, [k for k in ks if k != loser]) == winner
+
+
+def around_the_noise(rng: np.random.Generator, size: float, *sides: str) -> Args:
+    """Some eigenvalues on each of the `sides` of the noise variance, which is far from sigma."""
+    # Quarters have exact squares, and those have exact roots.
+    sigma = float(rng.choice([0.25, 0.5, 1.5, 2.5, 3, 4, 6]))
+    most = between(3, 7, size)
+    multiples = {
+        "above": [rng.uniform(1.05, 1.3), *rng.uniform(1.3, 9, rng.integers(most))],
+        "at": [1.0] * rng.integers(1, 3),
+        "below": [rng.uniform(0.75, 0.95), *rng.uniform(0.05, 0.75, rng.integers(most))],
+        "zero": [0.0] * rng.integers(1, 3),
+    }
+    values = np.array(sorted((m for side in sides for m in multiples[side]), reverse=True))
+    return values.round(2) * sigma**2, sigma
+
+
+k_for_noise = Task(
+    id="ex4_denoising.k_for_noise",
+    points=2,
+    inputs=lambda rng, size: around_the_noise(rng, size, "above", "below"),
+    edges={
+        "noise that drowns every component": lambda rng, size: around_the_noise(rng, size, "below"),
+        "noise below every eigenvalue": lambda rng, size: around_the_noise(rng, size, "above"),
+        "an eigenvalue equal to the noise variance": lambda rng, size: around_the_noise(
+            rng, size, "above", "at", "below"
+        ),
+        "eigenvalues that end in zeros": lambda rng, size: around_the_noise(
+            rng, size, "above", "below", "zero"
+        ),
+    },
+    needs=["ex2_explained_variance.kaiser_count"],
+    hints=[
+        "A component is worth keeping when it carries more signal than noise. The noise has the "
+        "same variance along every direction.",
+        "Eigenvalues are variances, and sigma is a standard deviation. Put them in the same "
+        "units, then count.",
+    ],
+)
+
+
+@k_for_noise.holds
+def more_noise_keeps_no_more(f: Property, eigenvalues: np.ndarray, sigma: float) -> bool:
+    """More noise never makes more components worth keeping."""
+    return 0 <= f(eigenvalues, 2 * sigma) <= f(eigenvalues, sigma) <= len(eigenvalues)
+
+
+@k_for_noise.holds
+def count_has_no_unit(f: Property, eigenvalues: np.ndarray, sigma: float) -> bool:
+    """Doubling the data quadruples the eigenvalues and doubles sigma. The count stays."""
+    return f(4 * eigenvalues, 2 * sigma) == f(eigenvalues, sigma)
