@@ -1,0 +1,123 @@
+"""Experiments: what a student's finished functions do on real data, in print and in pictures."""
+
+import contextlib
+import inspect
+import io
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from eigencheck.part import PartError, one_line, written_part
+from eigencheck.task import declared_tasks, import_file
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Item = TypeVar("Item")
+# Takes a Part for each parameter, named after the student's function. It may return a figure.
+Body: TypeAlias = Callable[..., "Figure | None"]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    body: Body
+
+    @property
+    def needs(self) -> list[str]:
+        return list(inspect.signature(self.body).parameters)
+
+
+def experiment(title: str) -> Callable[[Body], Experiment]:
+    """Declare an experiment. Its parameters name the student's functions that it needs."""
+    return lambda body: Experiment(title, body)
+
+
+def progress(items: Sequence[Item], what: str) -> Iterator[Item]:
+    """Count off slow steps on one line, in a way that suits a terminal, a log and a notebook."""
+    print(f"{what} ({len(items)} in all):", end="", flush=True)
+    try:
+        for number, item in enumerate(items, 1):
+            print(f" {number}", end="", flush=True)
+            yield item
+    finally:
+        print(flush=True)
+
+
+@dataclass(frozen=True)
+class Lab:
+    """One module's experiments, with the functions that a student has written so far."""
+
+    root: Path
+    module: str
+    namespace: Mapping[str, Any]
+    inline: bool = False
+
+    def functions(self) -> list[str]:
+        tasks = declared_tasks(self.root / "tests" / "public", self.module)
+        return [task.function for task in tasks]
+
+    def unwritten(self, functions: Sequence[str]) -> list[str]:
+        return [name for name in functions if not written_part(name, self.namespace)]
+
+    def experiments(self) -> list[Experiment]:
+        path = self.root / "experiments" / f"show_{self.module}.py"
+        if not path.is_file():
+            return []
+        if str(self.root) not in sys.path:
+            sys.path.insert(0, str(self.root))
+        declared = vars(import_file(path, path.stem)).values()
+        return [value for value in declared if isinstance(value, Experiment)]
+
+    def run(self, experiment: Experiment) -> None:
+        """Run it, or say what it waits for. Whatever goes wrong is one line, and ends only it."""
+        if waiting := self.unwritten(experiment.needs):
+            print(f"\n-- {experiment.title}: waits for {', '.join(waiting)}")
+            return
+        print(f"\n== {experiment.title}", flush=True)
+        parts = [written_part(name, self.namespace) for name in experiment.needs]
+        try:
+            if figure := experiment.body(*parts):
+                self._show(figure, experiment.body.__name__)
+        except PartError as error:
+            print(f"Stopped: {error}")
+        except ImportError as error:
+            print(f"Stopped: {one_line(error)}. Install what pyproject.toml lists.")
+        except Exception as error:
+            used = ", ".join(experiment.needs)
+            print(f"Stopped: it could not go on with the results of {used} ({one_line(error)}).")
+
+    def _show(self, figure: "Figure", name: str) -> None:
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
+        if self.inline:
+            from IPython.display import Image, display
+
+            display(Image(picture.getvalue()))
+        path = self.root / "figures" / f"{self.module.partition('_')[0]}_{name}.png"
+        try:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(picture.getvalue())
+        except OSError as error:
+            print(f"The picture could not be saved as {path}: {error.strerror}.")
+        else:
+            print(f"Picture: {path.relative_to(self.root) if self.inline else path}")
+
+
+def show_after(module: str, function: str, namespace: Mapping[str, Any]) -> None:
+    """For a notebook's cell: run the experiments whose last needed part is `function`."""
+    beside = Path(__file__).resolve().parents[1]
+    root = beside if (beside / "experiments").is_dir() else Path.cwd()
+    lab = Lab(root, module, namespace, inline=True)
+    # nbgrader takes anything on stderr for a failure, a warning too.
+    with contextlib.redirect_stderr(sys.stdout):
+        try:
+            order = lab.functions()
+            due = [one for one in lab.experiments() if max(one.needs, key=order.index) == function]
+        except Exception as error:
+            print(f"The experiments could not be loaded from {root} ({one_line(error)}).")
+            return
+        for one in due:
+            lab.run(one)

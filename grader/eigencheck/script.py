@@ -1,0 +1,53 @@
+"""What an exercise does when it is run with `python`: list what is missing, and show the rest."""
+
+import io
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from eigencheck.experiment import Lab
+from eigencheck.task import declared_modules
+
+
+def main(namespace: Mapping[str, Any]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A folder's name, or a student's own print, may hold what the console cannot show.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    file = Path(namespace["__file__"]).resolve()
+    lab = _lab_for(file, namespace)
+    if lab is None:
+        print(f"{file.name} matches no exercise in {file.parents[1] / 'tests' / 'public'}.")
+        print("Keep it in the handout's exercises folder, under the name that it came with.")
+        return
+    functions = lab.functions()
+    missing = lab.unwritten(functions)
+    print(f"{lab.module}: {len(functions) - len(missing)} of {len(functions)} parts written.")
+    for name in missing:
+        print(f"  missing: {name}")
+    if missing == functions:
+        print(f"Read lessons/{lab.module}.md, write the first part, and run this file again.")
+        return
+    try:
+        for experiment in lab.experiments():
+            lab.run(experiment)
+    except KeyboardInterrupt as stop:
+        print("\nInterrupted.", *getattr(stop, "__notes__", []))
+        raise SystemExit(130) from None
+    short_name = lab.module.partition("_")[0]
+    print(f"\nThis shows what your code does. To learn if it is right: pytest -k {short_name}")
+
+
+def _lab_for(file: Path, namespace: Mapping[str, Any]) -> Lab | None:
+    """Know the module by the file's name or, if that has changed, by the functions in it."""
+    root = file.parents[1]
+    labs = {name: Lab(root, name, namespace) for name in declared_modules(root / "tests/public")}
+    if file.stem in labs:
+        return labs[file.stem]
+    defined = {
+        name
+        for name, value in namespace.items()
+        if getattr(value, "__module__", None) == namespace["__name__"]
+    }
+    matches = {name: len(defined.intersection(lab.functions())) for name, lab in labs.items()}
+    return labs[max(matches, key=matches.__getitem__)] if any(matches.values()) else None
