@@ -1,0 +1,193 @@
+"""Decide which file is which module, and which helpers go with them."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from eigencheck.work import Source
+from eigenlings.intake import names
+from eigenlings.intake.imports import Importable, imported_names, is_library
+from eigenlings.intake.limits import Refused
+from eigenlings.intake.walk import Handed
+
+Outline = Mapping[str, Sequence[str]]
+
+_DEFINES = re.compile(r"^(?:def[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b)", re.MULTILINE)
+_MOST_LISTED = 5
+
+
+@dataclass(frozen=True)
+class _Clues:
+    file: Handed
+    named: str | None
+    hinted: str | None
+    # For each module of which it defines a function, the share of them that it defines.
+    shares: dict[str, float]
+
+
+class Choice:
+    """Raises Refused where a module that is wanted, or one that it imports, is in doubt."""
+
+    def __init__(self, files: Sequence[Handed], outline: Outline, wanted: Collection[str]) -> None:
+        self.sources: dict[str, Source] = {}
+        self.notes: list[str] = []
+        self._order = list(outline)
+        self._importable = Importable(files)
+        # Of identical copies, the one that is least buried speaks for all.
+        files = sorted(files, key=lambda file: (file.path.count("/"), len(file.path)))
+        self._clues = [_clues(file, outline) for file in files]
+        self._helpers = self._files_imported()
+        for clues in self._clues:
+            if clues.file.trouble and not clues.hinted:
+                raise Refused(clues.file.trouble)  # it could be any module
+        for module in wanted:
+            self._include(module)
+        for module in outline:
+            try:
+                self._include(module)
+            except Refused as refusal:
+                self.notes.append(f"{refusal} That module is not graded here.")
+        self.recognised = bool(self.sources) or any(c.named or c.shares for c in self._clues)
+        if self.recognised:
+            self._account_for([module for module in wanted if module not in self.sources])
+
+    def _include(self, module: str) -> None:
+        """Add a module and all that it imports, or nothing of them."""
+        if module in self.sources or not (file := self._file_of(module)):
+            return
+        found = {module: file}
+        waiting = [module]
+        while waiting:
+            importer = waiting.pop()
+            for name in sorted(_imports_of(found[importer], importer)):
+                known = name in found or name in self.sources
+                if not known and (file := self._imported(name, found[importer])):
+                    found[name] = file
+                    waiting.append(name)
+        self.sources |= {name: Source(file.path, file.text or "") for name, file in found.items()}
+
+    def _imported(self, name: str, importer: Handed) -> Handed | None:
+        if name in self._order:
+            return self._file_of(name)
+        files = self._importable.meant(name, importer)
+        if files and is_library(name.partition(".")[0]):
+            note = f"{files[0].path} was ignored: `import {name}` means the library of that name."
+            if note not in self.notes:
+                self.notes.append(note)
+            return None
+        return _the_one(files, f"the imported module {name}")
+
+    def _file_of(self, module: str) -> Handed | None:
+        candidates = [
+            clues
+            for clues in self._clues
+            if module in clues.shares
+            or module == clues.named
+            or (module == clues.hinted and clues.file.trouble)
+        ]
+        claimants = [clues for clues in candidates if not self._gives_way(clues, module)]
+        defining = [clues for clues in candidates if module in clues.shares]
+        chosen = _the_one([clues.file for clues in claimants or defining or candidates], module)
+        passed_over = [
+            clues.file
+            for clues in defining
+            if chosen and clues.shares[module] == 1 and not _same(clues.file, chosen)
+        ]
+        if chosen and passed_over:
+            self.notes.append(
+                f"{chosen.path} was graded as {module}, though {passed_over[0].path} "
+                "defines its functions too."
+            )
+        return chosen
+
+    def _gives_way(self, clues: _Clues, module: str) -> bool:
+        """Whether this file stands for `module` only for want of a better one."""
+        if names.stem(clues.file.name).endswith("-checkpoint"):
+            return True
+        if clues.file.trouble:
+            return False
+        share = clues.shares.get(module, 0)
+        if clues.named == module:
+            return not share and names.is_notebook(clues.file.name)  # it only runs the module
+        if clues.file.path in self._helpers and not clues.named:
+            return any(other.named == module for other in self._clues) or share <= 0.5
+        own = clues.named or (clues.hinted if clues.hinted in clues.shares else None)
+        if own and self._order.index(own) > self._order.index(module):
+            return True  # a copy of what was written earlier
+        return share <= 0.5 and own != module and (bool(own) or max(clues.shares.values()) > share)
+
+    def _files_imported(self) -> set[str]:
+        """The paths of all that any would-be module imports, directly or not."""
+        waiting = [(clues.file, "") for clues in self._clues if clues.named or clues.shares]
+        paths = set()
+        while waiting:
+            importer, imported_as = waiting.pop()
+            for name in _imports_of(importer, imported_as):
+                files = self._importable.meant(name, importer)
+                if files and not is_library(name.partition(".")[0]):
+                    new = [file for file in files if file.path not in paths and file != importer]
+                    paths |= {file.path for file in new}
+                    waiting += [(file, name) for file in new]
+        return paths
+
+    def _account_for(self, absent: list[str]) -> None:
+        """A module is missing only where no file is left that could well be it."""
+        if not absent:
+            return
+        used = {source.origin for source in self.sources.values()}
+        unused = [c for c in self._clues if not (c.named or c.shares or c.file.path in used)]
+        for clues in unused:
+            path = clues.file.path
+            if clues.hinted in absent:
+                raise Refused(
+                    f"{path} may be meant as {clues.hinted}, but it is no Python file or notebook "
+                    "that defines one of that module's functions."
+                )
+            if names.is_other_archive(path):
+                raise Refused(f"{path} may hold {absent[0]}, but only zip archives are opened.")
+        if own := [c.file.path for c in unused if _DEFINES.search(c.file.text or "")]:
+            self.notes.append(f"No function that is asked for was found in {listed(own)}.")
+
+
+def listed(paths: Sequence[str]) -> str:
+    shown = list(paths[:_MOST_LISTED])
+    if len(paths) > _MOST_LISTED:
+        shown.append(f"{len(paths) - _MOST_LISTED} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _clues(file: Handed, outline: Outline) -> _Clues:
+    defined = {match[1] or match[2] for match in _DEFINES.finditer(file.text or "")}
+    shares = {
+        module: len(common) / len(functions)
+        for module, functions in outline.items()
+        if (common := defined.intersection(functions))
+    }
+    named = names.module_named(file.name, outline)
+    return _Clues(file, named, named or names.module_hinted(file.name, outline), shares)
+
+
+def _imports_of(file: Handed, imported_as: str) -> set[str]:
+    is_package = names.original_stem(file.name) == "__init__"
+    package = imported_as if is_package else imported_as.rpartition(".")[0]
+    return imported_names(file.text or "", package)
+
+
+def _the_one(files: Iterable[Handed], what: str) -> Handed | None:
+    distinct: dict[str, Handed] = {}
+    for file in files:
+        if file.trouble:
+            raise Refused(file.trouble)
+        distinct.setdefault(_content(file), file)
+    if len(distinct) > 1:
+        paths = listed([file.path for file in distinct.values()])
+        raise Refused(f"{paths} differ, and each could be {what}.")
+    return next(iter(distinct.values()), None)
+
+
+def _same(one: Handed, other: Handed) -> bool:
+    return _content(one) == _content(other)
+
+
+def _content(file: Handed) -> str:
+    return (file.text or "").rstrip()

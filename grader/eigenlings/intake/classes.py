@@ -1,0 +1,182 @@
+"""List the students of a class, however it was collected."""
+
+import contextlib
+import logging
+import os
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from eigencheck.work import PACKAGE
+from eigenlings import curriculum
+from eigenlings.errors import UsageError
+from eigenlings.intake import ignored, limits, names
+from eigenlings.intake.limits import Refused
+from eigenlings.intake.nodes import OUTSIDE, File, Node, OnDisk, ZipFolder, is_zip, open_zip
+from eigenlings.intake.platforms import Account, owner_of
+from eigenlings.intake.upload import Upload
+from eigenlings.printable import one_line
+
+_CLASS_INDEX_BYTES = 256 * limits.MB
+# What an instructor keeps beside the submissions.
+_PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".toml", ".md", ".txt", ".log", ".json")
+_BESIDE_THE_WORK = {PACKAGE, "experiments"}
+_NOT_IN_FILE_NAMES = re.compile(
+    r'[/\\<>:"|?*]|^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)' if os.name == "nt" else r"[/\\]",
+    re.IGNORECASE,
+)
+_LONGEST_NAME_BYTES = 200
+
+
+@contextlib.contextmanager
+def open_class(path: Path) -> Iterator[list[Upload]]:
+    """The uploads, sorted by student. They can be read until the context ends."""
+    with contextlib.ExitStack() as stack:
+        try:
+            uploads = _uploads(_entries(path, stack))
+        except FileNotFoundError:
+            raise UsageError(f"there is no folder or zip {path}; check the path") from None
+        except OSError as error:
+            raise UsageError(f"cannot read {path}: {error.strerror}") from None
+        except Refused as refusal:
+            raise UsageError(f"{path} {refusal}; give the class as a folder or a zip") from None
+        if not uploads:
+            raise UsageError(f"{path} holds no submissions; put a folder or zip a student in it")
+        yield uploads
+
+
+def _entries(path: Path, stack: contextlib.ExitStack) -> list[Node]:
+    """The files and folders at the level where each belongs to one student."""
+    real = path.resolve()
+    given = OnDisk(real.name, str(real))
+    if given.kind == "special":
+        raise Refused("is a pipe, socket or device")
+    root: Node = given
+    if given.kind == "file":
+        root = stack.enter_context(open_zip(given, _CLASS_INDEX_BYTES))
+    entries = _listing(root)
+    if _is_one_students(entries):
+        return [given]
+    bundles = [entry for entry in entries if not _is_paperwork(entry)]
+    if len(bundles) == 1 and not owner_of(bundles[0]):
+        # A bundle that cannot be opened is refused later, as one student's.
+        with contextlib.suppress(Refused, OSError):
+            if inner := _class_in(bundles[0], stack, zipped=isinstance(root, ZipFolder)):
+                return inner + [entry for entry in entries if entry is not bundles[0]]
+    return entries
+
+
+def _class_in(bundle: Node, stack: contextlib.ExitStack, zipped: bool) -> list[Node] | None:
+    """The entries of a lone folder or zip, if it wraps the class and is not one student's."""
+    for _ in range(limits.ZIP_DEPTH):
+        if isinstance(bundle, OnDisk) and is_zip(bundle):
+            bundle, zipped = stack.enter_context(open_zip(bundle, _CLASS_INDEX_BYTES)), True
+        if bundle.kind != "folder":
+            return None
+        entries = _listing(bundle)
+        if any(map(owner_of, entries)) or (zipped and _are_several_students(entries)):
+            return entries
+        if len(entries) != 1:
+            return None
+        bundle = entries[0]
+    return None
+
+
+def _listing(folder: Node) -> list[Node]:
+    def belongs(node: Node) -> bool:
+        hidden = node.name.startswith(".") and node.name != OUTSIDE and not owner_of(node)
+        return not hidden and not ignored.is_litter(node.name)
+
+    return list(filter(belongs, folder.children()))
+
+
+def _is_one_students(entries: list[Node]) -> bool:
+    """Whether these are a handout's own files and folders, or just modules."""
+    modules = curriculum.all_modules()
+    folders = [entry.name for entry in entries if entry.kind == "folder"]
+    if not all(name in _BESIDE_THE_WORK or ignored.is_ignored(name) for name in folders):
+        return False
+    return PACKAGE in folders or (
+        any(names.module_named(entry.name, modules) for entry in entries)
+        and not any(is_zip(entry) or owner_of(entry) for entry in entries)
+    )
+
+
+def _are_several_students(entries: list[Node]) -> bool:
+    """One student has each module once, so a module in two folders shows a class."""
+    modules = curriculum.all_modules()
+    if any(entry.name == PACKAGE or names.module_named(entry.name, modules) for entry in entries):
+        return False
+    holders: Counter[str] = Counter()
+    for entry in entries:
+        if isinstance(entry, ZipFolder) and not ignored.is_ignored(entry.name):
+            files = {path.rpartition("/")[2] for path, _ in entry.members}
+            holders.update({names.original_stem(name) for name in files if names.is_code(name)})
+        elif is_zip(entry) and not names.module_hinted(entry.name, modules):
+            holders[".zip"] += 1
+    return max(holders.values(), default=0) > 1
+
+
+def _is_paperwork(node: Node) -> bool:
+    name = node.name.lower()
+    is_document = name.endswith(_PAPERWORK) and not names.is_code(name)
+    return is_document and node.kind == "file" and not owner_of(node)
+
+
+def _uploads(entries: list[Node]) -> list[Upload]:
+    modules = curriculum.all_modules()
+    owned: dict[tuple[str, Account | None], list[Node]] = defaultdict(list)
+    refusals = {}
+    for entry in sorted(entries, key=lambda entry: entry.name):
+        if _is_paperwork(entry):
+            logging.getLogger(__name__).warning(
+                "Left out %s: it lies among the submissions, and is no student's folder or zip.",
+                one_line(entry.name),
+            )
+        elif owner := owner_of(entry):
+            owned[owner[0].label, owner[0]].append(owner[1])
+        elif entry.name == OUTSIDE:
+            owned["outside", None] = []
+            refusals["outside"] = "The class's zip holds paths that lead outside it."
+        elif entry.kind == "file" and names.module_named(entry.name, modules):
+            owned[entry.name, None] = []
+            refusals[entry.name] = f"{one_line(entry.name)} lies in no student's folder."
+        else:
+            owned[_student_of(entry), None].append(entry)
+    students = _unique([label for label, _ in owned])
+    uploads = [
+        Upload(student, nodes, account, None if nodes else refusals[label])
+        for student, ((label, account), nodes) in zip(students, owned.items(), strict=True)
+    ]
+    return sorted(uploads, key=lambda upload: upload.student.casefold())
+
+
+def _student_of(entry: Node) -> str:
+    """`s017/`, `s017.zip` and `s017.ipynb` are all the same student's."""
+    if isinstance(entry, File) and is_zip(entry):
+        return entry.name[: -len(".zip")]
+    return names.stem(entry.name) if entry.kind == "file" else entry.name
+
+
+def _unique(labels: list[str]) -> list[str]:
+    """File names that differ even where letter case and the spelling of accents do not count."""
+    wishes = [_file_name(label) for label in labels]
+    taken = {wish.casefold() for wish in wishes}
+    times: Counter[str] = Counter()
+    students = []
+    for wish in wishes:
+        student, key = wish, wish.casefold()
+        times[key] += 1
+        if times[key] > 1:
+            while (student := f"{wish} ({times[key]})").casefold() in taken:
+                times[key] += 1
+            taken.add(student.casefold())
+        students.append(student)
+    return students
+
+
+def _file_name(label: str) -> str:
+    name = _NOT_IN_FILE_NAMES.sub("_", unicodedata.normalize("NFC", one_line(label)))
+    return name.encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore").lstrip(". ") or "_"

@@ -1,0 +1,88 @@
+"""Which of a student's files an import statement means. Patterns find them: nothing is parsed."""
+
+import functools
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from importlib.machinery import PathFinder
+
+from eigencheck.work import PACKAGE
+from eigenlings.intake import names
+from eigenlings.intake.walk import Handed
+
+_COMMENT = re.compile(r"#.*")
+_IMPORT = re.compile(
+    r"""(?:^|[;:])[ \t]*+(?:
+          from\b[ \t]*+(?P<dots>\.*+)(?P<origin>[\w.]{0,200}+)[ \t]++import\b[ \t]*+
+              (?P<members>\([\w,\s]*+|[\w, \t]*+)
+        | import[ \t]++(?P<modules>[\w., \t]++))
+      | (?:import_module|__import__)\(\s*+["'](?P<named>[\w.]++)
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_FIRST_WORDS = re.compile(r"(?:^|[,(])\s*+([\w.]{1,200})")
+
+
+def imported_names(text: str, package: str = "") -> set[str]:
+    """Every name that `text` may import as a module, with the packages above each."""
+    found = set()
+    for name in _written_names(_COMMENT.sub("", text).replace("\\\n", " "), package):
+        parts = [part for part in name.split(".") if part]
+        parts = parts[1:] if parts[:1] == [PACKAGE] else parts
+        found |= {".".join(parts[:end]) for end in range(1, len(parts) + 1)}
+    return found
+
+
+def _written_names(code: str, package: str) -> Iterator[str]:
+    for match in _IMPORT.finditer(code):
+        if match["members"] is None:
+            yield from _FIRST_WORDS.findall(match["modules"] or match["named"])
+            continue
+        origin = match["origin"]
+        if dots := len(match["dots"]):
+            above = package.split(".")
+            origin = ".".join([*above[: max(len(above) - dots + 1, 0)], origin])
+        yield origin
+        yield from (f"{origin}.{member}" for member in _FIRST_WORDS.findall(match["members"]))
+
+
+@functools.lru_cache(maxsize=1024)
+def is_library(root: str) -> bool:
+    """Whether the grader has a module of this name, which no file of a student's may replace."""
+    if root in sys.stdlib_module_names or root in ("eigencheck", "eigenlings"):
+        return True
+    installed = [folder for folder in sys.path if folder.endswith("-packages")]
+    spec = PathFinder.find_spec(root, installed)
+    return spec is not None and spec.origin is not None
+
+
+class Importable:
+    """A submission's Python files, by the names under which they could be imported."""
+
+    def __init__(self, files: Iterable[Handed]) -> None:
+        self._by_name: dict[str, list[Handed]] = defaultdict(list)
+        for file in files:
+            if names.is_code(file.name) and not names.is_notebook(file.name):
+                folders = file.path.lower().split("/")[:-1]
+                for stem in {names.stem(file.name).lower(), names.original_stem(file.name)}:
+                    parts = folders if stem == "__init__" else [*folders, stem]
+                    # Any folder may have been on the student's path.
+                    for start in range(len(parts)):
+                        self._by_name[".".join(parts[start:])].append(file)
+
+    def meant(self, name: str, importer: Handed) -> list[Handed]:
+        """The files nearest to `importer` that answer to `name`; more than one is a tie."""
+        exact = (f"{name.rpartition('.')[2]}.py", "__init__.py")
+        beside = importer.path.split("/")[:-1]
+
+        def distance(file: Handed) -> tuple[int, int, bool]:
+            folders = file.path.split("/")[: -2 if file.name == "__init__.py" else -1]
+            shared = 0
+            while shared < min(len(folders), len(beside)) and folders[shared] == beside[shared]:
+                shared += 1
+            return -shared, len(folders), file.name not in exact
+
+        files = self._by_name.get(name.lower(), [])
+        least = min(map(distance, files), default=None)
+        return [file for file in files if distance(file) == least]

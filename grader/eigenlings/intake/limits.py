@@ -1,0 +1,22 @@
+"""What one submission may hold. docs/submissions.md states these to users."""
+
+KB = 1024
+MB = 1024 * KB
+
+SOURCE_BYTES = 256 * KB  # one Python file, or the code cells of one notebook
+ALL_SOURCE_BYTES = 8 * MB
+NOTEBOOK_BYTES = 50 * MB  # with its outputs
+NOTEBOOK_VALUES = 2_000_000  # parsed, a tiny JSON value takes twenty times its size
+UNPACKED_BYTES = 200 * MB  # what its zips hold, and the notebooks that are read
+FILES = 2000
+FOLDER_DEPTH = 64
+ZIP_DEPTH = 3
+ZIP_INDEX_BYTES = 16 * MB  # room for the names of a virtual environment's files
+
+
+class Refused(Exception):
+    """Why a submission, or one file of it, cannot be graded without a person's look."""
+
+
+def in_units(size: int) -> str:
+    return f"{size // MB} MB" if size >= MB else f"{size // KB} KB"

@@ -1,0 +1,171 @@
+"""Files and folders, on disk and inside zips alike."""
+
+import contextlib
+import io
+import os
+import stat
+import threading
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Literal, TypeAlias
+
+from eigenlings.intake import limits
+from eigenlings.intake.limits import Refused
+
+Kind: TypeAlias = Literal["folder", "file", "link", "special"]
+# In a zip, the name of whatever has an absolute path or one that climbs.
+OUTSIDE = ".."
+
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+# All that zipfile raises on damaged input.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
+
+
+@dataclass(frozen=True, slots=True)
+class OnDisk:
+    name: str
+    path: str
+
+    @property
+    def kind(self) -> Kind:
+        return _kind(os.lstat(self.path).st_mode)
+
+    @property
+    def size(self) -> int:
+        return os.lstat(self.path).st_size
+
+    def children(self) -> list["Node"]:
+        with os.scandir(self.path) as found:
+            return [OnDisk(entry.name, entry.path) for entry in found]
+
+    def open(self) -> IO[bytes]:
+        return Path(self.path).open("rb")
+
+    def read(self) -> bytes:
+        return Path(self.path).read_bytes()
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    name: str
+    archive: "Archive"
+    info: zipfile.ZipInfo
+
+    @property
+    def kind(self) -> Kind:
+        return "link" if stat.S_ISLNK(self.info.external_attr >> 16) else "file"
+
+    @property
+    def size(self) -> int:
+        return self.info.file_size
+
+    def children(self) -> list["Node"]:
+        return []
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.read())
+
+    def read(self) -> bytes:
+        return self.archive.read(self.info)
+
+
+@dataclass(frozen=True, slots=True)
+class ZipFolder:
+    name: str
+    archive: "Archive"
+    # Each with its path below this folder. They are sorted into folders only when asked for.
+    members: list[tuple[str, zipfile.ZipInfo]]
+    kind: Kind = "folder"
+
+    def children(self) -> list["Node"]:
+        files: list[Node] = []
+        folders = defaultdict(list)
+        for path, info in self.members:
+            name, slash, rest = path.partition("/")
+            if slash:
+                folders[name].append((rest, info))
+            elif name:
+                files.append(Member(name, self.archive, info))
+        return files + [ZipFolder(name, self.archive, held) for name, held in folders.items()]
+
+
+File: TypeAlias = OnDisk | Member
+Node: TypeAlias = OnDisk | Member | ZipFolder
+
+
+class Archive:
+    """An open zip. Its members may be read from several threads."""
+
+    def __init__(self, zip_file: zipfile.ZipFile) -> None:
+        self._zip_file = zip_file
+        self._lock = threading.Lock()
+
+    def read(self, info: zipfile.ZipInfo) -> bytes:
+        if info.flag_bits & _ENCRYPTED:
+            raise Refused("is encrypted")
+        # Only with these does zipfile stop at the size that it is asked for.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refused("is packed by an unusual method; unpack the zip by hand")
+        try:
+            with self._lock, self._zip_file.open(info) as file:
+                return file.read(info.file_size + 1)
+        except _DAMAGE:
+            raise Refused("is damaged inside its zip") from None
+
+
+@contextlib.contextmanager
+def open_zip(file: File, index_bytes: int = limits.ZIP_INDEX_BYTES) -> Iterator[ZipFolder]:
+    with file.open() as stream:
+        capped = _CappedReads(stream, index_bytes)
+        try:
+            zip_file = zipfile.ZipFile(capped)
+        except _DAMAGE:
+            raise Refused("is damaged, or is no zip") from None
+        capped.most = None
+        with zip_file:
+            members = [(_path_of(info), info) for info in zip_file.infolist()]
+            yield ZipFolder(file.name, Archive(zip_file), members)
+
+
+def is_zip(node: Node) -> bool:
+    return node.name.lower().endswith(".zip") and node.kind == "file"
+
+
+class _CappedReads:
+    """zipfile takes a zip's whole index in one read, and only then could its files be counted."""
+
+    def __init__(self, stream: IO[bytes], most: int) -> None:
+        self._stream = stream
+        self.most: int | None = most
+
+    def read(self, size: int = -1) -> bytes:
+        if self.most is not None and size > self.most:
+            raise Refused(f"lists too many files: its index is over {limits.in_units(self.most)}")
+        return self._stream.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _kind(mode: int) -> Kind:
+    if stat.S_ISDIR(mode):
+        return "folder"
+    return "file" if stat.S_ISREG(mode) else "link" if stat.S_ISLNK(mode) else "special"
+
+
+def _path_of(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _UTF8_NAME:
+        # macOS writes UTF-8 and does not say so.
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    parts = [part for part in name.split("/") if part not in ("", ".")]
+    if parts and (name.startswith("/") or name[1:3] == ":/"):
+        parts.insert(0, OUTSIDE)
+    return "/".join(parts) + ("/" if parts and name.endswith("/") else "")

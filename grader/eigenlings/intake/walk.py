@@ -1,0 +1,165 @@
+"""Go through one submission, within the limits, and read the files that may hold code."""
+
+import contextlib
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import decode_source
+from pathlib import Path
+
+from eigencheck.cells import notebook_source
+from eigenlings.intake import ignored, limits, names
+from eigenlings.intake.limits import Refused, in_units
+from eigenlings.intake.nodes import OUTSIDE, File, Member, Node, OnDisk, is_zip, open_zip
+from eigenlings.printable import one_line
+
+_NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat)"')
+_DOCUMENT_START = re.compile(r"\s*(?:\{\\rtf|<!doctype|<html|%PDF)", re.IGNORECASE)
+_LONGEST_LINK = 4096
+
+
+@dataclass(frozen=True)
+class Handed:
+    """A file of a submission."""
+
+    path: str
+    text: str | None = None  # its code, where it has any
+    trouble: str | None = None  # why its code cannot be had
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+
+class Walk:
+    """Raises Refused where the submission as a whole cannot be taken."""
+
+    def __init__(self, nodes: Sequence[Node], home: str | None) -> None:
+        """Links on disk may lead to files below `home`, and nowhere else."""
+        self.files: list[Handed] = []
+        self.ignored: list[str] = []
+        self._home = home
+        self._count = self._unpacked = self._source_bytes = 0
+        self._visit_all(list(nodes), "", zips=0)
+
+    def _visit_all(self, nodes: list[Node], folder: str, zips: int) -> None:
+        if folder.count("/") > limits.FOLDER_DEPTH:
+            raise Refused(f"Its folders are nested deeper than the limit of {limits.FOLDER_DEPTH}.")
+        kept = ignored.without_environment(nodes)
+        if len(kept) < len(nodes):
+            self.ignored.append(folder or "a Python environment")
+        for node in sorted(kept, key=lambda node: node.name):
+            path = folder + one_line(node.name)
+            if node.name == OUTSIDE:
+                raise Refused(f"{path} is a path that leads outside the submission.")
+            if ignored.is_litter(node.name):
+                continue
+            if ignored.is_ignored(node.name):
+                self.ignored.append(path)
+                continue
+            self._count += 1
+            if self._count > limits.FILES:
+                raise Refused(f"It holds more files than the limit of {limits.FILES}.")
+            self._visit(node, path, zips)
+
+    def _visit(self, node: Node, path: str, zips: int) -> None:
+        with contextlib.ExitStack() as stack:
+            with blaming(path):
+                inside = self._enter(node, path, zips, stack)
+            if inside is not None:
+                self._visit_all(inside, f"{path}/", zips + is_zip(node))
+
+    def _enter(
+        self, node: Node, path: str, zips: int, stack: contextlib.ExitStack
+    ) -> list[Node] | None:
+        """What a folder or zip holds. Any other file is taken."""
+        kind = node.kind
+        if kind == "special":
+            raise Refused("is a pipe, socket or device, not a file")
+        if kind == "folder" or not isinstance(node, File):
+            return node.children()
+        if kind == "link":
+            if target := self._linked_file(node, path):
+                self._take(target, path)
+            return None
+        if isinstance(node, Member):
+            self._unpack(node.size)
+        if not is_zip(node):
+            self._take(node, path)
+            return None
+        if zips == limits.ZIP_DEPTH:
+            raise Refused(f"is nested deeper than the limit of {limits.ZIP_DEPTH} zips")
+        return stack.enter_context(open_zip(node)).children()
+
+    def _linked_file(self, link: File, path: str) -> File | None:
+        """None where the link stays inside and its target is met anyway."""
+        if isinstance(link, OnDisk):
+            target = OnDisk(link.name, os.path.realpath(link.path))
+            if self._home and Path(target.path).is_relative_to(self._home):
+                return target if target.kind == "file" else None
+        elif link.size <= _LONGEST_LINK:
+            leads = posixpath.join(posixpath.dirname(path), link.read().decode(errors="replace"))
+            if posixpath.normpath(leads).partition("/")[0] not in ("", OUTSIDE):
+                return None
+        raise Refused("is a link that leads outside the submission")
+
+    def _take(self, file: File, path: str) -> None:
+        text = trouble = None
+        if names.is_code(file.name) or names.may_be_code(file.name):
+            most = limits.NOTEBOOK_BYTES if names.is_notebook(file.name) else limits.SOURCE_BYTES
+            if file.size > most:
+                trouble = f"is larger than the limit of {in_units(most)}"
+            else:
+                if isinstance(file, OnDisk):
+                    self._unpack(file.size)
+                text, trouble = _code_in(file.read(), file.name)
+        if names.is_code(file.name):
+            self._source_bytes += len(text or "")
+            if self._source_bytes > limits.ALL_SOURCE_BYTES:
+                raise Refused(
+                    f"takes the code past the limit of {in_units(limits.ALL_SOURCE_BYTES)} in all"
+                )
+        elif text is None or "def " not in text:
+            text = trouble = None  # a data file, or notes
+        self.files.append(Handed(path, text, trouble and f"{path} {trouble}."))
+
+    def _unpack(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > limits.UNPACKED_BYTES:
+            most = in_units(limits.UNPACKED_BYTES)
+            raise Refused(f"takes the submission past the limit of {most}, unpacked")
+
+
+@contextlib.contextmanager
+def blaming(path: str) -> Iterator[None]:
+    """Turn a failure to read into a sentence about `path`."""
+    try:
+        yield
+    except Refused as refusal:
+        raise Refused(f"{path} {refusal}.") from None
+    except OSError as error:
+        raise Refused(f"{path} cannot be read: {error.strerror or error}.") from None
+
+
+def _code_in(data: bytes, name: str) -> tuple[str | None, str | None]:
+    """The code, or else what is wrong with the file."""
+    try:
+        text = decode_source(data).encode().decode()
+    except (SyntaxError, UnicodeError, LookupError):
+        return None, "cannot be decoded: it is not UTF-8, nor in an encoding that it declares"
+    if "\0" in text:
+        return None, "cannot be decoded: it holds zero bytes, as UTF-16 and binary files do"
+    if _DOCUMENT_START.match(text):
+        return None, "is a formatted document or a web page, not plain code"
+    if text.strip() and (names.is_notebook(name) or _NOTEBOOK_START.match(text)):
+        if sum(map(text.count, ",[{")) > limits.NOTEBOOK_VALUES:
+            return None, f"holds more values than the limit of {limits.NOTEBOOK_VALUES:,}"
+        try:
+            text = notebook_source(text)
+        except ValueError as error:
+            return None, f"is no notebook: {error}"
+        if len(text) > limits.SOURCE_BYTES:
+            return None, f"holds more code than the limit of {in_units(limits.SOURCE_BYTES)}"
+    return text, None

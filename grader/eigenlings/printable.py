@@ -1,0 +1,17 @@
+"""Students' text, without the characters that steer a terminal or reorder what is shown."""
+
+import re
+
+# Controls, marks of text direction, line separators and lone surrogates.
+_STEERING = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def printable(text: str) -> str:
+    """Tabs and line feeds are kept."""
+    return _STEERING.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ").replace("\t", " ")
