@@ -40,6 +40,11 @@ class Fault:
     module: str = ""
     line: int = 0
 
+    @property
+    def is_final(self) -> bool:
+        """Whether further calls would tell nothing more, or cost too much."""
+        return self.kind not in ("raised", "undefined") or self.name == "MemoryError"
+
 
 @dataclass(frozen=True)
 class Outcome:

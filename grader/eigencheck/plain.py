@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-MAX_ENTRIES = 250_000
+MAX_ENTRIES = 100_000
 MAX_DEPTH = 6
 
 

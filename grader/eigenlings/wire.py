@@ -1,14 +1,13 @@
 """Plain data as bytes, between judge and worker. Nothing that is unpacked can run code."""
 
 import struct
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import msgpack
 import numpy as np
 
 from eigencheck.plain import Unusable
 
-MAX_MESSAGE = 32 * 2**20
 _HEADER = struct.Struct("<I")
 _ARRAY, _TUPLE, _UNUSABLE = 1, 2, 3
 _DTYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1", "c": "<c16"}
@@ -32,15 +31,14 @@ def unpack(data: bytes) -> Any:
         raise Garbled from error
 
 
-def send(channel: BinaryIO, value: object) -> None:
+def write(channel: IO[bytes], value: object) -> None:
     data = pack(value)
     channel.write(_HEADER.pack(len(data)) + data)
-    channel.flush()
 
 
-def receive(channel: BinaryIO) -> Any:
+def receive(channel: IO[bytes], max_size: int = 2**32) -> Any:
     header = channel.read(_HEADER.size)
-    if len(header) < _HEADER.size or (size := _HEADER.unpack(header)[0]) > MAX_MESSAGE:
+    if len(header) < _HEADER.size or (size := _HEADER.unpack(header)[0]) > max_size:
         raise Garbled
     return unpack(channel.read(size))
 

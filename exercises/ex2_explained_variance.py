@@ -1,0 +1,77 @@
+"""What is kept and what is lost.
+
+Each eigenvalue of a covariance matrix is the variance along one principal component. From the
+eigenvalues alone you can tell what dropping components costs.
+
+Throughout, `eigenvalues` is an array of shape (d,): non-negative, largest first, with a positive
+total. It may hold equal values, and it may end in zeros.
+
+Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
+that.
+"""
+
+import numpy as np
+
+
+def explained_variance_ratio(eigenvalues: np.ndarray) -> np.ndarray:
+    """Return each eigenvalue's share of the total variance, from 0 to 1: shape (d,).
+
+    >>> explained_variance_ratio(np.array([6.0, 3.0, 1.0]))
+    array([0.6, 0.3, 0.1])
+    """
+    raise NotImplementedError("explained_variance_ratio")
+
+
+def eckart_young_error(eigenvalues: np.ndarray, k: int) -> float:
+    """Return the variance that is lost by keeping only the first k components, 0 <= k <= d.
+
+    By the Eckart-Young theorem, no other k directions lose less.
+
+    >>> eckart_young_error(np.array([6.0, 3.0, 1.0]), 1)
+    4.0
+    """
+    raise NotImplementedError("eckart_young_error")
+
+
+def lost_variance_percent(eigenvalues: np.ndarray, k: int) -> float:
+    """Return the variance lost by keeping the first k components, as a percentage of the total.
+
+    The result runs from 0 to 100, unrounded, and 0 <= k <= d.
+
+    >>> lost_variance_percent(np.array([12.0, 6.0, 2.0]), 1)
+    40.0
+    """
+    raise NotImplementedError("lost_variance_percent")
+
+
+def components_for_variance(eigenvalues: np.ndarray, threshold: float) -> int:
+    """Return the smallest number of components whose shares add up to at least `threshold`.
+
+    `threshold` is a fraction, 0 < threshold < 1. Reaching it exactly is enough.
+
+    >>> components_for_variance(np.array([6.0, 3.0, 1.0]), 0.8)
+    2
+    """
+    raise NotImplementedError("components_for_variance")
+
+
+def kaiser_count(eigenvalues: np.ndarray) -> int:
+    """Return how many eigenvalues are strictly greater than 1. There may be none.
+
+    This is Kaiser's rule: in standardised data, a single column has variance 1.
+
+    >>> kaiser_count(np.array([2.5, 1.2, 0.2, 0.1]))
+    2
+    """
+    raise NotImplementedError("kaiser_count")
+
+
+if __name__ == "__main__":
+    # Lists what is missing, and runs the experiments with what is finished.
+    import pathlib
+    import sys
+
+    sys.path.insert(0, str(pathlib.Path(__file__).resolve().parents[1]))
+    from eigencheck.script import main
+
+    main(globals())

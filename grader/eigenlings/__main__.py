@@ -1,0 +1,5 @@
+import sys
+
+from eigenlings.cli import main
+
+sys.exit(main())

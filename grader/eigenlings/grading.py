@@ -1,0 +1,110 @@
+"""Grade a class into an output folder."""
+
+import concurrent.futures
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from eigenlings import curriculum
+from eigenlings.atomic import write_atomically
+from eigenlings.errors import UsageError
+from eigenlings.intake import Upload, open_class
+from eigenlings.judge import Judge
+from eigenlings.reports import check_worksheet, write_class_reports
+from eigenlings.reports.feedback import feedback_page
+from eigenlings.results import Result
+from eigenlings.seed import stored_seed
+from eigenlings.settings import Settings
+from eigenlings.threads import cores
+
+
+@dataclass(frozen=True)
+class _Summary:
+    needs_review: bool
+    reused: bool
+
+
+def grade_class(
+    submissions: Path,
+    out: Path,
+    settings: Settings,
+    seed: int | None = None,
+    jobs: int | None = None,
+    worksheet: Path | None = None,
+) -> list[str]:
+    """Write all the outputs, and return what to tell the instructor."""
+    if out.resolve().is_relative_to(submissions.resolve()):
+        raise UsageError(f"the output folder {out} is inside the submissions; choose another")
+    if worksheet:
+        check_worksheet(worksheet)
+    with open_class(submissions) as uploads, _claimed(out):
+        with Judge(settings, stored_seed(out / "seed.txt", seed), [submissions, out]) as judge:
+            summaries = _grade_all(judge, uploads, out, jobs or cores())
+        results = (_stored(out, upload.student) for upload in uploads)
+        task_ids = [task.id for task in settings.tasks]
+        remarks = write_class_reports(out, filter(None, results), uploads, task_ids, worksheet)
+    reused = sum(summary.reused for summary in summaries)
+    review = sum(summary.needs_review for summary in summaries)
+    return [
+        f"Graded {len(uploads) - review} of {len(uploads)} submissions"
+        + (f" ({reused} unchanged since the last run)" if reused else "")
+        + (f"; {review} to review." if review else "."),
+        *remarks,
+        f"Marks: {out / 'grades.csv'}",
+        f"Report: {out / 'index.html'}",
+    ]
+
+
+@contextlib.contextmanager
+def _claimed(out: Path) -> Iterator[None]:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(out / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise UsageError(f"another run is writing to {out}; wait for it to end") from None
+    except OSError as error:
+        raise UsageError(
+            f"cannot write to {out} ({error.strerror}); choose another --out"
+        ) from None
+    with lock:
+        for pattern in (".*.partial", "results/.*.partial", "feedback/.*.partial"):
+            for leftover in out.glob(pattern):  # of a run that was killed
+                leftover.unlink()
+        yield
+
+
+def _grade_all(judge: Judge, uploads: Sequence[Upload], out: Path, jobs: int) -> list[_Summary]:
+    outline = curriculum.outline()
+
+    def grade(upload: Upload) -> _Summary:
+        submission = upload.read(outline, judge.settings.modules)
+        result = _stored(out, upload.student)
+        reused = result is not None and result.fingerprint == judge.fingerprint(submission)
+        if result is None or not reused:
+            result = judge.grade(submission)
+        page = feedback_page(result, submission.sources)
+        write_atomically(out / "feedback" / f"{upload.student}.html", page)
+        if not reused:
+            write_atomically(out / "results" / f"{upload.student}.json", result.to_json())
+        return _Summary(result.status == "needs_review", reused)
+
+    with concurrent.futures.ThreadPoolExecutor(jobs) as pool:
+        try:
+            done = concurrent.futures.as_completed([pool.submit(grade, each) for each in uploads])
+            progress = tqdm(done, "Grading", len(uploads), unit=" students", disable=None)
+            return [future.result() for future in progress]
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            judge.interrupt()
+            raise
+
+
+def _stored(out: Path, student: str) -> Result | None:
+    try:
+        return Result.from_json((out / "results" / f"{student}.json").read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):
+        return None

@@ -1,0 +1,33 @@
+"""A class's cases: drawn once, when they are first needed, and shared by all its submissions."""
+
+import functools
+import threading
+from collections.abc import Sequence
+
+from eigencheck.case import Case
+from eigencheck.task import Task
+from eigenlings import cases, wire
+
+
+class CaseBank:
+    def __init__(self, task: Task, seed: int) -> None:
+        self._task, self._seed = task, seed
+        self._lock = threading.RLock()
+        self._scored: list[Case] = []
+        self._throwaway: list[Case] = []
+        self.mistakes = cases.known_mistakes(task)
+        self._packed = functools.cache(lambda batch: wire.pack([case.args for case in batch]))
+
+    def scored(self) -> list[Case]:
+        with self._lock:
+            self._scored = self._scored or cases.scored_cases(self._task, self._seed)
+            return self._scored
+
+    def throwaway(self, family: str) -> list[Case]:
+        with self._lock:
+            if not self._throwaway:
+                self._throwaway = cases.throwaway_cases(self._task, self._seed, self.scored())
+        return [case for case in self._throwaway if case.family == family]
+
+    def packed(self, batch: Sequence[Case]) -> bytes:
+        return self._packed(tuple(batch))

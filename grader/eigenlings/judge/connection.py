@@ -1,0 +1,88 @@
+"""The judge's end of one worker."""
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from eigencheck.case import Fault
+from eigenlings import wire
+from eigenlings.errors import KitError
+from eigenlings.judge import scratch
+from eigenlings.judge.launchers import Launcher, last_line
+from eigenlings.judge.watchdog import Watchdog
+
+MAX_MESSAGE = 2 * 2**20
+_FRAME = re.compile(r'File "([\w.]+)\.py", line (\d{1,7})')
+
+
+class Connection:
+    """Sending and receiving raise wire.Garbled once the worker is dead, or talks nonsense."""
+
+    def __init__(
+        self, launcher: Launcher, home: Path, libraries: Sequence[str], disk_mb: float
+    ) -> None:
+        self._launcher = launcher
+        with contextlib.ExitStack() as cleanup:
+            folder = Path(tempfile.mkdtemp(dir=home))
+            cleanup.callback(_remove, folder)
+            self._last_words = cleanup.enter_context(tempfile.TemporaryFile(dir=home))
+            (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+            self._requests = os.fdopen(requests, "wb")
+            cleanup.callback(self._close_requests)
+            self._replies = cleanup.enter_context(os.fdopen(replies, "rb", buffering=2**16))
+            try:
+                streams = [their_input, their_output, self._last_words.fileno()]
+                end = launcher.launch(streams, folder, libraries)
+            finally:
+                os.close(their_input)
+                os.close(their_output)
+            cleanup.callback(end)
+            self.watchdog = Watchdog(self._await_ready(), folder, disk_mb, end)
+            cleanup.callback(self.watchdog.stop)
+            self.close = cleanup.pop_all().close
+
+    def send(self, *message: object) -> None:
+        try:
+            wire.write(self._requests, list(message))
+            self._requests.flush()
+        except OSError as error:
+            raise wire.Garbled from error
+
+    def receive(self) -> Any:
+        message = wire.receive(self._replies, MAX_MESSAGE)
+        self.watchdog.messages += 1
+        return message
+
+    def cause_of_death(self, modules: Collection[str]) -> Fault:
+        """End the worker, and say what became of it and at which line of `modules`."""
+        self.watchdog.stop()
+        self._launcher.check()
+        self._last_words.seek(0)
+        words = self._last_words.read(2**16).decode(errors="replace")
+        frames = (frame for frame in _FRAME.findall(words) if frame[0] in modules)
+        module, line = next(frames, ("", 0))
+        cause = self.watchdog.verdict or ("crash" if "fatal" in words.lower() else "exit")
+        if cause == "timeout":
+            return Fault("timeout", module=module, line=int(line))
+        return Fault("died", cause, module=module, line=int(line))
+
+    def _await_ready(self) -> int:
+        try:
+            return wire.receive(self._replies)[1]  # no student's code has run yet
+        except wire.Garbled:
+            self._launcher.check()
+            raise KitError(f"a worker did not start ({last_line(self._last_words)})") from None
+
+    def _close_requests(self) -> None:
+        with contextlib.suppress(OSError):  # the worker may have left some unread
+            self._requests.close()
+
+
+def _remove(folder: Path) -> None:
+    # A dying worker may still get one more file in. The run's own folder is removed later.
+    with contextlib.suppress(OSError):
+        scratch.remove(folder)

@@ -1,0 +1,40 @@
+"""A digest of all that a result depends on, so that an unchanged submission is not run again."""
+
+import hashlib
+import os
+import platform
+import sys
+from pathlib import Path
+
+from eigenlings import layout
+from eigenlings.settings import Settings
+from eigenlings.submission import Submission
+
+
+def course_digest(settings: Settings, seed: int) -> bytes:
+    digest = hashlib.sha256(repr([settings, seed, sys.version, platform.machine()]).encode())
+    for folder in (
+        layout.PACKAGE,
+        layout.EIGENCHECK,
+        layout.SOLUTIONS,
+        layout.PUBLIC,
+        layout.HIDDEN,
+    ):
+        for path in sorted(folder.rglob("*.py")):
+            digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    digest.update(ascii(_installed()).encode())
+    return digest.digest()
+
+
+def fingerprint(course: bytes, submission: Submission) -> str:
+    return hashlib.sha256(course + ascii(submission).encode()).hexdigest()
+
+
+def _installed() -> list[str]:
+    """Every package that an answer could import. A distribution's folder names its version."""
+    names = []
+    for folder in filter(Path.is_dir, map(Path, sys.path)):
+        everything = folder.name.endswith("-packages")
+        entries = os.listdir(folder)  # noqa: PTH208
+        names += [name for name in entries if everything or name.endswith("-info")]
+    return sorted(set(names) - {"__pycache__"})

@@ -1,0 +1,187 @@
+"""Mark one submission: score it on secret cases, then find failures that are safe to show."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigencheck.case import Case, Fault, Outcome, Trial
+from eigencheck.display import show_arguments, show_value
+from eigencheck.explain import describe, explain
+from eigencheck.task import Task
+from eigencheck.verdict import CHANGED_ARGUMENTS, Verdict, assess, is_right
+from eigenlings import curriculum
+from eigenlings.judge.case_bank import CaseBank
+from eigenlings.judge.runner import Runner
+from eigenlings.results import Example, Result, TaskResult
+from eigenlings.settings import Settings
+from eigenlings.submission import Submission
+
+_OUT_OF_TIME = "Not checked to its end: the submission as a whole had used up its time limit."
+
+
+@dataclass(frozen=True)
+class _Score:
+    verdict: Verdict
+    # The prerequisites that the judge offered to answer, and those that the code then called.
+    helped: Sequence[Task] = ()
+    used: Sequence[Task] = ()
+
+
+class Marking:
+    def __init__(
+        self,
+        submission: Submission,
+        settings: Settings,
+        runner: Runner,
+        bank_of: Callable[[Task], CaseBank],
+    ) -> None:
+        self._submission, self._settings = submission, settings
+        self._runner, self._bank_of = runner, bank_of
+        self._scores: dict[str, _Score] = {}
+
+    def result(self) -> Result:
+        # These notes quote the student's text, so they are taken before any scored case is sent.
+        notes = [*self._submission.notes, *self._load_notes()]
+        for task in self._settings.tasks:
+            self._scores[task.id] = self._score(task)
+        # Nor may the examples come from a worker that has seen one.
+        self._runner.close()
+        tasks = [self._task_result(task) for task in self._settings.tasks]
+        reason = self._lacking_packages()
+        return Result(
+            student=self._submission.student,
+            status="needs_review" if reason else "graded",
+            points=None if reason else round(sum(task.points for task in tasks), 4),
+            max_points=round(sum(task.max_points for task in tasks), 4),
+            tasks=tasks,
+            reason=reason,
+            notes=notes,
+            files={name: source.origin for name, source in self._submission.sources.items()},
+            sandbox=self._settings.sandbox,
+        )
+
+    def _load_notes(self) -> list[str]:
+        sources = self._submission.sources
+        skipped: list[Fault] = []
+        for module in self._settings.modules:
+            if module in sources and isinstance(faults := self._runner.load(module), list):
+                skipped += faults
+        return [
+            f"{sources[fault.module].origin}, line {fault.line}: this top-level statement was "
+            f"skipped, because it {describe(fault)}."
+            for fault in dict.fromkeys(skipped)
+            if fault.module
+        ]
+
+    def _score(self, task: Task) -> _Score:
+        if task.module not in self._submission.sources:
+            return _Score(Verdict("missing", 0, f"No file for {task.module} was handed in."))
+        best = latest = self._try(task, ())
+        fault = best.verdict.fault
+        if best.verdict.share == 1 or (fault and _is_absent(fault, task)):
+            return best
+        # One mistake costs once: try again with right prerequisites in place of the student's.
+        needs = [curriculum.task_named(name) for name in task.needs]
+        unsound = [need for need in needs if not self._passed(need)]
+        if unsound and best.verdict.status != "timeout":
+            latest = self._try(task, unsound)
+            best = _better(best, latest)
+        if needs and latest.verdict.status == "timeout":
+            # A prerequisite can pass its own checks, and still be too slow for this task.
+            best = _better(best, self._try(task, needs))
+        return best
+
+    def _passed(self, task: Task) -> bool:
+        score = self._scores.get(task.id)
+        return score is not None and score.verdict.share == 1 and not score.used
+
+    def _try(self, task: Task, helped: Sequence[Task]) -> _Score:
+        bank, attempt = self._bank_of(task), self._runner.attempt(task, helped)
+
+        def run(cases: Sequence[Case]) -> list[Outcome]:
+            # An exception's text can quote a scored case.
+            return [
+                Outcome(fault=replace(outcome.fault, text="")) if outcome.fault else outcome
+                for outcome in self._runner.run(attempt, cases, bank.packed(cases))
+            ]
+
+        verdict = assess(task, bank.scored(), bank.mistakes, run)
+        if verdict.status == "timeout" and self._runner.allowance.seconds <= 0:
+            verdict = replace(verdict, message=_OUT_OF_TIME)
+        return _Score(verdict, helped, [need for need in helped if need.id in attempt.asked])
+
+    def _task_result(self, task: Task) -> TaskResult:
+        score = self._scores[task.id]
+        verdict, fault = score.verdict, score.verdict.fault
+        message, example = verdict.message, None
+        if shown := self._failure_to_show(task, score):
+            case, outcome = shown
+            if fault and outcome.fault and replace(outcome.fault, text="") == fault:
+                message = message.replace(explain(fault, task), explain(outcome.fault, task))
+            if not (outcome.fault and outcome.fault.kind in ("syntax", "lacks", "banned")):
+                example = Example(
+                    show_arguments(curriculum.parameters(task), case.args),
+                    f"It {describe(outcome.fault)}."
+                    if outcome.fault
+                    else show_value(outcome.value),
+                    task.answer.describe(case),
+                )
+        notes = [CHANGED_ARGUMENTS] * verdict.changed_arguments
+        if score.used:
+            notes.append(
+                f"Checked with a right {' and '.join(need.function for need in score.used)} in "
+                "place of yours, so that one mistake does not cost twice."
+            )
+        worth = self._settings.points_of(task)
+        placed = fault if fault and fault.module and not _is_absent(fault, task) else None
+        return TaskResult(
+            id=task.id,
+            status=verdict.status,
+            points=worth if verdict.share == 1 else round(worth * verdict.share, 2),
+            max_points=worth,
+            mistake=verdict.mistake,
+            message=message,
+            module=placed.module if placed else None,
+            line=placed.line if placed else None,
+            example=example,
+            notes=notes,
+        )
+
+    def _failure_to_show(self, task: Task, score: _Score) -> Trial | None:
+        """The smallest throwaway case that fails, in the family in which a scored one did."""
+        failure = score.verdict.failure
+        if failure is None or score.verdict.status in ("missing", "timeout"):
+            return None
+        bank, attempt = self._bank_of(task), self._runner.attempt(task, score.helped)
+        for case in bank.throwaway(failure.case.family):
+            trial = Trial(case, self._runner.run(attempt, [case], bank.packed([case]))[0])
+            with np.errstate(all="ignore"):
+                if not is_right(task, trial):
+                    return trial
+        return None
+
+    def _lacking_packages(self) -> str | None:
+        lacking = {
+            task_id: fault.name or "a package"
+            for task_id, score in self._scores.items()
+            if (fault := score.verdict.fault) and fault.kind == "lacks"
+        }
+        if not lacking:
+            return None
+        return (
+            f"{', '.join(lacking)} cannot run without {', '.join(sorted(set(lacking.values())))}, "
+            "which the grader lacks. Install it, or add the missing file, and grade again."
+        )
+
+
+def _is_absent(fault: Fault, task: Task) -> bool:
+    return fault.kind == "missing" and fault.name == task.function
+
+
+def _better(first: _Score, retry: _Score) -> _Score:
+    """The higher mark or, between equals, the verdict that says more about this task itself."""
+    if not retry.used:
+        return first  # a second go alone is no reason for a second chance
+    ranks = [(score.verdict.share, score.verdict.mistake is not None) for score in (first, retry)]
+    return first if ranks[0] > ranks[1] else retry

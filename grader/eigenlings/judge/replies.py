@@ -1,0 +1,62 @@
+"""Read a worker's replies. The student's code may have written every byte of them."""
+
+import builtins
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from eigencheck.case import Fault
+from eigencheck.explain import DEATHS
+from eigencheck.faults import MAX_TEXT
+from eigencheck.plain import MAX_DEPTH, Plain, Unusable
+from eigencheck.task import Task
+from eigencheck.work import Source
+from eigenlings.wire import Garbled
+
+_KINDS = ("missing", "syntax", "raised", "undefined", "banned", "lacks", "timeout", "died")
+_EXCEPTIONS = {name for name in dir(builtins) if name[0].isupper()} | {"LinAlgError"}
+
+
+def read_plain(value: Any, depth: int = 0) -> Plain:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "fc" and value.ndim <= MAX_DEPTH:
+        return value
+    if isinstance(value, tuple) and depth <= MAX_DEPTH:
+        return tuple(read_plain(part, depth + 1) for part in value)
+    if value is None or isinstance(value, Unusable):
+        return value
+    raise Garbled
+
+
+def read_fault(fields: Any, sources: Mapping[str, Source], task: Task | None = None) -> Fault:
+    """A fault of which only `text` is free: its name and place are ones that the judge knows."""
+    match fields:
+        case (str(kind), str(name), str(text), str(module), int(line)) if kind in _KINDS:
+            if module not in sources or not 0 < line <= sources[module].text.count("\n") + 1:
+                module, line = "", 0
+            fault = Fault(kind, name[:100], text[:MAX_TEXT], module, line)  # type: ignore[arg-type]
+            return fault if _is_known_name(fault, sources, task) else _nameless(fault)
+    raise Garbled
+
+
+def _is_known_name(fault: Fault, sources: Mapping[str, Source], task: Task | None) -> bool:
+    match fault.kind:
+        case "raised" | "undefined":
+            return fault.name in _EXCEPTIONS
+        case "banned":
+            return task is not None and any(ban.what == fault.name for ban in task.by_hand)
+        case "died":
+            return fault.name in DEATHS
+        case "missing" if task and fault.name == task.function:
+            return True
+        case "missing" | "lacks" if fault.name.isidentifier():
+            word = re.compile(rf"\b{fault.name}\b")
+            return any(word.search(source.text) for source in sources.values())
+    return False
+
+
+def _nameless(fault: Fault) -> Fault:
+    kind = "raised" if fault.kind in ("banned", "died") else fault.kind
+    return replace(fault, kind=kind, name="")

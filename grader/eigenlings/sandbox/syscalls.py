@@ -1,0 +1,59 @@
+"""seccomp: the system calls that computing needs, and no others."""
+
+import errno
+import fcntl
+import os
+
+import pyseccomp as seccomp
+
+_CLONE_THREAD = 0x10000
+
+# No sockets, processes, signals to others, links, locks, modes, owners, or memory outside the
+# address space. Landlock decides which files the calls that name one may reach.
+_ALLOWED = """
+    read readv pread64 write writev pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate
+    fsync fdatasync getdents getdents64 getcwd chdir fchdir umask
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    brk mmap munmap mremap mprotect madvise mbind membarrier
+    futex set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait sigaltstack
+    restart_syscall alarm setitimer getitimer pause nanosleep clock_nanosleep
+    poll ppoll select pselect6 clock_gettime clock_getres gettimeofday time times getrusage
+    getpid getppid gettid getuid geteuid getgid getegid uname sysinfo getrandom getrlimit
+    exit exit_group
+"""
+# Not F_SETOWN, which signals another process, nor the locks and leases, which can stall one.
+_FCNTLS = (
+    fcntl.F_DUPFD,
+    fcntl.F_DUPFD_CLOEXEC,
+    fcntl.F_GETFD,
+    fcntl.F_SETFD,
+    fcntl.F_GETFL,
+    fcntl.F_SETFL,
+)
+
+
+def syscall_filter() -> seccomp.SyscallFilter:
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def add(action: int, name: str, *conditions: seccomp.Arg) -> None:
+        # Each architecture lacks some of the names.
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
+            rules.add_rule(action, name, *conditions)
+
+    for name in _ALLOWED.split():
+        add(seccomp.ALLOW, name)
+    for command in _FCNTLS:
+        add(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        add(seccomp.ALLOW, name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            add(seccomp.ALLOW, name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
+    add(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
+    add(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    # These answers make the C library and Python fall back on calls that can be filtered.
+    add(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    add(seccomp.ERRNO(errno.ENOTTY), "ioctl")
+    return rules

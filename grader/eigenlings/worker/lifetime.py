@@ -1,0 +1,24 @@
+"""End a worker when the process that started it ends, however that came about."""
+
+import ctypes
+import os
+import signal
+import sys
+import threading
+
+_PR_SET_PDEATHSIG = 1
+
+
+def die_with(parent: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
+    else:
+        import psutil
+
+        def wait() -> None:
+            psutil.Process(parent).wait()
+            os._exit(1)
+
+        threading.Thread(target=wait, daemon=True).start()
