@@ -77,17 +77,23 @@ class Lab:
             print(f"\n-- {experiment.title}: waits for {', '.join(waiting)}")
             return
         print(f"\n== {experiment.title}", flush=True)
+        # Printed only once the exception is gone, which ends any line of progress.
+        if problem := self._attempt(experiment):
+            print(f"Stopped: {problem}")
+
+    def _attempt(self, experiment: Experiment) -> str | None:
         parts = [written_part(name, self.namespace) for name in experiment.needs]
         try:
             if figure := experiment.body(*parts):
                 self._show(figure, experiment.body.__name__)
         except PartError as error:
-            print(f"Stopped: {error}")
+            return str(error)
         except ImportError as error:
-            print(f"Stopped: {one_line(error)}. Install what pyproject.toml lists.")
+            return f"{one_line(error)}. Install what pyproject.toml lists."
         except Exception as error:
             used = ", ".join(experiment.needs)
-            print(f"Stopped: it could not go on with the results of {used} ({one_line(error)}).")
+            return f"it could not go on with the results of {used} ({one_line(error)})."
+        return None
 
     def _show(self, figure: "Figure", name: str) -> None:
         picture = io.BytesIO()

@@ -1,6 +1,7 @@
 """A student's function as an experiment calls it: on copies, and giving plain arrays back."""
 
 import ast
+import contextlib
 import copy
 import importlib
 import inspect
@@ -13,7 +14,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from eigencheck.plain import Plain, Unusable, shaped_like, to_plain
+from eigencheck.plain import MAX_ENTRIES, Plain, Unusable, shaped_like, to_plain
 
 Shape: TypeAlias = tuple[int, ...]
 
@@ -48,7 +49,7 @@ class Part:
 
     def _call(self, args: tuple[object, ...]) -> Plain:
         try:
-            return to_plain(self.function(*copy.deepcopy(args)))
+            return _plain(self.function(*copy.deepcopy(args)))
         except (Exception, SystemExit) as error:
             raise PartError(self._raised(error)) from error
         except KeyboardInterrupt as stop:
@@ -107,6 +108,17 @@ def earlier_part(module: str, name: str) -> Part | None:
 def one_line(error: BaseException) -> str:
     text = textwrap.shorten(f"{type(error).__name__}: {error}", 200, placeholder=" ...")
     return text.rstrip(":").encode("ascii", "backslashreplace").decode()
+
+
+def _plain(value: Any) -> Plain:
+    """Like to_plain, but real data may be larger than anything that a check asks for."""
+    if hasattr(value, "toarray"):
+        value = value.toarray()
+    with contextlib.suppress(TypeError, ValueError):
+        array = np.asarray(value)
+        if array.size > MAX_ENTRIES and array.dtype.kind in "fc":
+            return np.real_if_close(array.copy(), tol=1e-12)
+    return to_plain(value)
 
 
 def _is_stub(function: Callable[..., object]) -> bool:
