@@ -1,6 +1,7 @@
 """Students' text, without the characters that steer a terminal or reorder what is shown."""
 
 import re
+from collections.abc import Sequence
 
 # Controls, marks of text direction, line separators and lone surrogates.
 _STEERING = re.compile(
@@ -15,3 +16,9 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(text).replace("\n", " ").replace("\t", " ")
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """As in "a, b and 3 more"."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else names
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

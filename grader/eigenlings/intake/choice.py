@@ -9,11 +9,11 @@ from eigenlings.intake import names
 from eigenlings.intake.imports import Importable, imported_names, is_library
 from eigenlings.intake.limits import Refused
 from eigenlings.intake.walk import Handed
+from eigenlings.printable import listed
 
 Outline = Mapping[str, Sequence[str]]
 
 _DEFINES = re.compile(r"^(?:def[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b)", re.MULTILINE)
-_MOST_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -147,13 +147,6 @@ class Choice:
                 raise Refused(f"{path} may hold {absent[0]}, but only zip archives are opened.")
         if own := [c.file.path for c in unused if _DEFINES.search(c.file.text or "")]:
             self.notes.append(f"No function that is asked for was found in {listed(own)}.")
-
-
-def listed(paths: Sequence[str]) -> str:
-    shown = list(paths[:_MOST_LISTED])
-    if len(paths) > _MOST_LISTED:
-        shown.append(f"{len(paths) - _MOST_LISTED} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def _clues(file: Handed, outline: Outline) -> _Clues:

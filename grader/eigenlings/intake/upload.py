@@ -5,11 +5,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from eigenlings.intake.choice import Choice, Outline, listed
+from eigenlings.intake.choice import Choice, Outline
 from eigenlings.intake.limits import Refused
 from eigenlings.intake.nodes import Node, OnDisk
 from eigenlings.intake.platforms import Account
 from eigenlings.intake.walk import Walk, blaming
+from eigenlings.printable import listed
 from eigenlings.submission import Submission
 
 

@@ -1,0 +1,66 @@
+"""The lines of a student's file that go beside a verdict. Patterns find them: it is not parsed."""
+
+import re
+from dataclasses import dataclass
+
+from eigencheck.work import Source
+
+_MOST_LINES = 50
+_LINES_AROUND = 4
+_NEXT_STATEMENT = re.compile(r"[^\s#)\]}\"']|# Cell \d")
+_DOCSTRING_START = re.compile(r"\s+[rR]?(\"\"\"|''')")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    origin: str
+    lines: list[tuple[int | None, str]]  # with no number, a line stands for some left out
+    marked: int | None
+
+
+class Listing:
+    def __init__(self, source: Source) -> None:
+        self.origin = source.origin
+        self.text = source.text.rstrip()
+        self.lines = re.split(r"\r\n|\r|\n", self.text)
+
+    @property
+    def line_numbers(self) -> str:
+        return "\n".join(map(str, range(1, len(self.lines) + 1)))
+
+    def function(self, name: str, marked: int | None) -> Excerpt | None:
+        """The definition that counts, which is the last, with its docstring cut to a line."""
+        defines = re.compile(rf"def\s+{re.escape(name)}\b|{re.escape(name)}\s*=\s*lambda\b")
+        starts = [number for number, line in enumerate(self.lines, 1) if defines.match(line)]
+        if not starts:
+            return None
+        start = end = starts[-1]
+        while end < len(self.lines) and not _NEXT_STATEMENT.match(self.lines[end]):
+            end += 1
+        while not self.lines[end - 1].strip() or self.lines[end - 1].startswith("#"):
+            end -= 1
+        folded = self._docstring_body(start, end)
+        numbers = [n for n in range(start, end + 1) if n not in folded or marked in folded]
+        return self._excerpt(numbers[:_MOST_LINES], end, marked)
+
+    def around(self, marked: int) -> Excerpt | None:
+        first, last = max(marked - _LINES_AROUND, 1), min(marked + _LINES_AROUND, len(self.lines))
+        return self._excerpt(list(range(first, last + 1)), last, marked) if first <= last else None
+
+    def _docstring_body(self, start: int, end: int) -> range:
+        """The docstring's lines between its first and its last."""
+        head = next((n for n in range(start, end) if self.lines[n - 1].endswith(":")), end)
+        if head < end and (opening := _DOCSTRING_START.match(self.lines[head])):
+            quotes = opening[1]
+            if self.lines[head].count(quotes) == 1:
+                last = next((n for n in range(head + 2, end + 1) if quotes in self.lines[n - 1]), 0)
+                return range(head + 2, last)
+        return range(0)
+
+    def _excerpt(self, numbers: list[int], end: int, marked: int | None) -> Excerpt:
+        lines: list[tuple[int | None, str]] = []
+        for number, following in zip(numbers, [*numbers[1:], end + 1], strict=True):
+            lines.append((number, self.lines[number - 1][:500]))
+            if following > number + 1:
+                lines.append((None, ""))
+        return Excerpt(self.origin, lines, marked if marked in numbers else None)

@@ -1,0 +1,33 @@
+"""The instructor's page."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+
+from eigenlings.reports.pages import render
+from eigenlings.reports.tally import Tally
+
+_BANDS = 10
+
+
+def overview_page(tally: Tally, sheets: Sequence[str]) -> str:
+    graded = tally.graded
+    points = [mark.points or 0 for mark in graded]
+    # Rounded, or 30% could be 29.999... and fall a band.
+    bands = Counter(min(int(round(mark.percent, 6) * _BANDS / 100), _BANDS - 1) for mark in graded)
+    modules: dict[str, dict[str, Counter[str]]] = {}
+    for task, counts in tally.statuses.items():
+        module, _, function = task.partition(".")
+        modules.setdefault(module, {})[function] = counts
+    return render(
+        "index.html",
+        tally=tally,
+        graded=len(graded),
+        to_review=tally.to_review,
+        mean=statistics.fmean(points) if points else None,
+        median=statistics.median(points) if points else None,
+        bands=[bands[band] for band in range(_BANDS)],
+        modules=modules,
+        misconceptions=sorted(tally.misconceptions.values(), key=lambda m: -len(m.students)),
+        sheets=sheets,
+    )

@@ -1,0 +1,42 @@
+"""Render a self-contained page, in which nothing can run or be fetched."""
+
+import base64
+import functools
+import hashlib
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from eigenlings.printable import printable
+from eigenlings.reports.sheets import number
+from eigenlings.reports.tally import standing
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render(template: str, **values: Any) -> str:
+    return printable(_environment().get_template(template).render(values))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    style = (_TEMPLATES / "style.css").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    environment.globals |= {"style": Markup(style), "style_digest": digest}
+    environment.filters |= {
+        "number": number,
+        "standing": standing,
+        "feedback_link": lambda student: f"feedback/{quote(student, '', errors='replace')}.html",
+    }
+    return environment
