@@ -1,0 +1,168 @@
+"""For a notebook's cells: check a task, ask for a hint, import an earlier module's notebook."""
+
+import atexit
+import contextlib
+import functools
+import linecache
+import sys
+import traceback
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import FrameType, ModuleType
+from typing import Any
+
+from eigencheck.case import Fault
+from eigencheck.selfcheck.bench import Bench
+from eigencheck.selfcheck.checker import Checker, Terminal
+from eigencheck.selfcheck.examiner import Examiner, keep_hypothesis_tidy
+from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError, Saved
+from eigencheck.selfcheck.hints import next_hint
+from eigencheck.selfcheck.report import Report, tally, titled
+from eigencheck.task import Task
+from eigencheck.work import PACKAGE
+
+_terminal = Terminal()
+# The namespaces of the notebooks that this one has imported.
+_imported: list[dict[str, Any]] = []
+
+
+def check(task_id: str, max_points: float | None = None) -> float:
+    """Print the verdict on a task, and return the points that it foretells.
+
+    It checks the function that the notebook has defined, or else the one in the module's file.
+    """
+    namespace = sys._getframe(1).f_globals
+    # nbgrader gives a cell that raises, or writes to stderr, nothing.
+    with contextlib.redirect_stderr(sys.stdout):
+        try:
+            task = _folder().task(task_id)
+            report = _examine(task, namespace)
+            out_of = float(task.points if max_points is None else max_points)
+            earned = min(round(out_of * report.share, 4), out_of)
+            verdict = f"{task.function}: {report.label} ({tally(earned, out_of, [report])})"
+            details = "" if report.label == "not started" else report.details()
+            _say(verdict, details, *report.module_notes)
+            return float(earned)
+        except HandoutError as error:
+            _say(str(error))
+        except Exception as error:
+            _say(f"The self-check itself failed on {task_id}: {error!r}")
+    return 0.0
+
+
+def hint(task_id: str) -> None:
+    """Print a task's hints, one more each time."""
+    try:
+        _say(next_hint(_folder().root, _folder().task(task_id)))
+    except HandoutError as error:
+        _say(str(error))
+
+
+def allow_imports() -> None:
+    """Let `import ex1_helmet_eigen` load that module's notebook, as last saved."""
+    if not any(isinstance(finder, _Notebooks) for finder in sys.meta_path):
+        sys.meta_path.append(_Notebooks())
+
+
+def _say(*blocks: str) -> None:
+    _terminal.write("\n\n".join(filter(None, blocks)) + "\n")
+
+
+@functools.cache
+def _folder() -> Folder:
+    beside = Path(__file__).resolve().parents[1]
+    folder = Folder(beside if (beside / PUBLIC).is_dir() else Path.cwd())
+    keep_hypothesis_tidy(folder)
+    return folder
+
+
+@functools.cache
+def _checker() -> Checker:
+    checker = Checker(_folder(), _terminal)
+    atexit.register(checker.close)
+    return checker
+
+
+def _examine(task: Task, namespace: dict[str, Any]) -> Report:
+    folder = _folder()
+    saved = folder.read()
+    if task.function in namespace:
+        bench = _Kernel(saved, task.module, namespace)
+        unreadable = {name: why for name, why in saved.unreadable.items() if name != task.module}
+        with _no_new_figures():
+            return Examiner(folder, Saved(saved.sources, unreadable), bench).check(task)
+    if folder.in_notebook(task.module):
+        advice = f"Run the cell that defines {task.function} first, and mend any error it shows."
+        return Report(task.id, "missing", module_notes=[advice])
+    return _checker().check(task, saved)
+
+
+class _Kernel(Bench):
+    """One module is the running notebook itself."""
+
+    def __init__(self, saved: Saved, module: str, namespace: dict[str, Any]) -> None:
+        super().__init__({n: s for n, s in saved.sources.items() if n != module}, _terminal)
+        self.namespaces[module] = namespace
+        self._own = namespace
+        # A Fault has a line's number, but not its cell.
+        self._cells: dict[int, str] = {}
+
+    def is_students(self, frame: FrameType) -> bool:
+        if frame.f_globals is self._own:
+            self._cells[frame.f_lineno] = frame.f_code.co_filename
+        return super().is_students(frame) or any(frame.f_globals is one for one in _imported)
+
+    def _fault(self, error: BaseException) -> Fault:
+        fault = super()._fault(error)
+        for frame, line in traceback.walk_tb(error.__traceback__):
+            if frame.f_globals is self._own:
+                self._cells[line] = frame.f_code.co_filename
+        return fault
+
+    def place(self, fault: Fault) -> str:
+        if fault.module != self._own.get("__name__"):
+            return super().place(fault)
+        text = linecache.getline(self._cells.get(fault.line, ""), fault.line).strip()
+        return titled(f"In line {fault.line} of its cell", text) if text else ""
+
+
+@contextlib.contextmanager
+def _no_new_figures() -> Iterator[None]:
+    """A function that draws would otherwise leave a figure for every call."""
+
+    def figures() -> set[int]:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        return set(pyplot.get_fignums()) if pyplot else set()
+
+    before = figures()
+    try:
+        yield
+    finally:
+        for number in figures() - before:
+            sys.modules["matplotlib.pyplot"].close(number)
+
+
+class _Notebooks:
+    """The import system's finder and loader protocols. A notebook loads as it does in grading."""
+
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> Any:
+        if fullname == PACKAGE or fullname.removeprefix(f"{PACKAGE}.") in _folder().modules:
+            return ModuleSpec(fullname, self, is_package=fullname == PACKAGE)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == PACKAGE:
+            return
+        name = module.__name__.removeprefix(f"{PACKAGE}.")
+        saved = _folder().read()
+        if name not in saved.sources:
+            raise ImportError(saved.unreadable.get(name, f"{name}.ipynb is not there."))
+        bench = Bench(saved.sources, _terminal)
+        with bench.importable(), bench.limit, _no_new_figures():
+            bench.load(name)
+        _imported.extend(bench.namespaces.values())
+        vars(module).update({k: v for k, v in bench.namespaces[name].items() if k[:2] != "__"})

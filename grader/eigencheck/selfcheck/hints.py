@@ -1,0 +1,23 @@
+"""Hints, one more at each request. How many were shown is remembered in the handout."""
+
+import contextlib
+from pathlib import Path
+
+from eigencheck.selfcheck.report import wrap
+from eigencheck.task import Task
+
+# A line for each hint that was shown, naming its task.
+SHOWN = ".hints"
+
+
+def next_hint(root: Path, task: Task) -> str:
+    """The hints shown so far, and one more."""
+    log = root / SHOWN
+    shown = log.read_bytes().split().count(task.id.encode()) if log.is_file() else 0
+    # In a folder that cannot be written, the first hint is still better than an error.
+    with contextlib.suppress(OSError), log.open("ab") as file:
+        file.write(f"{task.id}\n".encode() * (shown < len(task.hints)))
+    return "\n\n".join(
+        wrap(f"Hint {number} of {len(task.hints)} for {task.function}: {hint}")
+        for number, hint in enumerate(task.hints[: shown + 1], 1)
+    )

@@ -1,0 +1,90 @@
+"""The command behind a handout's learn.py."""
+
+import argparse
+import contextlib
+from pathlib import Path, PureWindowsPath
+
+from eigencheck.selfcheck import keeping
+from eigencheck.selfcheck.checker import Checker, Terminal
+from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError
+from eigencheck.selfcheck.hints import next_hint
+from eigencheck.selfcheck.progress import Progress
+from eigencheck.selfcheck.watch import Watcher
+from eigencheck.task import Task
+
+
+def main(root: Path) -> int:
+    options = _parser().parse_args()
+    terminal = Terminal()
+    try:
+        lines, status = _run(Folder(root), options), 0
+    except HandoutError as error:
+        lines, status = [str(error)], 2
+    except OSError as error:
+        lines, status = [f"{error.filename}: {error.strerror}."], 1
+    except KeyboardInterrupt:
+        lines, status = [""], 130
+    terminal.write("".join(f"{line}\n" for line in lines))
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "python learn.py", description="With no command: your progress, and the next thing to do."
+    )
+    add = parser.add_subparsers(dest="command").add_parser
+    add("watch", help="check again each time you save")
+    add("hint", help="give one more hint").add_argument(
+        "name", nargs="?", help="a function or a module (default: the next thing to do)"
+    )
+    add("pack", help=f"put your work in {keeping.ARCHIVE}")
+    add("reset", help=f"start a module afresh, with a backup in {keeping.BACKUPS}").add_argument(
+        "name", help="a module, such as ex1"
+    )
+    return parser
+
+
+def _run(folder: Folder, options: argparse.Namespace) -> list[str]:
+    if not folder.modules:
+        raise HandoutError(f"{PUBLIC} holds no checks. Copy it from a fresh handout.")
+    match options.command:
+        case "watch":
+            Watcher(folder).run()
+            return []
+        case "pack":
+            return keeping.pack(folder)
+        case "reset":
+            return keeping.reset(folder, _module_named(folder, options.name))
+    with contextlib.closing(Checker(folder, Terminal())) as checker:
+        checker.prepare()
+        progress = Progress(folder, checker)
+        if options.command == "hint":
+            task = _task_for_hint(folder, progress, options.name)
+            return [next_hint(folder.root, task) if task else "That is all right already."]
+        for module in folder.modules:
+            progress.reports(module)
+        advice = ["\nFor a hint: python learn.py hint"] if progress.next_up() else []
+        return [progress.screen(), *advice]
+
+
+def _task_for_hint(folder: Folder, progress: Progress, name: str | None) -> Task | None:
+    if name is None:
+        upcoming = progress.next_up()
+        return upcoming[0] if upcoming else None
+    for module in folder.modules:
+        for task in folder.tasks_of(module):
+            if name.rpartition(".")[2].lower() == task.function.lower():
+                return task
+    reports = progress.reports(_module_named(folder, name, "function or module"))
+    return next((folder.task(r.mend_first or r.id) for r in reports if r.status != "passed"), None)
+
+
+def _module_named(folder: Folder, name: str, kind: str = "module") -> str:
+    """From ex1, ex1_helmet_eigen or the path of its file, with either kind of slash."""
+    wanted = PureWindowsPath(name).name.lower().removesuffix(".py").removesuffix(".ipynb")
+    short = {module.partition("_")[0]: module for module in folder.modules}
+    if wanted in folder.modules:
+        return wanted
+    if wanted not in short:
+        raise HandoutError(f"There is no {kind} {name!r}. The modules are {', '.join(short)}.")
+    return short[wanted]

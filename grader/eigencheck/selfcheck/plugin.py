@@ -1,0 +1,165 @@
+"""The pytest plug-in: each task in tests/public is one test."""
+
+import contextlib
+import functools
+import sys
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from eigencheck.selfcheck.checker import Checker, Terminal
+from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError, Saved
+from eigencheck.selfcheck.report import Report, printable, tally, wrap
+from eigencheck.task import Task
+
+# pytest lists "failed" tests at length, so the quiet outcomes get categories of their own.
+_QUIET = {"not started": "-", "waiting": "w"}
+
+
+class SelfCheck:
+    """A conftest.py registers one of these for its handout."""
+
+    def __init__(self, root: Path, config: pytest.Config) -> None:
+        self.folder = Folder(root)
+        self.checker = Checker(self.folder, _Uncaptured(config))
+        config.add_cleanup(self.checker.close)
+        self._finished: list[Report] = []
+
+    @functools.cached_property
+    def saved(self) -> Saved:
+        return self.folder.read()
+
+    def aim(self, config: pytest.Config) -> None:
+        """Make pytest work from any subfolder, and on the student's file as on its checks."""
+        root, public = self.folder.root, self.folder.root / PUBLIC
+        targets = {
+            root / self.folder.file_of(m): public / f"test_{m}.py" for m in self.folder.modules
+        }
+        targets[root / "exercises"] = public
+        if config.args_source is not config.ArgsSource.ARGS:
+            config.args[:] = [str(public)]
+        for index, arg in enumerate(config.args):
+            path, colons, function = arg.partition("::")
+            if target := targets.get((config.invocation_params.dir / path).resolve()):
+                config.args[index] = f"{target}{colons}{function}"
+        self.checker.prepare()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> Any:
+        if module_path.resolve().parent == self.folder.root / PUBLIC:
+            return ModuleChecks.from_parent(parent, path=module_path, selfcheck=self)
+        return None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, Any]:
+        result = yield
+        if isinstance(item, TaskCheck) and item.found and call.when == "call":
+            # As plain data, which also crosses from pytest-xdist's workers.
+            result.selfcheck = asdict(item.found)
+        return result
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if fields := getattr(report, "selfcheck", None):
+            self._finished.append(Report(**fields))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> Any:
+        fields = getattr(report, "selfcheck", None)
+        if fields and (label := Report(**fields).label) in _QUIET:
+            return label, _QUIET[label], (label.upper(), {"yellow": True})
+        return None
+
+    def pytest_terminal_summary(self, terminalreporter: Any, config: pytest.Config) -> None:
+        if self._finished:
+            terminalreporter.section("self-check")
+            terminalreporter.line(_for_console("\n".join(self._summary())))
+
+    def _summary(self) -> Iterator[str]:
+        found = {report.id: report for report in self._finished}
+        modules = [m for m in self.folder.modules if any(i.startswith(f"{m}.") for i in found)]
+        tasks = [t for m in modules for t in self.folder.tasks_of(m) if t.id in found]
+        remarks: list[str] = []
+        for module in modules:
+            by_label = defaultdict(list)
+            for task in (task for task in tasks if task.module == module):
+                report = found[task.id]
+                by_label[report.label].append(task.function)
+                remarks += report.module_notes
+                if report.label in ("right", "waiting") and report.details():
+                    remarks.append(f"{task.function}: {report.details()}")
+            yield module
+            for label, names in by_label.items():
+                yield "  " + wrap(f"{label}: {', '.join(names)}").replace("\n", "\n    ")
+        for remark in dict.fromkeys(remarks):
+            yield f"\n{remark}"
+        earned = sum(task.points * found[task.id].share for task in tasks)
+        yield f"\nThat foretells {tally(earned, sum(t.points for t in tasks), found.values())}."
+
+
+class ModuleChecks(pytest.Module):
+    def __init__(self, *, selfcheck: SelfCheck, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.selfcheck = selfcheck
+
+    def _getobj(self) -> Any:
+        """Other plug-ins look here for a module's tests and marks. It has none of either."""
+        return type(pytest)(self.path.stem)
+
+    def collect(self) -> Iterator[pytest.Item]:
+        for task in self.selfcheck.folder.tasks_of(self.path.stem.removeprefix("test_")):
+            yield TaskCheck.from_parent(self, name=task.function, task=task)
+
+
+class TaskCheck(pytest.Item):
+    def __init__(self, *, task: Task, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.task = task
+        self.found: Report | None = None
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, ModuleChecks)
+        selfcheck = self.parent.selfcheck
+        try:
+            self.found = selfcheck.checker.check(self.task, selfcheck.saved)
+        except HandoutError as error:
+            pytest.exit(_for_console(str(error)), pytest.ExitCode.INTERNAL_ERROR)
+        if self.found.status != "passed":
+            pytest.fail(_for_console(self.found.details()), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.task.id
+
+
+class _Uncaptured(Terminal):
+    """The debugger needs the terminal that pytest has captured."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._plugins = config.pluginmanager
+
+    def write(self, text: str) -> None:
+        with self._released():
+            super().write(text)
+
+    def readline(self) -> str:
+        with self._released():
+            return super().readline()
+
+    @contextlib.contextmanager
+    def _released(self) -> Iterator[None]:
+        if capture := self._plugins.get_plugin("capturemanager"):
+            capture.suspend_global_capture(in_=True)
+        try:
+            yield
+        finally:
+            if capture:
+                capture.resume_global_capture()
+
+
+def _for_console(text: str) -> str:
+    return printable(text, sys.__stdout__ and sys.__stdout__.encoding)

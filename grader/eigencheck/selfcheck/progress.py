@@ -1,0 +1,116 @@
+"""Where a student stands, and what to do next."""
+
+from collections.abc import Iterator
+
+from eigencheck.selfcheck.checker import Checker
+from eigencheck.selfcheck.folder import Folder, Saved
+from eigencheck.selfcheck.report import Report, tally, wrap
+from eigencheck.task import Task
+
+_MARKS = {"right": "#", "not started": ".", "partly right": "+", "waiting": "w", "too slow": "s"}
+_WRONG = "x"
+
+
+class Progress:
+    """A module is checked when it is first asked about, and again only if its code has changed."""
+
+    def __init__(self, folder: Folder, checker: Checker) -> None:
+        self._folder = folder
+        self._checker = checker
+        self._checked: dict[str, tuple[Saved, list[Report]]] = {}
+        self.look(folder.read())
+
+    def look(self, saved: Saved) -> None:
+        self.saved = saved
+        self._used = {module: saved.used_by([module]) for module in self._folder.modules}
+        self._latest_first = sorted(self._folder.modules, key=self._last_saved, reverse=True)
+
+    def stale(self) -> list[str]:
+        """The modules that need checking, the last saved first."""
+        return [module for module in self._latest_first if not self._is_current(module)]
+
+    def reports(self, module: str) -> list[Report]:
+        if not self._is_current(module):
+            tasks = self._folder.tasks_of(module)
+            reports = [self._checker.check(task, self.saved) for task in tasks]
+            self._checked[module] = self._used[module], reports
+        return self._checked[module][1]
+
+    def at_work_on(self) -> str | None:
+        """The last saved of the modules that have been started."""
+        for module in self._latest_first:
+            if any(r.status != "missing" or r.mend_first for r in self.reports(module)):
+                return module
+        return None
+
+    def next_up(self) -> tuple[Task, Report] | None:
+        for module in filter(None, [self.at_work_on(), *self._folder.modules]):
+            if unfinished := [r for r in self.reports(module) if r.status != "passed"]:
+                report = min(unfinished, key=lambda report: report.label == "not started")
+                if first := report.mend_first:
+                    report = next(r for r in self.reports(first.partition(".")[0]) if r.id == first)
+                return self._folder.task(report.id), report
+        return None
+
+    def screen(self) -> str:
+        advice = list(self._advice())
+        return "\n\n".join(["\n".join(self._table()), *filter(None, advice)])
+
+    def total(self) -> str:
+        return self._tally(self._folder.modules)
+
+    def _table(self) -> Iterator[str]:
+        modules = self._folder.modules
+        width = max(map(len, modules))
+        length = max(len(self._folder.tasks_of(module)) for module in modules)
+        legend = {}
+        for module in modules:
+            if not self._is_current(module):
+                yield f"{module:{width}}  checking"
+                continue
+            labels = [report.label for report in self.reports(module)]
+            legend |= {_MARKS.get(label, _WRONG): label for label in labels}
+            marks = "".join(_MARKS.get(label, _WRONG) for label in labels)
+            yield f"{module:{width}}  {marks:{length}}  {self._tally([module])}"
+        if not self.stale():
+            key = ", ".join(f"{mark} {label}" for mark, label in legend.items())
+            yield f"In all: {self.total()}  ({key})"
+
+    def _advice(self) -> Iterator[str]:
+        module = self.at_work_on() or self._folder.modules[0]
+        upcoming = self.next_up()
+        reports = self.reports(module)
+        shown = [*reports, *([upcoming[1]] if upcoming else [])]
+        yield from dict.fromkeys(note for report in shown for note in report.module_notes)
+        for task, report in zip(self._folder.tasks_of(module), reports, strict=True):
+            if report.label in ("right", "waiting") and report.details():
+                yield f"{task.function}: {report.label}\n{report.details()}"
+        if all(report.status == "passed" for report in reports):
+            see = f" See it at work: python {self._folder.file_of(module)}"
+            yield f"{module} is done.{'' if self._folder.in_notebook(module) else see}"
+        if upcoming is None:
+            yield "Everything is right. To hand it in: python learn.py pack"
+            return
+        task, report = upcoming
+        yield f"Next: {task.function} in {self._folder.file_of(task.module)}: {report.label}"
+        if report.label != "not started":
+            yield report.details()
+        elif self._folder.in_notebook(task.module):
+            yield "Its docstring says what to return."
+        else:
+            yield wrap(f"Its docstring says what to return. Lesson: lessons/{task.module}.md")
+
+    def _tally(self, modules: list[str]) -> str:
+        tasks = [task for module in modules for task in self._folder.tasks_of(module)]
+        reports = [report for module in modules for report in self.reports(module)]
+        earned = sum(t.points * r.share for t, r in zip(tasks, reports, strict=True))
+        return tally(earned, sum(task.points for task in tasks), reports)
+
+    def _is_current(self, module: str) -> bool:
+        return module in self._checked and self._checked[module][0] == self._used[module]
+
+    def _last_saved(self, module: str) -> int:
+        try:
+            return (self._folder.root / self._folder.file_of(module)).stat().st_mtime_ns
+        except OSError:
+            return 0

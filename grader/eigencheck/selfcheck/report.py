@@ -1,0 +1,91 @@
+"""What the self-check found for one task, and how that reads."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from eigencheck.verdict import Status
+
+WIDTH = 88
+_LOOKS_LIKE = str.maketrans(
+    {"−": "-", "–": "-", "—": "-", "×": "x", "·": "*", "√": "sqrt", "≤": "<=", "≥": ">="}
+    | {"≠": "!=", "≈": "~", "±": "+/-", "²": "^2", "ᵀ": "^T", "‖": "|", "Σ": "sum"}
+    | {"σ": "sigma", "λ": "lambda", "β": "beta", "ε": "epsilon", "θ": "theta"}
+    | {"‘": "'", "’": "'", "“": '"', "”": '"', "…": "..."}
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    id: str
+    status: Status
+    share: float = 0
+    message: str = ""
+    mistake: str | None = None
+    place: str = ""
+    # A failing call, by heading: its input, what came back, what was expected.
+    example: dict[str, str] = field(default_factory=dict)
+    printed: str = ""
+    # The id of a task that this one calls, and that does not pass either.
+    mend_first: str | None = None
+    notes: list[str] = field(default_factory=list)
+    # The same for all of a module's tasks: what came of its top-level statements.
+    module_notes: list[str] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        if self.status == "passed":
+            return "right"
+        if self.mend_first:
+            return "waiting"
+        if self.share:
+            return "partly right"
+        return {"missing": "not started", "timeout": "too slow"}.get(self.status, "wrong")
+
+    def details(self) -> str:
+        """All that there is to say but the label and the module's notes. It may be nothing."""
+        blocks = []
+        if self.mend_first:
+            blocks.append(self._advice(self.mend_first))
+        elif self.status != "passed":
+            shown = [titled(heading, text) for heading, text in self.example.items()]
+            blocks += [wrap(self.message), self.place, "\n".join(shown)]
+        if self.printed:
+            blocks.append(titled("One call printed", self.printed))
+        blocks += [wrap(f"Note: {note}") for note in self.notes]
+        return "\n\n".join(filter(None, blocks))
+
+    def _advice(self, first: str) -> str:
+        same_module = first.partition(".")[0] == self.id.partition(".")[0]
+        return wrap(
+            f"Mend {first.partition('.')[2] if same_module else first} first: this function "
+            "relies on it, and it does not pass yet. Grading does not charge one mistake twice: "
+            "if this function is right in itself, it earns its points."
+        )
+
+
+def tally(earned: float, out_of: float, reports: Iterable[Report]) -> str:
+    at_least = "at least " * any(report.mend_first for report in reports)
+    return f"{at_least}{round(earned, 2):g} of {round(out_of, 2):g} points"
+
+
+def wrap(text: str) -> str:
+    return textwrap.fill(text, WIDTH, break_on_hyphens=False)
+
+
+def titled(heading: str, text: str) -> str:
+    return f"{heading}:\n{textwrap.indent(text.rstrip(), '    ')}"
+
+
+def printable(text: str, encoding: str | None) -> str:
+    """Text that the console can show, and that cannot move its cursor or change its state."""
+    encoding = encoding or "utf-8"
+    inert = "".join(
+        ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" and char not in "\n\t" else char
+        for char in text
+    )
+    spelled = (
+        char if char.encode(encoding, "ignore") else char.translate(_LOOKS_LIKE) for char in inert
+    )
+    return "".join(spelled).encode(encoding, "backslashreplace").decode(encoding)

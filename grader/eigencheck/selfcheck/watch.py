@@ -1,0 +1,116 @@
+"""Check again at each save. It polls, since WSL and network folders lose file events."""
+
+import contextlib
+import os
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from eigencheck.selfcheck.checker import POLL, Checker, Terminal
+from eigencheck.selfcheck.folder import Folder
+from eigencheck.selfcheck.hints import next_hint
+from eigencheck.selfcheck.progress import Progress
+
+# An editor may empty a file, or take it away, for a moment while it saves.
+_SETTLE = 0.015
+# Some file systems keep coarse times, so now and then the contents are compared as well.
+_REREAD = 1.0
+_KEYS = "Watching for saves. Type h for a hint or q to stop, then Enter.\n"
+
+
+class _SavedAgainError(Exception):
+    """The check that is under way is out of date."""
+
+
+class Keyboard(Terminal):
+    """Typed lines, which can be waited for while something else is watched."""
+
+    def __init__(self, while_waiting: Callable[[], None]) -> None:
+        self._while_waiting = while_waiting
+        self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._closed = False
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def readline(self) -> str:
+        while not (self._closed and self._lines.empty()):
+            with contextlib.suppress(queue.Empty):
+                return self._lines.get(timeout=POLL)
+            self._while_waiting()
+        return ""
+
+    def _listen(self) -> None:
+        # Unbuffered: Python cannot exit while a thread holds the lock of sys.stdin.
+        with contextlib.suppress(OSError), open(0, "rb", buffering=0, closefd=False) as keys:
+            for line in keys:
+                self._lines.put(line.decode(errors="replace").rstrip("\r\n") + "\n")
+        self._closed = True
+
+
+class Watcher:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._keyboard = Keyboard(self._notice_saves)
+        self._checker = Checker(folder, self._keyboard, self._notice_saves)
+        self._stamps = self._read_stamps()
+        self._progress = Progress(folder, self._checker)
+        self._read_at = time.monotonic()
+
+    def run(self) -> None:
+        if sys.platform == "win32":
+            os.system("")  # makes the older consoles obey escape codes
+        with contextlib.closing(self._checker):
+            while True:
+                with contextlib.suppress(_SavedAgainError):
+                    self._check()
+                    self._answer_keys()
+                    return
+
+    def _check(self) -> None:
+        self._keyboard.write("Checking...\n")
+        for module in self._progress.stale()[:1]:
+            self._progress.reports(module)
+        self._draw()
+        if stale := self._progress.stale():
+            for module in stale:
+                self._progress.reports(module)
+            self._draw()
+        self._checker.prepare(self._folder.modules)
+
+    def _draw(self) -> None:
+        screen = self._progress.screen()
+        print("\x1b[H\x1b[2J" if sys.stdout.isatty() else "\n", end="")
+        self._keyboard.write(f"{screen}\n\n{_KEYS}")
+
+    def _answer_keys(self) -> None:
+        while line := self._keyboard.readline():
+            key = line.strip().lower()
+            if key in ("q", "quit"):
+                return
+            upcoming = self._progress.next_up()
+            if key in ("h", "hint") and upcoming:
+                self._keyboard.write(f"\n{next_hint(self._folder.root, upcoming[0])}\n\n")
+            self._keyboard.write(_KEYS)
+        while True:  # there is no keyboard
+            time.sleep(POLL)
+            self._notice_saves()
+
+    def _notice_saves(self) -> None:
+        stamps = self._read_stamps()
+        if stamps == self._stamps and time.monotonic() < self._read_at + _REREAD:
+            return
+        while stamps != self._stamps:
+            time.sleep(_SETTLE)
+            self._stamps, stamps = stamps, self._read_stamps()
+        saved, self._read_at = self._folder.read(), time.monotonic()
+        if saved != self._progress.saved:
+            self._progress.look(saved)
+            raise _SavedAgainError
+
+    def _read_stamps(self) -> dict[str, tuple[int, int]]:
+        stamps = {}
+        for name, path in self._folder.files().items():
+            with contextlib.suppress(OSError):
+                stamps[name] = (status := path.stat()).st_mtime_ns, status.st_size
+        return stamps
