@@ -57,14 +57,19 @@ def table_shape(rng: np.random.Generator, size: float) -> tuple[int, int]:
     return d + between(2, 20, size) + int(rng.integers(2)), d
 
 
-def shuffled_cloud(rng: np.random.Generator, n: int, d: int) -> tuple[np.ndarray, int]:
-    """A table for which np.linalg.eig does not sort, and a k < d at which that matters."""
+def shuffled_table(rng: np.random.Generator, n: int, d: int) -> tuple[np.ndarray, int]:
+    """A table whose eigenvalues np.linalg.eig does not sort, and a k < d."""
     while True:
         X, _, axes, spreads = cloud(rng, n, d)
         found = np.linalg.eigvals(axes * spreads**2 @ axes.T).real
-        telling = [k for k in range(1, d) if found[:k].min() < found[k:].max()]
-        if telling and (np.diff(found) < 0).any():
-            return X, int(rng.choice(telling))
+        steps = np.diff(found)
+        if steps.min() < 0 < steps.max():
+            break
+    # Mostly a k at which the disorder shows, whichever end the components are taken from.
+    ks = range(1, d)
+    front = [k for k in ks if found[:k].min() < found[k:].max()]
+    both = [k for k in front if found[-k:].max() > found[:-k].min()]
+    return X, int(rng.choice((both or front) if rng.random() < 0.7 else ks))
 
 
 def with_constant_column(rng: np.random.Generator, size: float) -> np.ndarray:

@@ -1,10 +1,10 @@
 """Signs of mistakes in ex3 whose outputs vary with a library's choice of order and sign."""
 
 import numpy as np
-from pca_answers import is_pair, same_columns, unpack
+from pca_answers import ENTRIES, is_pair, same_columns, unpack
 
 from eigencheck.answer import Answer
-from eigencheck.case import Case
+from eigencheck.case import GENERAL, Case
 from eigencheck.plain import Plain
 
 NUMBERS = Answer()
@@ -20,19 +20,11 @@ def undefined_in_constant_column(case: Case, got: Plain) -> bool:
     )
 
 
-def _components_beside_right_variances(case: Case, got: Plain) -> np.ndarray | None:
+def _suspect_components(case: Case, got: Plain) -> np.ndarray | None:
+    """The components, if the variances are right and the case can tell rearrangements apart."""
     pair = unpack(case, got)
-    return pair[1] if pair and NUMBERS.same(pair[0], case.expected[0]) else None
-
-
-def _reordered(components: np.ndarray, expected: np.ndarray) -> bool:
-    """Whether `components` has the expected columns, in any order."""
-    return same_columns(components[:, np.abs(expected.T @ components).argmax(axis=1)], expected)
-
-
-def _can_tell(components: np.ndarray) -> bool:
-    """In a 2x2, swapping the rows can look just like swapping the columns, or transposing."""
-    return len(components) > 2
+    telling = pair and case.family == GENERAL and NUMBERS.same(pair[0], case.expected[0])
+    return pair[1] if telling else None
 
 
 def pairs_out_of_order(case: Case, got: Plain) -> bool:
@@ -44,32 +36,39 @@ def pairs_out_of_order(case: Case, got: Plain) -> bool:
 
 
 def only_values_sorted(case: Case, got: Plain) -> bool:
-    W = _components_beside_right_variances(case, got)
-    return W is not None and _reordered(W, case.expected[1])
+    W, expected = _suspect_components(case, got), case.expected[1]
+    return W is not None and same_columns(W[:, np.abs(expected.T @ W).argmax(axis=1)], expected)
+
+
+def only_vectors_sorted(case: Case, got: Plain) -> bool:
+    if (pair := unpack(case, got)) is None:
+        return False
+    variances, components = case.expected
+    return NUMBERS.same(np.sort(pair[0])[::-1], variances) and same_columns(pair[1], components)
 
 
 def rows_reordered(case: Case, got: Plain) -> bool:
-    W, expected = _components_beside_right_variances(case, got), case.expected[1]
-    if W is None or (_can_tell(W) and _reordered(W, expected)):
-        return False
+    W, expected = _suspect_components(case, got), case.expected[1]
+    return W is not None and (_rows_moved(W, expected) or _rows_moved(W.T, expected))
 
-    def sizes(matrix: np.ndarray) -> np.ndarray:
-        # Whatever the order and signs of the columns, the sizes of its entries identify a row.
-        return np.sort(np.abs(matrix), axis=1)
 
-    misfits = np.abs(sizes(expected)[:, None] - sizes(W)).sum(axis=2)
-    if not _can_tell(W):
-        return _reordered(W[::-1], expected)
-    return _reordered(W[misfits.argmin(axis=1)], expected)
+def _rows_moved(W: np.ndarray, expected: np.ndarray) -> bool:
+    # Whatever the order and signs of the columns, the sizes of its entries identify a row.
+    sizes, wanted = np.sort(np.abs(W)), np.sort(np.abs(expected))
+    places = np.abs(wanted[:, None] - sizes).sum(axis=2).argmin(axis=1)
+    # The two rows of a 2x2 have the same sizes.
+    moved = len(W) == 2 or (places != np.arange(len(W))).any()
+    return moved and ENTRIES.same(sizes[places], wanted)
 
 
 def transposed(case: Case, got: Plain) -> bool:
-    W = _components_beside_right_variances(case, got)
-    return W is not None and same_columns(W.T, case.expected[1])
+    # By sizes, since signs may have been tidied along either axis.
+    W = _suspect_components(case, got)
+    return W is not None and ENTRIES.same(np.abs(W.T), np.abs(case.expected[1]))
 
 
 def wrong_lengths(case: Case, got: Plain) -> bool:
-    if (W := _components_beside_right_variances(case, got)) is None:
+    if (W := _suspect_components(case, got)) is None:
         return False
     lengths = np.linalg.norm(W, axis=0)
     return lengths.min() > 0 and same_columns(W / lengths, case.expected[1])
@@ -80,11 +79,32 @@ def pair_swapped(case: Case, got: Plain) -> bool:
     return is_pair(got) and NUMBERS.same(got[1], variances) and same_columns(got[0], components)
 
 
-DECOMPOSITION_SYMPTOMS = {
-    "unsorted": pairs_out_of_order,
+def one_for_each_sample(case: Case, got: Plain) -> bool:
+    n = len(case.args[0])
+    return is_pair(got) and [getattr(part, "size", None) for part in got] == [n, n * n]
+
+
+def repeats_a_tied_component(case: Case, got: Plain) -> bool:
+    pair = unpack(case, got)
+    if pair is None or not NUMBERS.same(pair[0], case.expected[0]):
+        return False
+    variances, W = pair
+    return any(
+        np.isclose(variances[j], variances[j + 1]) and same_columns(W[:, [j]], W[:, [j + 1]])
+        for j in range(len(W) - 1)
+    )
+
+
+SVD_SYMPTOMS = {
     "values-sorted-not-vectors": only_values_sorted,
+    "vectors-sorted-not-values": only_vectors_sorted,
     "rows-sorted": rows_reordered,
     "components-as-rows": transposed,
     "not-unit-length": wrong_lengths,
     "pair-swapped": pair_swapped,
+}
+EIG_SYMPTOMS = SVD_SYMPTOMS | {
+    "unsorted": pairs_out_of_order,
+    "n-by-n": one_for_each_sample,
+    "same-vector-at-tie": repeats_a_tied_component,
 }

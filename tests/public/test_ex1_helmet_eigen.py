@@ -155,8 +155,9 @@ def right_directions_wrong_lengths(case: Case, got: Plain) -> bool:
 
 
 @eigenvectors_2x2.symptom("vectors-as-rows")
-def rows_are_the_eigenvectors(case: Case, got: Plain) -> bool:
-    return is_matrix(got, (2, 2)) and eigenvectors_2x2.answer.accepts(case, got.T)
+def mirror_image(case: Case, got: Plain) -> bool:
+    # Transposing a rotation mirrors its columns. A reflection is its own transpose, and right.
+    return same_columns(got, case.expected * [[1], [-1]])
 
 
 @eigenvectors_2x2.symptom("nan-for-diagonal")

@@ -2,8 +2,8 @@
 
 import numpy as np
 from pca_answers import Decomposition
-from pca_inputs import cloud, cross, orthonormal, shuffled_cloud, table_shape, with_constant_column
-from pca_symptoms import DECOMPOSITION_SYMPTOMS, undefined_in_constant_column
+from pca_inputs import cloud, cross, orthonormal, shuffled_table, table_shape, with_constant_column
+from pca_symptoms import EIG_SYMPTOMS, SVD_SYMPTOMS, undefined_in_constant_column
 from rules import COVARIANCE, EIGEN, SCIKIT_LEARN, SVD
 
 from eigencheck.case import Args
@@ -93,7 +93,7 @@ def uncorrelated(rng: np.random.Generator, size: float, tied: bool = False) -> A
 
 
 def unsorted_table(rng: np.random.Generator, size: float) -> Args:
-    return shuffled_cloud(rng, *table_shape(rng, size))[:1]
+    return shuffled_table(rng, *table_shape(rng, size))[:1]
 
 
 SPECIAL_TABLES = {
@@ -111,7 +111,7 @@ pca_eig = Task(
     by_hand=[SCIKIT_LEARN, SVD],
     needs=[covariance.id],
     largest=[TABLE],
-    symptoms=DECOMPOSITION_SYMPTOMS,
+    symptoms=EIG_SYMPTOMS,
     hints=[
         "The components are the eigenvectors of the covariance matrix, and the variances are its "
         "eigenvalues. numpy has an eigen routine made for symmetric matrices.",
@@ -131,7 +131,7 @@ pca_svd = Task(
     by_hand=[SCIKIT_LEARN, EIGEN],
     needs=[covariance.id],
     largest=[TABLE],
-    symptoms=DECOMPOSITION_SYMPTOMS,
+    symptoms=SVD_SYMPTOMS,
     hints=[
         "Write the centred data as U S V^T and put that into the formula for the covariance "
         "matrix. What cancels?",
@@ -240,7 +240,7 @@ def every_component(rng: np.random.Generator, size: float) -> Args:
 reconstruction_error = Task(
     id="ex3_pca.reconstruction_error",
     points=4,
-    inputs=lambda rng, size: shuffled_cloud(rng, *table_shape(rng, size)),
+    inputs=lambda rng, size: shuffled_table(rng, *table_shape(rng, size)),
     edges={"k = d": every_component},
     by_hand=[SCIKIT_LEARN],
     needs=[

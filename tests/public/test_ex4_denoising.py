@@ -1,9 +1,11 @@
 """The checks of ex4_denoising."""
 
 import numpy as np
-from pca_inputs import cloud, shuffled_cloud, table_shape, with_constant_column
+from pca_answers import is_matrix
+from pca_inputs import cloud, shuffled_table, table_shape, with_constant_column
 
-from eigencheck.case import Args
+from eigencheck.case import Args, Case
+from eigencheck.plain import Plain
 from eigencheck.task import Property, Task, between
 
 TABLE = (200, 64)
@@ -50,7 +52,7 @@ def noisy_rows(rng: np.random.Generator, X_train: np.ndarray) -> np.ndarray:
 
 
 def to_denoise(rng: np.random.Generator, size: float) -> Args:
-    X_train, k = shuffled_cloud(rng, *table_shape(rng, size))
+    X_train, k = shuffled_table(rng, *table_shape(rng, size))
     return X_train, noisy_rows(rng, X_train), k
 
 
@@ -107,18 +109,49 @@ def leaves_the_training_mean_alone(
     return np.allclose(f(X_train, np.vstack([mean, X_noisy]), k)[0], mean, atol=1e-4)
 
 
-def contest(rng: np.random.Generator, size: float, noise: float = 1, entries: int = 4) -> Args:
-    """Rows whose signal is about as strong as the noise, so that each k has a chance to win."""
+@denoise.symptom("scores-returned")
+def stops_at_the_scores(case: Case, got: Plain) -> bool:
+    X_train, X_noisy, k = case.args
+    if k == 1 and is_matrix(got, (len(X_noisy),)):
+        got = got[:, None]
+    if k == X_train.shape[1] or not is_matrix(got, (len(X_noisy), k)):
+        return False
+    # Whatever their signs, the scores lie as far from 0 as the denoised rows from the mean.
+    distances = np.linalg.norm(case.expected - X_train.mean(axis=0), axis=1)
+    return np.allclose(np.linalg.norm(got, axis=1), distances)
+
+
+def candidates(rng: np.random.Generator, d: int, count: int) -> list[int]:
+    """Values of k with gaps between them, so that none can be taken for its position."""
+    while True:
+        ks = sorted(rng.choice(np.arange(1, d + 1), count, replace=False).tolist())
+        if ks[-1] > count and (count == 1 or ks[-1] - ks[0] >= count):
+            return ks
+
+
+def bumpy_curve(rng: np.random.Generator, d: int, ks: list[int]) -> np.ndarray:
+    """A plan for the squared error at k = 0 to d, with dips that mislead a hasty search."""
+    curve = rng.uniform(0, 0.3, d + 1)
+    curve[ks] = rng.uniform(1.1, 1.5, len(ks))
+    place = rng.integers(len(ks))
+    curve[ks[max(place - 2, 0)]] = 0.9
+    curve[ks[place]] = 0.6
+    return curve
+
+
+def contest(rng: np.random.Generator, size: float, loudness: float = 1, count: int = 4) -> Args:
+    """Rows whose signal is about as strong as their noise, so that any k may win."""
     d = between(6, 8, size)
     X_train, centre, axes, _ = cloud(rng, d + between(2, 8, size), d)
-    shape = (d + 1, d)
-    signal = rng.normal(size=shape) * np.linspace(4.5, 3.5, d)
-    X_clean = (centre + signal @ axes.T).round(1)
-    X_noisy = (X_clean + noise * rng.normal(0, 4, shape)).round(1)
-    while True:
-        ks = sorted(rng.choice(np.arange(1, d + 1), entries, replace=False).tolist())
-        if ks[-1] > entries:
-            return X_train, X_clean, X_noisy, ks
+    ks = candidates(rng, d, count)
+    # One of the two gathers in a few rows, where squaring the errors makes a difference.
+    parts = rng.normal(size=(2, d + 1, d))
+    parts[rng.integers(2)] *= rng.permutation(0.5 ** np.arange(d + 1))[:, None]
+    signal, noise = 6 * parts / np.linalg.norm(parts, axis=1, keepdims=True)
+    step = np.diff(bumpy_curve(rng, d, ks))
+    X_clean = centre + signal * np.sqrt(4 - step / 2) @ axes.T
+    X_noisy = X_clean + loudness * noise * np.sqrt(4 + step / 2) @ axes.T
+    return X_train, X_clean.round(1) + 0.0, X_noisy.round(1) + 0.0, ks
 
 
 best_k = Task(
@@ -126,9 +159,9 @@ best_k = Task(
     points=3,
     inputs=contest,
     edges={
-        "noise so weak that the largest k wins": lambda rng, size: contest(rng, size, noise=0.1),
-        "noise so strong that the smallest k wins": lambda rng, size: contest(rng, size, noise=10),
-        "a list of one k": lambda rng, size: contest(rng, size, entries=1),
+        "noise so weak that the largest k wins": lambda rng, size: contest(rng, size, 0.2),
+        "noise so strong that the smallest k wins": lambda rng, size: contest(rng, size, 5),
+        "a list of one k": lambda rng, size: contest(rng, size, count=1),
     },
     needs=[rmse.id, denoise.id, *PCA_BY_HAND],
     hints=[
