@@ -30,6 +30,8 @@ class TaskResult:
     module: str | None = None
     line: int | None = None
     example: Example | None = None
+    # Ids of the prerequisites that the judge answered in place of the student's.
+    stand_ins: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 

@@ -15,7 +15,7 @@ from eigenlings import layout, wire
 from eigenlings.errors import KitError
 from eigenlings.judge.case_bank import CaseBank
 from eigenlings.judge.connection import Connection
-from eigenlings.judge.fingerprint import course_digest, fingerprint
+from eigenlings.judge.digest import course_digest, fingerprint
 from eigenlings.judge.launchers import Launcher, PlainLauncher, SandboxLauncher
 from eigenlings.judge.marking import Marking
 from eigenlings.judge.runner import Runner
@@ -78,15 +78,17 @@ class Judge:
         """Safe to call from several threads at once."""
         if submission.review_reason:
             return self._unread(submission)
-        libraries = mentioned_in(source.text for source in submission.sources.values())
-        connect = functools.partial(self._connect, libraries)
-        with contextlib.closing(
-            Runner(connect, submission.sources, self.settings.limits)
-        ) as runner:
+        with self.runner(submission) as runner:
             result = Marking(submission, self.settings, runner, self._banks.__getitem__).result()
         self._refuse_if_closed()
         repeatable = not runner.unrepeatable and all(t.status != "timeout" for t in result.tasks)
         return replace(result, fingerprint=self.fingerprint(submission) if repeatable else None)
+
+    def runner(self, submission: Submission) -> "contextlib.closing[Runner]":
+        """Calls the submission's functions, in workers."""
+        libraries = mentioned_in(source.text for source in submission.sources.values())
+        connect = functools.partial(self._connect, libraries)
+        return contextlib.closing(Runner(connect, submission.sources, self.settings.limits))
 
     def _unread(self, submission: Submission) -> Result:
         return Result(
@@ -132,3 +134,12 @@ class Judge:
     def _refuse_if_closed(self) -> None:
         if self._closed:
             raise KitError("grading was interrupted")
+
+
+def settings_for_own_code() -> Settings:
+    """The kit's own answers are trusted, so they go on without a sandbox where there is none."""
+    try:
+        with Judge(Settings(), seed=0) as judge:
+            return judge.settings
+    except NoSandbox:
+        return Settings(sandbox=False)

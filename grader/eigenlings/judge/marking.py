@@ -145,6 +145,7 @@ class Marking:
             module=placed.module if placed else None,
             line=placed.line if placed else None,
             example=example,
+            stand_ins=[need.id for need in score.used],
             notes=notes,
         )
 

@@ -64,7 +64,7 @@ class Watchdog:
 
     def _watch(self) -> None:
         try:
-            self.verdict = self._wait_for_excess()
+            self.verdict = self._wait_for_excess() or self.verdict
             if self.verdict and sys.platform != "win32":
                 self._process.send_signal(signal.SIGUSR1)  # it writes where it is, and dies
                 self._stopped.wait(_LAST_WORDS_SECONDS if self.verdict == "timeout" else TICK)

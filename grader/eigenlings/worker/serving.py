@@ -3,6 +3,7 @@
 import builtins
 import faulthandler
 import os
+import pdb
 import random
 import signal
 import sys
@@ -104,7 +105,7 @@ def serve(self_test: Callable[..., list[str]] | None = None) -> NoReturn:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = os.getcwd()  # noqa: PTH109
-    sys.breakpointhook = lambda *args, **keywords: None
+    sys.breakpointhook = pdb.set_trace = lambda *args, **keywords: None
     builtins.display = print  # type: ignore[attr-defined]  # notebooks have it built in
     try:
         server.run(self_test)

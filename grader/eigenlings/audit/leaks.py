@@ -1,0 +1,69 @@
+"""Nothing that students get holds a solution or a hidden check."""
+
+import ast
+import functools
+import gzip
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from eigenlings import layout
+from eigenlings.audit.finding import Finding
+from eigenlings.handout import handout_files
+
+# Shorter statements, such as `n = len(X)`, are in anyone's code and give nothing away.
+_TELLING_LENGTH = 36
+
+
+def check(modules: list[str]) -> Finding:
+    problems = [
+        f"{format} handout: {leak}"
+        for format in ("module", "notebook")
+        for leak in leaks_in(handout_files(modules, format))
+    ]
+    return Finding("no handout holds a solution or a hidden check", problems)
+
+
+def leaks_in(files: Mapping[str, bytes]) -> list[str]:
+    """The statements of solutions and known mistakes that stand in `files`, however spaced."""
+    return [
+        f"{name} holds line {line} of {path.relative_to(layout.ROOT)}"
+        for name, content in files.items()
+        for text in [_squeezed(_readable(name, content))]
+        for statement, (path, line) in _secrets().items()
+        if statement in text
+    ]
+
+
+def _readable(name: str, content: bytes) -> str:
+    if name.endswith(".gz"):
+        content = gzip.decompress(content)
+    elif name.endswith((".npz", ".zip")):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        content = b"".join(map(archive.read, archive.namelist()))
+    return content.decode(errors="replace")
+
+
+def _squeezed(code: str) -> str:
+    return re.sub(r"""\s|\\n|\\?["']""", "", code)
+
+
+@functools.cache
+def _secrets() -> dict[str, tuple[Path, int]]:
+    return {
+        statement: (path, line)
+        for folder in (layout.MISTAKES, layout.SOLUTIONS)
+        for path in sorted(folder.glob("*.py"))
+        for statement, line in _statements(path.read_text(encoding="utf-8"))
+        if len(statement) >= _TELLING_LENGTH
+    }
+
+
+def _statements(text: str) -> Iterator[tuple[str, int]]:
+    lines = text.splitlines()
+    for function in ast.parse(text).body:
+        for node in ast.walk(function) if isinstance(function, ast.FunctionDef) else ():
+            if isinstance(node, ast.Assign | ast.AugAssign | ast.Return):
+                yield _squeezed("".join(lines[node.lineno - 1 : node.end_lineno])), node.lineno

@@ -1,0 +1,87 @@
+"""Every small change to a solution that changes its behaviour loses marks."""
+
+import ast
+import itertools
+import tomllib
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+from tqdm import tqdm
+
+from eigenlings import generated, layout
+from eigenlings.audit.finding import Finding
+from eigenlings.judge import Judge
+from eigenlings.settings import Settings
+from eigenlings.submission import Submission
+from eigenlings.threads import cores
+
+EQUIVALENTS = layout.HIDDEN / "equivalent_mutants.toml"
+
+
+@dataclass(frozen=True)
+class Mutant:
+    module: str
+    function: str
+    line: str  # the one that differs from the solution
+    text: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return f"{self.module}.{self.function}", self.line
+
+
+def check(settings: Settings) -> Finding:
+    total, survivors = 0, set()
+    for module in settings.modules:
+        mutants = list({mutant.text: mutant for mutant in _mutants(module)}.values())
+        total += len(mutants)
+        with (
+            Judge(replace(settings, modules=[module]), seed=0) as judge,
+            ThreadPoolExecutor(cores()) as pool,
+        ):
+            fates = pool.map(partial(_survives, judge), mutants)
+            shown = tqdm(fates, module, len(mutants), leave=False, disable=None)
+            survivors |= {mutant.key for mutant in itertools.compress(mutants, list(shown))}
+    explained = {
+        (group["function"], line)
+        for group in tomllib.loads(EQUIVALENTS.read_text(encoding="utf-8"))["equivalent"]
+        for line in group["lines"]
+        if group["why"] and group["function"].partition(".")[0] in settings.modules
+    }
+    return Finding(
+        f"of {total} mutants of the solutions, {total - len(survivors)} are caught, and "
+        f"{len(survivors & explained)} are listed as equivalent in {EQUIVALENTS.name}",
+        [
+            f"{function}: `{line}` gets full marks"
+            for function, line in sorted(survivors - explained)
+        ],
+    )
+
+
+def _survives(judge: Judge, mutant: Mutant) -> bool:
+    result = judge.grade(Submission("mutant", generated.as_sources({mutant.module: mutant.text})))
+    # A task's own checks have to catch it. A private helper's mutant may fail any task.
+    own = [task for task in result.tasks if task.id == mutant.key[0]]
+    return all(task.status == "passed" for task in own or result.tasks)
+
+
+def _mutants(module: str) -> Iterator[Mutant]:
+    from cosmic_ray import plugins
+    from cosmic_ray.mutating import mutate_code
+
+    text = generated.solution_text(module)
+    operators = [plugins.get_operator(name) for name in plugins.operator_names()]
+    for function in ast.parse(text).body:
+        if not isinstance(function, ast.FunctionDef):
+            continue
+        original = ast.get_source_segment(text, function) or ""
+        for operator in (each() for each in operators if not each.arguments()):
+            for occurrence in itertools.count():
+                if (changed := mutate_code(original, operator, occurrence)) is None:
+                    break
+                pairs = zip(original.splitlines(), changed.splitlines(), strict=False)
+                if line := next((new for old, new in pairs if old != new), None):
+                    mutated = text.replace(original, changed)
+                    yield Mutant(module, function.name, " ".join(line.split()), mutated)

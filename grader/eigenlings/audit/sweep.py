@@ -1,0 +1,121 @@
+"""Every variant passes and every mistake is named, on the public cases and with every seed.
+
+These answers are the kit's own, so they run in the auditing processes, with no worker.
+"""
+
+import contextlib
+import functools
+import multiprocessing
+import os
+import tempfile
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+
+from tqdm import tqdm
+
+from eigencheck.case import Case, Outcome
+from eigencheck.task import Task
+from eigencheck.verdict import assess
+from eigencheck.work import Work
+from eigenlings import cases, curriculum, generated
+from eigenlings.audit.finding import Finding
+from eigenlings.threads import cores
+
+# A verdict's share of the points, and the mistake that it names.
+Mark = tuple[float, str | None]
+
+
+@dataclass(frozen=True)
+class Specimen:
+    label: str
+    work: Work
+    mistake: str | None
+
+
+def check(modules: list[str], seeds: int) -> Finding:
+    tasks = curriculum.tasks_in(modules)
+    jobs = [(task.id, seed) for task in tasks for seed in [None, *range(seeds)]]
+    marks: dict[tuple[str, str, str | None], dict[int | None, Mark]] = defaultdict(dict)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(
+            cores(), multiprocessing.get_context("spawn"), _quiet, (folder,)
+        ) as pool,
+    ):
+        done = tqdm(pool.map(_marks, jobs), "Seeds", len(jobs), leave=False, disable=None)
+        for (task_id, seed), found in zip(jobs, done, strict=True):
+            for label, mistake, mark in found:
+                marks[task_id, label, mistake][seed] = mark
+    problems = [
+        f"{task_id}, {label}: {problem}"
+        for (task_id, label, mistake), by_seed in marks.items()
+        if (problem := _problem(mistake, by_seed))
+    ]
+    right = sum(mistake is None for _, _, mistake in marks)
+    mistakes = {(task_id, mistake) for task_id, _, mistake in marks if mistake}
+    agreeing = sum(mark == by[None] for by in marks.values() for mark in by.values()) - len(marks)
+    return Finding(
+        f"on the public cases and {seeds} seeds: {right} right answers pass, and {len(mistakes)} "
+        f"mistakes in {len(marks) - right} forms are named; public and hidden verdicts agree in "
+        f"{agreeing} of {len(marks) * seeds}",
+        problems,
+    )
+
+
+def _problem(mistake: str | None, by_seed: dict[int | None, Mark]) -> str | None:
+    def where(seeds: Sequence[int | None]) -> str:
+        names = ["the public cases" if seed is None else f"seed {seed}" for seed in seeds]
+        return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+
+    if odd := [seed for seed, (share, _) in by_seed.items() if (share == 1) != (mistake is None)]:
+        return f"{'gets full marks' if mistake else 'loses points'} on {where(odd)}"
+    if odd := [seed for seed, (_, named) in by_seed.items() if named != mistake]:
+        return f"is named {by_seed[odd[0]][1]}, not {mistake}, on {where(odd)}"
+    if odd := [seed for seed, mark in by_seed.items() if mark != by_seed[None]]:
+        return f"gets other marks on {where(odd)} than on the public cases"
+    return None
+
+
+def _quiet(folder: str) -> None:
+    """Variants print, warn and plot, as students' code does."""
+    os.chdir(folder)
+    os.environ["MPLBACKEND"] = "Agg"
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    warnings.simplefilter("ignore")
+
+
+def _marks(job: tuple[str, int | None]) -> list[tuple[str, str | None, Mark]]:
+    task, seed = curriculum.task_named(job[0]), job[1]
+    drawn = cases.public_cases(task) if seed is None else cases.scored_cases(task, seed)
+    mistakes = cases.known_mistakes(task)
+    found = []
+    for specimen in _specimens(task):
+        with specimen.work.importable(), contextlib.redirect_stderr(None):
+            specimen.work.load(task.module)
+            verdict = assess(task, drawn, mistakes, functools.partial(_run, specimen.work, task))
+        found.append((specimen.label, specimen.mistake, (verdict.share, verdict.mistake)))
+    return found
+
+
+def _run(work: Work, task: Task, batch: Sequence[Case]) -> list[Outcome]:
+    calls = [case.args for case in batch]
+    return list(work.call_each(task.module, task.function, calls, task.by_hand))
+
+
+@functools.lru_cache(maxsize=1)
+def _specimens(task: Task) -> list[Specimen]:
+    module = task.module
+    rights = {f"the {style} variant": t for style, t in generated.variant_styles().items()}
+    rights["the solution"] = {module: generated.solution_text(module)}
+    specimens = [
+        Specimen(label, Work(generated.as_sources(texts)), None)
+        for label, texts in rights.items()
+        if task.function in texts.get(module, "")
+    ]
+    for slip in generated.slips(task):
+        texts = {module: generated.module_text(module, {task.function: slip})}
+        specimens.append(Specimen(slip.function, Work(generated.as_sources(texts)), slip.mistake))
+    return specimens

@@ -1,0 +1,16 @@
+"""The options of `pytest tests/hidden`.
+
+They cannot live in a conftest.py: pytest would take FOLDER for a test path until it had read
+them, and run the student's own conftest.py.
+"""
+
+from pathlib import Path
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("eigenlings").addoption
+    add("--submission", type=Path, metavar="FOLDER", help="answers to check (default: solutions/)")
+    add("--case-seed", type=int, default=0, metavar="N", help="draw the scored cases from N")
+    add("--no-sandbox", action="store_true", help="run the answers with all your rights")
