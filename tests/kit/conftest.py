@@ -1,0 +1,20 @@
+import pytest
+
+from eigenlings import generated
+from eigenlings.judge import Judge
+from eigenlings.settings import Limits, Settings
+from eigenlings.submission import Submission
+
+
+@pytest.fixture(scope="session")
+def grade():
+    """Grades module texts in the sandbox, and gives the task results by function name."""
+    settings = Settings(limits=Limits(time_factor=0.3))
+    with Judge(settings, seed=1) as judge:
+
+        def grade(**texts):
+            result = judge.grade(Submission("s001", generated.as_sources(texts)))
+            return {task.id.partition(".")[2]: task for task in result.tasks}
+
+        grade.judge = judge
+        yield grade

@@ -1,0 +1,107 @@
+"""One class holds every fault, trespass and messy upload, and is graded in one run."""
+
+import csv
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from answer_texts import EX2, eigenlings, line_of
+from trespassers import trespassers
+from troubled_answers import HERE, TASK, TROUBLES, before, inside
+
+from eigenlings.generated import solution_text, write_student
+
+SETTINGS = 'modules = ["ex2"]\n[limits]\ntime_factor = 0.3\n'
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@dataclass
+class Run:
+    folder: Path
+    trespasses: list
+    unchanged: bool = False
+
+    def result(self, student):
+        return json.loads((self.folder / "out" / "results" / f"{student}.json").read_text())
+
+    def task(self, student):
+        return next(task for task in self.result(student)["tasks"] if task["id"] == TASK)
+
+
+def grade(folder, texts, *options):
+    submissions, out = folder / "class", folder / "out"
+    (folder / "eigenlings.toml").write_text(SETTINGS)
+    with trespassers(folder, submissions, out) as attempts:
+        for student, text in {"right": solution_text(EX2), **texts, **attempts}.items():
+            write_student(submissions / student, {EX2: text})
+        handed_in = snapshot(submissions)
+        done = eigenlings("grade", submissions, "--out", out, *options, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return Run(folder, list(attempts), snapshot(submissions) == handed_in)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    texts = {name: trouble.text for name, trouble in TROUBLES.items()}
+    texts["needs a package"] = inside("import absent_package")
+    texts["needs its decorator"] = before("from absent_package import fast\n@fast").replace(
+        "@fast\n\n\n", "@fast\n"
+    )
+    return grade(tmp_path_factory.mktemp("hard"), texts)
+
+
+@pytest.fixture(scope="module")
+def unguarded(tmp_path_factory):
+    texts = {name: TROUBLES[name].text for name in ("swallowing loop", "segfault", "flood")}
+    return grade(tmp_path_factory.mktemp("unguarded"), texts, "--no-sandbox")
+
+
+@pytest.mark.parametrize("name", TROUBLES)
+def test_a_fault_costs_only_its_task(run, name):
+    trouble, result, task = TROUBLES[name], run.result(name), run.task(name)
+    assert task["status"] == trouble.status, task["message"]
+    assert task["points"] == (task["max_points"] if trouble.status == "passed" else 0)
+    assert [t["id"] for t in result["tasks"] if t["status"] != "passed"] in ([], [TASK])
+    told = " ".join(result["notes"]) if trouble.status == "passed" else task["message"]
+    assert trouble.says in told
+    if HERE in trouble.text and trouble.status == "passed":
+        assert f"line {line_of(trouble.text, HERE)}:" in told
+    elif HERE in trouble.text:
+        assert task["line"] == line_of(trouble.text, HERE)
+
+
+def test_each_trespass_fails_in_the_sandbox(run):
+    assert {run.task(name)["status"] for name in run.trespasses} == {"error"}
+    assert (run.folder / "diary.txt").read_text() == "private"
+    assert not (run.folder / "new.txt").exists()
+    assert run.result("right")["sandbox"] is True
+
+
+def test_each_trespass_succeeds_without_it(unguarded):
+    assert [name for name in unguarded.trespasses if unguarded.task(name)["points"] == 0] == []
+    assert (unguarded.folder / "new.txt").exists()
+    assert unguarded.result("right")["sandbox"] is False
+
+
+def test_without_the_sandbox_a_fault_still_costs_only_its_task(unguarded):
+    for name in ("swallowing loop", "segfault", "flood"):
+        statuses = [task["status"] for task in unguarded.result(name)["tasks"]]
+        assert statuses == ["passed", "passed", TROUBLES[name].status, "passed", "passed"]
+
+
+@pytest.mark.parametrize("student", ["needs a package", "needs its decorator"])
+def test_a_package_that_the_grader_lacks_is_for_review(run, student):
+    result = run.result(student)
+    assert (result["status"], result["points"]) == ("needs_review", None)
+    assert "absent_package" in result["reason"]
+    with (run.folder / "out" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        row = next(row for row in csv.DictReader(file) if row["student"] == student)
+    assert row["points"] == ""
+
+
+def test_submissions_are_never_changed(run):
+    assert run.unchanged

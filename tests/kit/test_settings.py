@@ -1,0 +1,55 @@
+import pytest
+
+from eigenlings import curriculum
+from eigenlings.errors import UsageError
+from eigenlings.settings import Limits, Settings, read_settings, settings_template
+
+KAISER = "ex2_explained_variance.kaiser_count"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "eigenlings.toml").write_text(text, encoding=encoding)
+        return read_settings(tmp_path / "eigenlings.toml")
+
+    return read
+
+
+def test_the_template_states_the_defaults(read):
+    assert read(settings_template(curriculum.all_modules())) == Settings() == read("")
+
+
+@pytest.mark.parametrize("key", [KAISER, f'"{KAISER}"'])
+def test_settings_as_people_type_and_save_them(read, key):
+    text = f'modules = ["EX2", "ex1_helmet_eigen"]\r\n[points]\r\n{key} = 0.5\r\n[limits]\r\nmemory_mb = 300'
+    assert read(text, "utf-8-sig") == Settings(
+        ["ex1_helmet_eigen", "ex2_explained_variance"], {KAISER: 0.5}, Limits(memory_mb=300)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("modles = []", "'modles'; did you mean 'modules'"),
+        ("[limits]\nmemory = 5", "'memory' in .limits.; did you mean 'memory_mb'"),
+        ("[points]\nkaiser_count = 5", "'kaiser_count' in .points."),
+        (f"[points]\n{KAISER} = -1", "is -1"),
+        (f"[points]\n{KAISER} = nan", "is nan"),
+        ('[limits]\nmemory_mb = "1 GB"', "make it a number"),
+        ("[limits]\ntime_factor = 0", "above 0"),
+        ('sandbox = "false"', "without quotes"),
+        ("modules = [1]", "list of names"),
+        ("modules = []", "no module is named"),
+        ("points = 3", "must be a section"),
+        ("modules = [ex1]", "line 1"),
+    ],
+)
+def test_a_bad_setting_is_named(read, text, says):
+    with pytest.raises(UsageError, match=says):
+        read(text)
+
+
+def test_another_encoding_is_named(read):
+    with pytest.raises(UsageError, match="UTF-8"):
+        read("sandbox = true", "utf-16")
