@@ -43,7 +43,8 @@ def partial_whiten(Z: np.ndarray, variances: np.ndarray, min_share: float) -> np
 def regularized_whiten(Z: np.ndarray, variances: np.ndarray, epsilon: float) -> np.ndarray:
     """Return Z whitened as if each training variance were larger by `epsilon`: n x d.
 
-    `epsilon` is positive. Some variances may be zero.
+    Each column is divided by the square root of (its variance + epsilon). `epsilon` is positive.
+    Some variances may be zero.
 
     >>> Z = np.array([[6.0, 1.0], [-3.0, 4.0], [9.0, -2.0]])
     >>> regularized_whiten(Z, np.array([7.0, 2.0]), 2.0)

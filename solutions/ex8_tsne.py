@@ -26,7 +26,7 @@ def student_t_affinities(Y: np.ndarray) -> np.ndarray:
     """Return the n x n matrix Q of the map's affinities.
 
     Entry (i, j) is proportional to 1 / (1 + |y_i - y_j|^2). The diagonal is zero, and the whole
-    matrix sums to 1. Rows of Y are points, with 2 or 3 columns.
+    matrix sums to 1. Rows of Y are points, with 2 or 3 columns. Two points may coincide.
 
     >>> student_t_affinities(np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])).round(3)
     array([[0.   , 0.288, 0.115],
@@ -41,7 +41,7 @@ def kl_divergence(P: np.ndarray, Q: np.ndarray) -> float:
     """Return the sum of p log(p / q) over all entries of two n x n joint matrices.
 
     The logarithm is the natural one. A zero p adds nothing: both diagonals are zero, and P may
-    hold other zeros too.
+    hold other zeros too. Off the diagonal, Q is positive.
 
     >>> P = np.array([[0.0, 0.3, 0.1], [0.3, 0.0, 0.1], [0.1, 0.1, 0.0]])
     >>> Q = np.array([[0.0, 0.1, 0.2], [0.1, 0.0, 0.2], [0.2, 0.2, 0.0]])
@@ -56,7 +56,7 @@ def kl_gradient(P: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """Return the gradient of the KL divergence with respect to the map, in the shape of Y.
 
     Row i is 4 times the sum over j of (p_ij - q_ij) (y_i - y_j) / (1 + |y_i - y_j|^2), where Q
-    holds the affinities of Y. Rows of Y are points, with 2 or 3 columns.
+    holds the affinities of Y. Rows of Y are points, with 2 or 3 columns. P may hold zeros.
 
     >>> P = np.array([[0.0, 0.3, 0.1], [0.3, 0.0, 0.1], [0.1, 0.1, 0.0]])
     >>> kl_gradient(P, np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])).round(3)

@@ -25,11 +25,18 @@ def scores_and_variances(rng: np.random.Generator, size: float) -> Args:
 
 
 def with_min_share(rng: np.random.Generator, size: float) -> Args:
+    """The last column is always weak. At the largest sizes so is the first.
+
+    Only there does a threshold on the running total differ from whitening all columns, or none.
+    """
     while True:
         Z, variances = scores_and_variances(rng, size)
-        min_share = round(rng.uniform(0.02, 0.45), 2)
-        gaps = variances - min_share * variances.sum()
-        if gaps[0] > 0 > gaps[-1] and np.abs(gaps).min() > 0.01:
+        # Some variances have to be below min_share, or comparing with them would go unseen.
+        variances = (variances / rng.choice([1, 10])).round(2)
+        min_share = round(rng.uniform(0.02, 0.6), 2)
+        gaps = variances / variances.sum() - min_share
+        clear = np.abs(gaps).min() > 0.002 and 1 not in variances
+        if clear and gaps[-1] < 0 and (gaps[0] < 0) == (size > 0.9):
             return Z, variances, min_share
 
 
@@ -53,11 +60,8 @@ def share_at_min_share(rng: np.random.Generator, size: float) -> Args:
     return scores_for(rng, size, 4), np.sort(variances)[::-1].copy(), tied / 64
 
 
-def all_or_none_strong(rng: np.random.Generator, size: float) -> Args:
-    Z, variances = scores_and_variances(rng, size)
-    if size < 0.5:
-        return Z, variances, float(np.ceil(1000 * variances[0] / variances.sum() + 1) / 1000)
-    return Z, variances, 0.0001
+def all_strong(rng: np.random.Generator, size: float) -> Args:
+    return *scores_and_variances(rng, size), 0.0005
 
 
 whiten = Task(
@@ -93,7 +97,7 @@ partial_whiten = Task(
     edges={
         ZEROS: lambda rng, size: ending_in_zeros(rng, size, with_min_share(rng, size)),
         "a share exactly equal to min_share": share_at_min_share,
-        "a min_share that all columns exceed, or none": all_or_none_strong,
+        "a min_share that every column exceeds": all_strong,
     },
     needs=["ex2_explained_variance.explained_variance_ratio", whiten.id],
     hints=[

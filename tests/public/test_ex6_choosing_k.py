@@ -38,18 +38,20 @@ def score_table(rng: np.random.Generator, size: float) -> Args:
 
     Dividing by n or by n - 1 then gives the same k.
     """
-    rows, columns = between(6, 9, size), int(rng.integers(3, 6))
-    close = int(rng.integers(1, rows - 3))
+    rows, columns = between(7, 10, size), int(rng.integers(3, 6))
+    close = int(rng.integers(2, rows - 3))
     best = int(rng.integers(close + 2, rows))
     gaps = np.where(rng.random(rows) < 0.7, rng.uniform(0.1, 0.4, rows), rng.uniform(1.2, 2, rows))
-    gaps[:close] = 1.12 + np.cumsum(rng.uniform(0, 1.2, close))[::-1]
+    gaps[:close] = 0.72 + np.cumsum(rng.uniform(0.4, 1.1, close))[::-1]
+    # As in real tables, the first k is far behind: the spread across ks is no spread of folds.
+    gaps[0] = rng.uniform(8, 13)
     gaps[close], gaps[best] = rng.uniform(0.62, 0.74), 0
-    spreads = rng.choice([0.2, 0.4, 1.8], rows)
+    spreads = rng.choice([0.2, 0.4, 0.6] if rng.random() < 0.5 else [0.4, 1.9, 2.5], rows)
     spreads[best] = 1
     noise = rng.normal(size=(rows, columns))
     noise = (noise - noise.mean(axis=1, keepdims=True)) / noise.std(axis=1, ddof=1, keepdims=True)
     deviations = spreads[:, None] * noise - gaps[:, None]
-    scores = rng.uniform(0.75, 0.86) + rng.uniform(0.02, 0.04) * deviations
+    scores = rng.uniform(0.72, 0.82) + rng.uniform(0.02, 0.04) * deviations
     return increasing_ks(rng, rows), scores.round(3)
 
 

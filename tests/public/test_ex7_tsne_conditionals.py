@@ -2,7 +2,7 @@
 
 import numpy as np
 from rules import MANIFOLD
-from tsne_answers import Joint, Sigma, real_array
+from tsne_answers import HUGE_SIGMA, TINY_SIGMA, Joint, Sigma, real_array
 
 from eigencheck.answer import Answer
 from eigencheck.case import Args, Case
@@ -48,18 +48,27 @@ def perplexity_for(rng: np.random.Generator, n: int) -> float:
 
 
 def distances_and_perplexity(rng: np.random.Generator, size: float) -> Args:
-    n = between(21, 80, size)
-    # The ends of the range of scales always occur, so that no narrow search passes by luck.
-    scale = 0.1 if size == 1 else 10 if size > 0.9 else rng.choice(SCALES)
+    """The largest sizes always need a sigma below 0.1, or above 10: no narrow search is lucky."""
     while True:
+        n = 60 if size == 1 else between(21, 80, size)
         points = cloud(rng, n)
+        scale, perplexity = rng.choice(SCALES), perplexity_for(rng, n)
+        if 0.75 < size < 1:
+            scale, perplexity = 0.1, round(rng.uniform(10, 13), 1)
         distances = np.linalg.norm(points[1:] - points[0], axis=1)
-        if 0.1 < distances.min() < 1:
-            return (scale * distances).round(3), perplexity_for(rng, n)
+        if size == 1:
+            scale, perplexity = 10, 30.0
+            if np.subtract(*np.percentile(distances**2, [50, 10])) < 5.5:
+                continue
+        # Mixing bits with nats aims at another perplexity. Where that is only just within reach,
+        # searches stop in very different places, and the mistake could not be recognised.
+        mistaken_target = perplexity ** (1 / np.log(2))
+        if 0.1 < distances.min() < 1.2 and not 0.85 < mistaken_target / (n - 1) < 1.02:
+            return (scale * distances).round(3), perplexity
 
 
 def points_and_perplexity(rng: np.random.Generator, size: float) -> Args:
-    n = between(20, 30, size)
+    n = between(20, 28, size)
     return cloud(rng, n).round(2), perplexity_for(rng, n)
 
 
@@ -156,13 +165,20 @@ def grows_with_the_perplexity(f: Property, distances: np.ndarray, perplexity: fl
 @sigma_for_perplexity.symptom("bisection-reversed")
 def runs_to_an_end_of_the_range(case: Case, got: Plain) -> bool:
     sigma = real_array(got, ())
-    return sigma is not None and bool(sigma > 45 or 0 < sigma < 0.0101)
+    tiny = max(TINY_SIGMA, case.expected[1] / 12)
+    return sigma is not None and bool(sigma > HUGE_SIGMA or 0 < sigma < tiny)
+
+
+@sigma_for_perplexity.symptom("search-range-too-narrow")
+def is_a_round_number(case: Case, got: Plain) -> bool:
+    sigma = real_array(got, ())
+    return sigma is not None and bool(np.isclose(sigma, [0.05, *SCALES], rtol=1e-4).any())
 
 
 @sigma_for_perplexity.symptom("search-too-coarse")
 def just_misses(case: Case, got: Plain) -> bool:
     sigma = real_array(got, ())
-    return sigma is not None and bool(abs(sigma / case.expected[1] - 1) < 0.03)
+    return sigma is not None and bool(abs(sigma / case.expected[1] - 1) < 0.08)
 
 
 joint_probabilities = Task(
@@ -199,7 +215,12 @@ def forgets_the_scale_of_the_data(f: Property, X: np.ndarray, perplexity: float)
 
 
 @joint_probabilities.symptom("bisection-reversed")
-def is_the_same_for_all_pairs(case: Case, got: Plain) -> bool:
+def has_only_extreme_rows(case: Case, got: Plain) -> bool:
+    """A huge sigma makes a row uniform, and a tiny one gives it all to the nearest neighbour."""
     n = len(case.expected)
     P = real_array(got, (n, n))
-    return P is not None and np.allclose(n * (n - 1) * P, 1 - np.eye(n), atol=0.01)
+    if P is None or not P.any():
+        return False
+    extremes = np.array([0, 1 / (n - 1), 1])
+    sums = (extremes[:, None] + extremes).ravel()
+    return bool(np.abs(2 * n * P[..., None] - sums).min(axis=2).max() < 0.05 / n)

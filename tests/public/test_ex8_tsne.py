@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 from rules import MANIFOLD
-from tsne_answers import GoodMap
+from tsne_answers import GoodMap, map_of, trust
 
 from eigencheck.answer import Answer
-from eigencheck.case import Args
+from eigencheck.case import Args, Case
+from eigencheck.plain import Plain
 from eigencheck.task import Property, Task, between
 
 BY_HAND = (MANIFOLD,)
@@ -176,6 +177,37 @@ optimize_map = Task(
         "KL divergence every 50 steps: it should drop sharply once exaggeration ends.",
     ],
 )
+
+
+def spread(case: Case, got: Plain) -> float:
+    """NaN for what is no map. A finished map has about 8."""
+    Y = map_of(case, got)
+    return np.nan if Y is None else float((Y - Y[0]).std(axis=0).max())
+
+
+def is_scrambled(case: Case, got: Plain) -> bool:
+    Y = map_of(case, got)
+    return Y is not None and trust(case, Y) < 0.75
+
+
+@optimize_map.symptom("starts-at-one-point")
+def has_no_extent(case: Case, got: Plain) -> bool:
+    return spread(case, got) == 0
+
+
+@optimize_map.symptom("map-never-unfolds")
+def is_a_speck(case: Case, got: Plain) -> bool:
+    return 0 < spread(case, got) < 0.05
+
+
+@optimize_map.symptom("exaggeration-never-ends")
+def is_still_shaking(case: Case, got: Plain) -> bool:
+    return 1.25 < spread(case, got) < 15 and is_scrambled(case, got)
+
+
+@optimize_map.symptom("map-flies-apart")
+def is_flung_apart(case: Case, got: Plain) -> bool:
+    return spread(case, got) > 25 and is_scrambled(case, got)
 
 
 trustworthiness = Task(

@@ -12,6 +12,8 @@ from eigencheck.plain import Plain, shaped_like
 MAX_KL = 0.75
 MIN_TRUST = 0.90
 NEIGHBOURS = 10
+# No right sigma is near these. A search that passes one has run to the end of its own range.
+TINY_SIGMA, HUGE_SIGMA = 0.0101, 45
 
 Parts = dict[str, tuple[Plain, np.ndarray | None]]
 
@@ -35,6 +37,12 @@ class Sigma(Answer):
         low, _, high = case.expected
         sigma = real_array(got, ())
         return sigma is not None and bool(low <= sigma <= high)
+
+    def same(self, got: Plain, other: Plain) -> bool:
+        first, second = real_array(got, ()), real_array(other, ())
+        if first is None or second is None or min(first, second) <= 0:
+            return super().same(got, other)
+        return super().same(*(np.array(s.clip(TINY_SIGMA, HUGE_SIGMA)) for s in (first, second)))
 
     def parts(self, case: Case, got: Plain) -> Parts:
         return {"the result": (got, np.array(case.expected[1]))}
@@ -100,8 +108,8 @@ class GoodMap(Answer):
         if Y is None:
             return {"the map": (got, None)}
         if divergence(case, Y) <= MAX_KL:
-            return {f"the map's trustworthiness, which is below {MIN_TRUST:.2f},": (Y, None)}
-        return {f"the map's KL divergence, which is above {MAX_KL},": (Y, None)}
+            return {f"the map, with a trustworthiness below {MIN_TRUST:.2f},": (Y, None)}
+        return {f"the map, with a KL divergence above {MAX_KL},": (Y, None)}
 
     def describe(self, case: Case) -> str:
         return (
