@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,10 +26,13 @@ _CONTINUES_A_STATEMENT = re.compile(r"(?:else|elif|except|finally)\b|[)\]}\s]")
 _END_OF_OPEN_STRING = "# \"\"\" ? # ''' ? The cell above ends inside a string."
 
 
-def notebook_source(text: str) -> str:
-    """Raises ValueError, with the cause, where `text` is no notebook."""
+def notebook_source(text: str, longest: int = sys.maxsize) -> str:
+    """Raises ValueError, with the cause, where `text` is no notebook or its code is too long."""
+    cells = list(_code_cells(text))
+    if sum(len(code) for _, code in cells) > longest:
+        raise ValueError(f"its code is longer than the limit of {longest:,} characters")
     lines: list[str] = []
-    for number, code in _code_cells(text):
+    for number, code in cells:
         if body := _python_lines(code):
             lines += [f"# Cell {number}", *body, ""]
     # JSON can spell half a character, which no file could hold.

@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from eigencheck.work import Source
-from eigenlings.intake import names
-from eigenlings.intake.imports import Importable, imported_names, is_library
+from eigenlings.intake import limits, names
+from eigenlings.intake.imports import Importable, is_library
 from eigenlings.intake.limits import Refused
 from eigenlings.intake.walk import Handed
 from eigenlings.printable import listed
 
 Outline = Mapping[str, Sequence[str]]
 
-_DEFINES = re.compile(r"^(?:def[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b)", re.MULTILINE)
+DEFINES = re.compile(r"^(?:def[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -59,21 +59,20 @@ class Choice:
         waiting = [module]
         while waiting:
             importer = waiting.pop()
-            for name in sorted(_imports_of(found[importer], importer)):
+            for name, files in self._importable.imports(found[importer], importer).items():
                 known = name in found or name in self.sources
-                if not known and (file := self._imported(name, found[importer])):
+                if not known and (file := self._imported(name, files)):
                     found[name] = file
                     waiting.append(name)
+            if len((found.keys() | self.sources.keys()) - set(self._order)) > limits.HELPERS:
+                raise Refused(f"It imports more helpers than the limit of {limits.HELPERS}.")
         self.sources |= {name: Source(file.path, file.text or "") for name, file in found.items()}
 
-    def _imported(self, name: str, importer: Handed) -> Handed | None:
+    def _imported(self, name: str, files: list[Handed]) -> Handed | None:
         if name in self._order:
             return self._file_of(name)
-        files = self._importable.meant(name, importer)
         if files and is_library(name.partition(".")[0]):
-            note = f"{files[0].path} was ignored: `import {name}` means the library of that name."
-            if note not in self.notes:
-                self.notes.append(note)
+            self.notes.append(f"{files[0].path} was ignored: a library has the name {name}.")
             return None
         return _the_one(files, f"the imported module {name}")
 
@@ -88,16 +87,13 @@ class Choice:
         claimants = [clues for clues in candidates if not self._gives_way(clues, module)]
         defining = [clues for clues in candidates if module in clues.shares]
         chosen = _the_one([clues.file for clues in claimants or defining or candidates], module)
-        passed_over = [
-            clues.file
-            for clues in defining
-            if chosen and clues.shares[module] == 1 and not _same(clues.file, chosen)
-        ]
-        if chosen and passed_over:
-            self.notes.append(
-                f"{chosen.path} was graded as {module}, though {passed_over[0].path} "
-                "defines its functions too."
-            )
+        whole = [clues.file for clues in defining if clues.shares[module] == 1]
+        if chosen and chosen in [clues.file for clues in defining]:
+            self.notes += [
+                f"{chosen.path} was graded as {module}, though {file.path} defines it all too."
+                for file in whole
+                if _content(file) != _content(chosen)
+            ][:1]
         return chosen
 
     def _gives_way(self, clues: _Clues, module: str) -> bool:
@@ -122,8 +118,7 @@ class Choice:
         paths = set()
         while waiting:
             importer, imported_as = waiting.pop()
-            for name in _imports_of(importer, imported_as):
-                files = self._importable.meant(name, importer)
+            for name, files in self._importable.imports(importer, imported_as).items():
                 if files and not is_library(name.partition(".")[0]):
                     new = [file for file in files if file.path not in paths and file != importer]
                     paths |= {file.path for file in new}
@@ -145,12 +140,12 @@ class Choice:
                 )
             if names.is_other_archive(path):
                 raise Refused(f"{path} may hold {absent[0]}, but only zip archives are opened.")
-        if own := [c.file.path for c in unused if _DEFINES.search(c.file.text or "")]:
+        if own := [c.file.path for c in unused if DEFINES.search(c.file.text or "")]:
             self.notes.append(f"No function that is asked for was found in {listed(own)}.")
 
 
 def _clues(file: Handed, outline: Outline) -> _Clues:
-    defined = {match[1] or match[2] for match in _DEFINES.finditer(file.text or "")}
+    defined = {match[1] or match[2] for match in DEFINES.finditer(file.text or "")}
     shares = {
         module: len(common) / len(functions)
         for module, functions in outline.items()
@@ -158,12 +153,6 @@ def _clues(file: Handed, outline: Outline) -> _Clues:
     }
     named = names.module_named(file.name, outline)
     return _Clues(file, named, named or names.module_hinted(file.name, outline), shares)
-
-
-def _imports_of(file: Handed, imported_as: str) -> set[str]:
-    is_package = names.original_stem(file.name) == "__init__"
-    package = imported_as if is_package else imported_as.rpartition(".")[0]
-    return imported_names(file.text or "", package)
 
 
 def _the_one(files: Iterable[Handed], what: str) -> Handed | None:
@@ -176,10 +165,6 @@ def _the_one(files: Iterable[Handed], what: str) -> Handed | None:
         paths = listed([file.path for file in distinct.values()])
         raise Refused(f"{paths} differ, and each could be {what}.")
     return next(iter(distinct.values()), None)
-
-
-def _same(one: Handed, other: Handed) -> bool:
-    return _content(one) == _content(other)
 
 
 def _content(file: Handed) -> str:

@@ -15,14 +15,13 @@ from eigenlings.errors import UsageError
 from eigenlings.intake import ignored, limits, names
 from eigenlings.intake.limits import Refused
 from eigenlings.intake.nodes import OUTSIDE, File, Node, OnDisk, ZipFolder, is_zip, open_zip
-from eigenlings.intake.platforms import Account, owner_of
+from eigenlings.intake.platforms import Account, owners
 from eigenlings.intake.upload import Upload
 from eigenlings.printable import one_line
 
 _CLASS_INDEX_BYTES = 256 * limits.MB
 # What an instructor keeps beside the submissions.
 _PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".toml", ".md", ".txt", ".log", ".json")
-_BESIDE_THE_WORK = {PACKAGE, "experiments"}
 _NOT_IN_FILE_NAMES = re.compile(
     r'[/\\<>:"|?*]|^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)' if os.name == "nt" else r"[/\\]",
     re.IGNORECASE,
@@ -49,7 +48,7 @@ def open_class(path: Path) -> Iterator[list[Upload]]:
 
 def _entries(path: Path, stack: contextlib.ExitStack) -> list[Node]:
     """The files and folders at the level where each belongs to one student."""
-    real = path.resolve()
+    real = Path(os.path.realpath(path, strict=True))
     given = OnDisk(real.name, str(real))
     if given.kind == "special":
         raise Refused("is a pipe, socket or device")
@@ -59,8 +58,8 @@ def _entries(path: Path, stack: contextlib.ExitStack) -> list[Node]:
     entries = _listing(root)
     if _is_one_students(entries):
         return [given]
-    bundles = [entry for entry in entries if not _is_paperwork(entry)]
-    if len(bundles) == 1 and not owner_of(bundles[0]):
+    bundles = [entry for account, entry in owners(entries) if not (account or _is_paperwork(entry))]
+    if len(bundles) == 1:
         # A bundle that cannot be opened is refused later, as one student's.
         with contextlib.suppress(Refused, OSError):
             if inner := _class_in(bundles[0], stack, zipped=isinstance(root, ZipFolder)):
@@ -76,7 +75,7 @@ def _class_in(bundle: Node, stack: contextlib.ExitStack, zipped: bool) -> list[N
         if bundle.kind != "folder":
             return None
         entries = _listing(bundle)
-        if any(map(owner_of, entries)) or (zipped and _are_several_students(entries)):
+        if _has_accounts(entries) or (zipped and _are_several_students(entries)):
             return entries
         if len(entries) != 1:
             return None
@@ -86,21 +85,26 @@ def _class_in(bundle: Node, stack: contextlib.ExitStack, zipped: bool) -> list[N
 
 def _listing(folder: Node) -> list[Node]:
     def belongs(node: Node) -> bool:
-        hidden = node.name.startswith(".") and node.name != OUTSIDE and not owner_of(node)
+        hidden = node.name.startswith(".") and node.name != OUTSIDE and not _has_accounts([node])
         return not hidden and not ignored.is_litter(node.name)
 
     return list(filter(belongs, folder.children()))
+
+
+def _has_accounts(entries: list[Node]) -> bool:
+    return any(account for account, _ in owners(entries))
 
 
 def _is_one_students(entries: list[Node]) -> bool:
     """Whether these are a handout's own files and folders, or just modules."""
     modules = curriculum.all_modules()
     folders = [entry.name for entry in entries if entry.kind == "folder"]
-    if not all(name in _BESIDE_THE_WORK or ignored.is_ignored(name) for name in folders):
+    if not all(name == PACKAGE or ignored.is_ignored(name) for name in folders):
         return False
     return PACKAGE in folders or (
         any(names.module_named(entry.name, modules) for entry in entries)
-        and not any(is_zip(entry) or owner_of(entry) for entry in entries)
+        and not any(map(is_zip, entries))
+        and not _has_accounts(entries)
     )
 
 
@@ -122,21 +126,21 @@ def _are_several_students(entries: list[Node]) -> bool:
 def _is_paperwork(node: Node) -> bool:
     name = node.name.lower()
     is_document = name.endswith(_PAPERWORK) and not names.is_code(name)
-    return is_document and node.kind == "file" and not owner_of(node)
+    return is_document and node.kind == "file"
 
 
 def _uploads(entries: list[Node]) -> list[Upload]:
     modules = curriculum.all_modules()
     owned: dict[tuple[str, Account | None], list[Node]] = defaultdict(list)
     refusals = {}
-    for entry in sorted(entries, key=lambda entry: entry.name):
-        if _is_paperwork(entry):
+    for account, entry in owners(sorted(entries, key=lambda entry: entry.name)):
+        if account:
+            owned[account.label, account].append(entry)
+        elif _is_paperwork(entry):
             logging.getLogger(__name__).warning(
                 "Left out %s: it lies among the submissions, and is no student's folder or zip.",
                 one_line(entry.name),
             )
-        elif owner := owner_of(entry):
-            owned[owner[0].label, owner[0]].append(owner[1])
         elif entry.name == OUTSIDE:
             owned["outside", None] = []
             refusals["outside"] = "The class's zip holds paths that lead outside it."

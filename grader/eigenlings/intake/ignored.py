@@ -6,7 +6,7 @@ from eigenlings.intake.nodes import Node
 
 _LITTER = re.compile(r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|icon\r|\.(git)?keep")
 _TOOLS = {"__pycache__", "node_modules", "site-packages", "venv"}
-_KIT = {"eigencheck", "tests", "lessons", "figures", "conftest.py"}
+_KIT = {"eigencheck", "tests", "experiments", "lessons", "figures", "conftest.py"}
 _KIT_FILE = re.compile(r"(show|test)_ex\d+_\w+\.py")
 _MADE_BY_VENV = {"bin", "etc", "include", "lib", "lib64", "man", "scripts", "share"}
 

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 from importlib.machinery import PathFinder
 
 from eigencheck.work import PACKAGE
-from eigenlings.intake import names
+from eigenlings.intake import limits, names
+from eigenlings.intake.limits import Refused
 from eigenlings.intake.walk import Handed
 
 _COMMENT = re.compile(r"#.*")
 _IMPORT = re.compile(
     r"""(?:^|[;:])[ \t]*+(?:
-          from\b[ \t]*+(?P<dots>\.*+)(?P<origin>[\w.]{0,200}+)[ \t]++import\b[ \t]*+
+          from\b[ \t]*+(?P<dots>\.*+)(?P<origin>(?!import\b)[\w.]{1,200}+)?[ \t]*+import\b[ \t]*+
               (?P<members>\([\w,\s]*+|[\w, \t]*+)
         | import[ \t]++(?P<modules>[\w., \t]++))
       | (?:import_module|__import__)\(\s*+["'](?P<named>[\w.]++)
@@ -24,14 +25,12 @@ _IMPORT = re.compile(
 _FIRST_WORDS = re.compile(r"(?:^|[,(])\s*+([\w.]{1,200})")
 
 
-def imported_names(text: str, package: str = "") -> set[str]:
+def imported_names(text: str, package: str = "") -> Iterator[str]:
     """Every name that `text` may import as a module, with the packages above each."""
-    found = set()
     for name in _written_names(_COMMENT.sub("", text).replace("\\\n", " "), package):
         parts = [part for part in name.split(".") if part]
         parts = parts[1:] if parts[:1] == [PACKAGE] else parts
-        found |= {".".join(parts[:end]) for end in range(1, len(parts) + 1)}
-    return found
+        yield from (".".join(parts[:end]) for end in range(1, len(parts) + 1))
 
 
 def _written_names(code: str, package: str) -> Iterator[str]:
@@ -39,7 +38,7 @@ def _written_names(code: str, package: str) -> Iterator[str]:
         if match["members"] is None:
             yield from _FIRST_WORDS.findall(match["modules"] or match["named"])
             continue
-        origin = match["origin"]
+        origin = match["origin"] or ""
         if dots := len(match["dots"]):
             above = package.split(".")
             origin = ".".join([*above[: max(len(above) - dots + 1, 0)], origin])
@@ -62,6 +61,7 @@ class Importable:
 
     def __init__(self, files: Iterable[Handed]) -> None:
         self._by_name: dict[str, list[Handed]] = defaultdict(list)
+        self._lookups = 0
         for file in files:
             if names.is_code(file.name) and not names.is_notebook(file.name):
                 folders = file.path.lower().split("/")[:-1]
@@ -71,7 +71,19 @@ class Importable:
                     for start in range(len(parts)):
                         self._by_name[".".join(parts[start:])].append(file)
 
-    def meant(self, name: str, importer: Handed) -> list[Handed]:
+    def imports(self, file: Handed, imported_as: str) -> dict[str, list[Handed]]:
+        """Each name that `file` imports, with the student's files that it could mean."""
+        is_package = names.original_stem(file.name) == "__init__"
+        package = imported_as if is_package else imported_as.rpartition(".")[0]
+        found = {}
+        for name in imported_names(file.text or "", package):
+            self._lookups += 1 + len(self._by_name.get(name.lower(), []))
+            if self._lookups > limits.IMPORTS:
+                raise Refused(f"It has more imports than the limit of {limits.IMPORTS:,}.")
+            found[name] = self._meant(name, file)
+        return found
+
+    def _meant(self, name: str, importer: Handed) -> list[Handed]:
         """The files nearest to `importer` that answer to `name`; more than one is a tie."""
         exact = (f"{name.rpartition('.')[2]}.py", "__init__.py")
         beside = importer.path.split("/")[:-1]

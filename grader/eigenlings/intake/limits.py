@@ -4,14 +4,17 @@ KB = 1024
 MB = 1024 * KB
 
 SOURCE_BYTES = 256 * KB  # one Python file, or the code cells of one notebook
-ALL_SOURCE_BYTES = 8 * MB
+ALL_SOURCE_BYTES = 4 * MB
 NOTEBOOK_BYTES = 50 * MB  # with its outputs
 NOTEBOOK_VALUES = 2_000_000  # parsed, a tiny JSON value takes twenty times its size
 UNPACKED_BYTES = 200 * MB  # what its zips hold, and the notebooks that are read
 FILES = 2000
 FOLDER_DEPTH = 64
+PATH_LENGTH = 1000
 ZIP_DEPTH = 3
 ZIP_INDEX_BYTES = 16 * MB  # room for the names of a virtual environment's files
+HELPERS = 100
+IMPORTS = 50_000  # names in import statements, and the files that each could mean
 
 
 class Refused(Exception):

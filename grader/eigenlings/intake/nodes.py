@@ -78,20 +78,24 @@ class Member:
 class ZipFolder:
     name: str
     archive: "Archive"
-    # Each with its path below this folder. They are sorted into folders only when asked for.
+    # All that lies below it, with whole paths. They are sorted into folders only when asked for.
     members: list[tuple[str, zipfile.ZipInfo]]
+    start: int = 0  # where in those paths this folder's own ends
     kind: Kind = "folder"
 
     def children(self) -> list["Node"]:
         files: list[Node] = []
         folders = defaultdict(list)
-        for path, info in self.members:
-            name, slash, rest = path.partition("/")
+        for member in self.members:
+            name, slash, _ = member[0][self.start :].partition("/")
             if slash:
-                folders[name].append((rest, info))
+                folders[name].append(member)
             elif name:
-                files.append(Member(name, self.archive, info))
-        return files + [ZipFolder(name, self.archive, held) for name, held in folders.items()]
+                files.append(Member(name, self.archive, member[1]))
+        return files + [
+            ZipFolder(name, self.archive, members, self.start + len(name) + 1)
+            for name, members in folders.items()
+        ]
 
 
 File: TypeAlias = OnDisk | Member
@@ -159,7 +163,7 @@ def _kind(mode: int) -> Kind:
 
 
 def _path_of(info: zipfile.ZipInfo) -> str:
-    name = info.filename
+    name = info.filename[: 4 * limits.PATH_LENGTH + 4]  # what is cut is still past the limit
     if not info.flag_bits & _UTF8_NAME:
         # macOS writes UTF-8 and does not say so.
         with contextlib.suppress(UnicodeError):

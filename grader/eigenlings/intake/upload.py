@@ -8,7 +8,7 @@ from pathlib import Path
 from eigenlings.intake.choice import Choice, Outline
 from eigenlings.intake.limits import Refused
 from eigenlings.intake.nodes import Node, OnDisk
-from eigenlings.intake.platforms import Account
+from eigenlings.intake.platforms import Account, is_bulk_download
 from eigenlings.intake.walk import Walk, blaming
 from eigenlings.printable import listed
 from eigenlings.submission import Submission
@@ -24,15 +24,17 @@ class Upload:
     def read(self, outline: Outline, wanted: Collection[str]) -> Submission:
         try:
             walk = self._walk()
+            if not self.account and is_bulk_download(file.path for file in walk.files):
+                raise Refused("It is the download of a whole class. Grade it on its own.")
             choice = Choice(walk.files, outline, wanted)
-            handed = [file.path for file in walk.files] + walk.ignored
+            handed = [file.path for file in walk.files] + walk.others
             if handed and not choice.recognised:
                 raise Refused(
                     f"Nothing in it is recognisable as a module. It holds {listed(handed)}."
                 )
         except Refused as refusal:
             return Submission(self.student, review_reason=str(refusal))
-        return Submission(self.student, choice.sources, choice.notes)
+        return Submission(self.student, choice.sources, list(dict.fromkeys(choice.notes)))
 
     def _walk(self) -> Walk:
         if self.refusal:

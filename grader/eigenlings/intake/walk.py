@@ -17,7 +17,7 @@ from eigenlings.printable import one_line
 
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat)"')
 _DOCUMENT_START = re.compile(r"\s*(?:\{\\rtf|<!doctype|<html|%PDF)", re.IGNORECASE)
-_LONGEST_LINK = 4096
+_DEFINITION = re.compile(rb"^(?:\xef\xbb\xbf)?def \w+\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Walk:
     def __init__(self, nodes: Sequence[Node], home: str | None) -> None:
         """Links on disk may lead to files below `home`, and nowhere else."""
         self.files: list[Handed] = []
-        self.ignored: list[str] = []
+        self.others: list[str] = []  # zips, and what was ignored
         self._home = home
         self._count = self._unpacked = self._source_bytes = 0
         self._visit_all(list(nodes), "", zips=0)
@@ -49,15 +49,17 @@ class Walk:
             raise Refused(f"Its folders are nested deeper than the limit of {limits.FOLDER_DEPTH}.")
         kept = ignored.without_environment(nodes)
         if len(kept) < len(nodes):
-            self.ignored.append(folder or "a Python environment")
+            self.others.append(folder or "a Python environment")
         for node in sorted(kept, key=lambda node: node.name):
             path = folder + one_line(node.name)
             if node.name == OUTSIDE:
-                raise Refused(f"{path} is a path that leads outside the submission.")
+                raise Refused(f"A path in {folder[:-1] or 'it'} leads outside the submission.")
+            if len(path) > limits.PATH_LENGTH:
+                raise Refused(f"It holds a path longer than the limit of {limits.PATH_LENGTH}.")
             if ignored.is_litter(node.name):
                 continue
             if ignored.is_ignored(node.name):
-                self.ignored.append(path)
+                self.others.append(path)
                 continue
             self._count += 1
             if self._count > limits.FILES:
@@ -91,6 +93,7 @@ class Walk:
             return None
         if zips == limits.ZIP_DEPTH:
             raise Refused(f"is nested deeper than the limit of {limits.ZIP_DEPTH} zips")
+        self.others.append(path)  # so that a zip with nothing in it is not an empty folder
         return stack.enter_context(open_zip(node)).children()
 
     def _linked_file(self, link: File, path: str) -> File | None:
@@ -99,30 +102,27 @@ class Walk:
             target = OnDisk(link.name, os.path.realpath(link.path))
             if self._home and Path(target.path).is_relative_to(self._home):
                 return target if target.kind == "file" else None
-        elif link.size <= _LONGEST_LINK:
+        elif link.size <= limits.PATH_LENGTH:
             leads = posixpath.join(posixpath.dirname(path), link.read().decode(errors="replace"))
             if posixpath.normpath(leads).partition("/")[0] not in ("", OUTSIDE):
                 return None
         raise Refused("is a link that leads outside the submission")
 
     def _take(self, file: File, path: str) -> None:
+        is_code = names.is_code(file.name)
+        most = limits.NOTEBOOK_BYTES if names.is_notebook(file.name) else limits.SOURCE_BYTES
         text = trouble = None
-        if names.is_code(file.name) or names.may_be_code(file.name):
-            most = limits.NOTEBOOK_BYTES if names.is_notebook(file.name) else limits.SOURCE_BYTES
-            if file.size > most:
-                trouble = f"is larger than the limit of {in_units(most)}"
-            else:
-                if isinstance(file, OnDisk):
-                    self._unpack(file.size)
-                text, trouble = _code_in(file.read(), file.name)
-        if names.is_code(file.name):
-            self._source_bytes += len(text or "")
-            if self._source_bytes > limits.ALL_SOURCE_BYTES:
-                raise Refused(
-                    f"takes the code past the limit of {in_units(limits.ALL_SOURCE_BYTES)} in all"
-                )
-        elif text is None or "def " not in text:
-            text = trouble = None  # a data file, or notes
+        if file.size > most:
+            trouble = f"is larger than the limit of {in_units(most)}" if is_code else None
+        elif is_code or names.may_be_code(file.name):
+            if isinstance(file, OnDisk):
+                self._unpack(file.size)
+            data = file.read()
+            if is_code or _DEFINITION.search(data):
+                text, trouble = _code_in(data, file.name)
+        self._source_bytes += len(text or "")
+        if self._source_bytes > limits.ALL_SOURCE_BYTES:
+            raise Refused(f"takes the code past the limit of {in_units(limits.ALL_SOURCE_BYTES)}")
         self.files.append(Handed(path, text, trouble and f"{path} {trouble}."))
 
     def _unpack(self, size: int) -> None:
@@ -157,9 +157,7 @@ def _code_in(data: bytes, name: str) -> tuple[str | None, str | None]:
         if sum(map(text.count, ",[{")) > limits.NOTEBOOK_VALUES:
             return None, f"holds more values than the limit of {limits.NOTEBOOK_VALUES:,}"
         try:
-            text = notebook_source(text)
+            text = notebook_source(text, limits.SOURCE_BYTES)
         except ValueError as error:
-            return None, f"is no notebook: {error}"
-        if len(text) > limits.SOURCE_BYTES:
-            return None, f"holds more code than the limit of {in_units(limits.SOURCE_BYTES)}"
+            return None, f"cannot be read as a notebook: {error}"
     return text, None

@@ -1,9 +1,11 @@
 """The lines of a student's file that go beside a verdict. Patterns find them: it is not parsed."""
 
+import functools
 import re
 from dataclasses import dataclass
 
 from eigencheck.work import Source
+from eigenlings.intake.choice import DEFINES
 
 _MOST_LINES = 50
 _LINES_AROUND = 4
@@ -24,17 +26,20 @@ class Listing:
         self.text = source.text.rstrip()
         self.lines = re.split(r"\r\n|\r|\n", self.text)
 
+    @functools.cached_property
+    def _definitions(self) -> dict[str, int]:
+        matches = enumerate(map(DEFINES.match, self.lines), 1)
+        return {match[1] or match[2]: number for number, match in matches if match}
+
     @property
     def line_numbers(self) -> str:
         return "\n".join(map(str, range(1, len(self.lines) + 1)))
 
     def function(self, name: str, marked: int | None) -> Excerpt | None:
         """The definition that counts, which is the last, with its docstring cut to a line."""
-        defines = re.compile(rf"def\s+{re.escape(name)}\b|{re.escape(name)}\s*=\s*lambda\b")
-        starts = [number for number, line in enumerate(self.lines, 1) if defines.match(line)]
-        if not starts:
+        if not (start := self._definitions.get(name)):
             return None
-        start = end = starts[-1]
+        end = start
         while end < len(self.lines) and not _NEXT_STATEMENT.match(self.lines[end]):
             end += 1
         while not self.lines[end - 1].strip() or self.lines[end - 1].startswith("#"):

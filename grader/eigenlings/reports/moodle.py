@@ -168,13 +168,12 @@ def _letters(name: str) -> str:
 
 def _names(row: list[str], name: str) -> bool:
     """Whether a row has this name, in any order of its parts, or under blind marking no name."""
-    cells = [row[0].rstrip("0123456789 "), row[1]]
     words = set(map(_letters, name.split()))
-    return any(
-        _letters(cell) in _letters(name) or words <= set(map(_letters, cell.split()))
-        for cell in cells
-        if cell.strip()
-    )
+    for cell in (row[0].rstrip("0123456789 "), row[1]):
+        theirs = set(map(_letters, cell.split()))
+        if _letters(cell) == _letters(name) or (theirs and (words <= theirs or theirs <= words)):
+            return True
+    return False
 
 
 def _inert(cell: str) -> str:
