@@ -24,7 +24,7 @@ from eigencheck.work import PACKAGE
 
 _terminal = Terminal()
 # The namespaces of the notebooks that this one has imported.
-_imported: list[dict[str, Any]] = []
+_imported: dict[str, dict[str, Any]] = {}
 
 
 def check(task_id: str, max_points: float | None = None) -> float:
@@ -39,11 +39,11 @@ def check(task_id: str, max_points: float | None = None) -> float:
             task = _folder().task(task_id)
             report = _examine(task, namespace)
             out_of = float(task.points if max_points is None else max_points)
-            earned = min(round(out_of * report.share, 4), out_of)
+            earned = report.earned(out_of)
             verdict = f"{task.function}: {report.label} ({tally(earned, out_of, [report])})"
             details = "" if report.label == "not started" else report.details()
             _say(verdict, details, *report.module_notes)
-            return float(earned)
+            return earned
         except HandoutError as error:
             _say(str(error))
         except Exception as error:
@@ -103,7 +103,7 @@ class _Kernel(Bench):
 
     def __init__(self, saved: Saved, module: str, namespace: dict[str, Any]) -> None:
         super().__init__({n: s for n, s in saved.sources.items() if n != module}, _terminal)
-        self.namespaces[module] = namespace
+        self.namespaces |= {**_imported, module: namespace}
         self._own = namespace
         # A Fault has a line's number, but not its cell.
         self._cells: dict[int, str] = {}
@@ -111,7 +111,7 @@ class _Kernel(Bench):
     def is_students(self, frame: FrameType) -> bool:
         if frame.f_globals is self._own:
             self._cells[frame.f_lineno] = frame.f_code.co_filename
-        return super().is_students(frame) or any(frame.f_globals is one for one in _imported)
+        return super().is_students(frame)
 
     def _fault(self, error: BaseException) -> Fault:
         fault = super()._fault(error)
@@ -164,5 +164,5 @@ class _Notebooks:
         bench = Bench(saved.sources, _terminal)
         with bench.importable(), bench.limit, _no_new_figures():
             bench.load(name)
-        _imported.extend(bench.namespaces.values())
+        _imported.update(bench.namespaces)
         vars(module).update({k: v for k, v in bench.namespaces[name].items() if k[:2] != "__"})

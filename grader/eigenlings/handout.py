@@ -4,6 +4,7 @@ import functools
 import hashlib
 import json
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -123,8 +124,8 @@ def _check_room(target: Path) -> None:
 
 def _refuse_the_kit(folder: Path) -> None:
     place = folder.resolve()
-    content = (layout.PACKAGE, layout.EIGENCHECK, layout.SOLUTIONS)
-    content += (layout.EXERCISES, layout.EXPERIMENTS, layout.LESSONS, layout.PUBLIC.parent)
+    content = [layout.PACKAGE, layout.EIGENCHECK, layout.SOLUTIONS]
+    content += [layout.EXERCISES, layout.EXPERIMENTS, layout.LESSONS, layout.PUBLIC.parent]
     a_checkout = os.path.isdir(place / "grader" / "eigenlings")  # noqa: PTH112
     if place == layout.ROOT or a_checkout or any(map(place.is_relative_to, content)):
         raise UsageError(f"{folder} is part of the kit, which holds the answers; name a new folder")
@@ -188,7 +189,8 @@ def _record(task: Task) -> bytes:
     ]
     # A case's `expected` may be a key, which is shaped unlike an answer.
     answer = cases.output_of(curriculum.reference(task), public[0]) if task.properties else None
-    return Recording(curriculum.parameters(task), _axes(answer), public, mistakes).to_bytes()
+    with warnings.catch_warnings(action="ignore"):  # the mistakes run now, and some warn
+        return Recording(curriculum.parameters(task), _axes(answer), public, mistakes).to_bytes()
 
 
 def _axes(value: Plain) -> Axes:

@@ -16,7 +16,7 @@ from eigencheck.statements import Statement
 from eigencheck.task import Task
 from eigencheck.work import Source, Work
 
-STATEMENT_SECONDS = 3
+STATEMENT_SECONDS = 5
 
 
 @dataclass(frozen=True)

@@ -49,8 +49,10 @@ class Examiner:
         if debug or task.id not in self._reports:
             self._bench.load(task.module)
             report = self._examine(task, debug)
-            if report.status != "passed" and report.mistake != NOT_BY_HAND:
-                report = replace(report, mend_first=self._to_mend_first(task))
+            not_started = explain(Fault("missing", task.function), task)
+            own_fault = report.mistake == NOT_BY_HAND or report.message == not_started
+            if report.status != "passed" and not own_fault:
+                report = self._with_prerequisites(task, report)
             self._reports[task.id] = report
         return self._reports[task.id]
 
@@ -126,21 +128,28 @@ class Examiner:
             place=self._bench.place(fault),
         )
 
-    def _to_mend_first(self, task: Task) -> str | None:
+    def _with_prerequisites(self, task: Task, report: Report) -> Report:
+        relied_on = list(self._relied_on(task))
+        for needed in relied_on:
+            earlier = self._report(needed, debug=False)
+            if earlier.status != "passed":
+                return replace(report, mend_first=earlier.mend_first or needed.id)
+        if relied_on and report.status == "timeout":
+            names = " and ".join(needed.function for needed in relied_on)
+            note = f"It relies on {names}. If the time goes there, grading does not charge for it."
+            return replace(report, notes=[*report.notes, note])
+        return report
+
+    def _relied_on(self, task: Task) -> Iterator[Task]:
         reached = list(self._reach(self._function(task.id), set()))
         for needed in task.needs:
             module, _, name = needed.partition(".")
+            if module not in self._bench.namespaces or module not in self._folder.modules:
+                continue
             function = self._function(needed)
-            # By value, for any alias. By name, for one that is absent or has a syntax error.
-            if module in self._bench.namespaces and any(
-                (value is function) if value is not None else (word == name)
-                for word, value in reached
-                if word == name or function is not None
-            ):
-                report = self._report(self._folder.task(needed), debug=False)
-                if report.status != "passed":
-                    return report.mend_first or needed
-        return None
+            # By value, for any alias. By name, for an attribute, or a function that is not there.
+            if any(word == name if found is None else found is function for word, found in reached):
+                yield self._folder.task(needed)
 
     def _function(self, task_id: str) -> Any:
         module, _, name = task_id.partition(".")

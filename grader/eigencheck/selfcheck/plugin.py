@@ -98,7 +98,7 @@ class SelfCheck:
                 yield "  " + wrap(f"{label}: {', '.join(names)}").replace("\n", "\n    ")
         for remark in dict.fromkeys(remarks):
             yield f"\n{remark}"
-        earned = sum(task.points * found[task.id].share for task in tasks)
+        earned = sum(found[task.id].earned(task.points) for task in tasks)
         yield f"\nThat foretells {tally(earned, sum(t.points for t in tasks), found.values())}."
 
 
@@ -162,4 +162,4 @@ class _Uncaptured(Terminal):
 
 
 def _for_console(text: str) -> str:
-    return printable(text, sys.__stdout__ and sys.__stdout__.encoding)
+    return printable(text, getattr(sys.__stdout__, "encoding", None))

@@ -63,7 +63,7 @@ class Progress:
         modules = self._folder.modules
         width = max(map(len, modules))
         length = max(len(self._folder.tasks_of(module)) for module in modules)
-        legend = {}
+        legend: dict[str, str] = {}
         for module in modules:
             if not self._is_current(module):
                 yield f"{module:{width}}  checking"
@@ -103,7 +103,7 @@ class Progress:
     def _tally(self, modules: list[str]) -> str:
         tasks = [task for module in modules for task in self._folder.tasks_of(module)]
         reports = [report for module in modules for report in self.reports(module)]
-        earned = sum(t.points * r.share for t, r in zip(tasks, reports, strict=True))
+        earned = sum(r.earned(t.points) for t, r in zip(tasks, reports, strict=True))
         return tally(earned, sum(task.points for task in tasks), reports)
 
     def _is_current(self, module: str) -> bool:

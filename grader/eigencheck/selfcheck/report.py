@@ -43,6 +43,10 @@ class Report:
             return "partly right"
         return {"missing": "not started", "timeout": "too slow"}.get(self.status, "wrong")
 
+    def earned(self, worth: float) -> float:
+        """Rounded as grading rounds."""
+        return float(worth if self.share == 1 else min(round(worth * self.share, 2), worth))
+
     def details(self) -> str:
         """All that there is to say but the label and the module's notes. It may be nothing."""
         blocks = []

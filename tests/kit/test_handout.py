@@ -1,0 +1,105 @@
+"""What a handout holds, and that writing it again loses nothing."""
+
+import tomllib
+
+import numpy as np
+import pytest
+from student_desk import EX1, EX2, files_of
+
+from eigencheck.case import Case
+from eigencheck.diagnosis import RAISED, KnownMistake
+from eigencheck.selfcheck.folder import recording_path
+from eigencheck.selfcheck.recording import Recording
+from eigenlings import curriculum, layout
+from eigenlings.errors import UsageError
+from eigenlings.handout import MANIFEST, write_files, write_handout
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("format", ["module", "notebook"])
+def test_holds_the_chosen_modules_only_and_needs_no_kit(format):
+    files = files_of((EX2,), format)
+    assert not [path for path in files if "ex1" in path or "hidden" in path]
+    assert {f"lessons/{EX2}.md", f"experiments/show_{EX2}.py", "lessons/explorer.html"} < set(files)
+    assert (f"{EX2}.ipynb" in files) != (f"exercises/{EX2}.py" in files)
+    assert "eigenlings" not in str(tomllib.loads(files["pyproject.toml"].decode()))
+    assert files["README.md"].isascii()
+
+
+def test_a_recording_gives_back_values_and_their_types():
+    args = (np.eye(2)[:, ::-1], 3, 2.0, [1, 2], [(np.arange(2), np.arange(3))])
+    case = Case(args, (np.array(np.nan), np.array([1j])))
+    mistake = KnownMistake("raises", "σ", [lambda _: RAISED, lambda _: None])
+    data = Recording(list("abcde"), (0, 1), [case], [mistake]).to_bytes()
+    back = Recording.from_bytes(data)
+    assert repr(back.cases[0]) == repr(case)
+    assert [form(back.cases[0]) for form in back.mistakes[0].forms] == [RAISED, None]
+    assert (back.axes, back.to_bytes()) == ((0, 1), data)
+
+
+def test_a_mistake_with_a_symptom_leaves_no_outputs():
+    modules = tuple(curriculum.all_modules())
+    outputs = {
+        (mistake.id in task.symptoms, bool(mistake.forms))
+        for task in curriculum.tasks_in(modules)
+        for mistake in Recording.from_bytes(
+            files_of(modules, "module")[recording_path(task.id)]
+        ).mistakes
+    }
+    assert outputs == {(True, False), (False, True)}
+
+
+def test_a_rerun_keeps_work_and_changes_and_refreshes_the_rest(tmp_path):
+    names = ["exercises/a.py", "a.ipynb", "edited.md", "untouched.md", "deleted.md"]
+    (tmp_path / "mine.md").write_text("mine")
+    write_files(tmp_path, dict.fromkeys([*names, "mine.md"], b"old"))
+    (tmp_path / "edited.md").write_text("mine")
+    (tmp_path / "deleted.md").unlink()
+    (tmp_path / "link.md").symlink_to("nowhere")
+    for version in (b"new", b"newer"):
+        told = write_files(tmp_path, dict.fromkeys([*names, "mine.md", "link.md"], version))
+        now = [(tmp_path / name).read_bytes() for name in [*names, "mine.md"]]
+        assert now == [b"old", b"old", b"mine", version, version, b"mine"]
+        kept = [line.rpartition(" ")[2] for line in told[1:]]
+        assert kept == [*names[:3], "mine.md", "link.md"]
+        assert (tmp_path / "link.md").is_symlink()
+
+
+def test_without_its_manifest_nothing_is_written_over(tmp_path):
+    write_files(tmp_path, {"a.md": b"old"})
+    (tmp_path / MANIFEST).write_text("{ cut sho")
+    write_files(tmp_path, {"a.md": b"new"})
+    assert (tmp_path / "a.md").read_bytes() == b"old"
+
+
+def test_a_rerun_adds_modules_and_refuses_another_format(tmp_path):
+    write_handout(tmp_path, [EX1])
+    (tmp_path / f"exercises/{EX1}.py").write_text("my work")
+    write_handout(tmp_path, [EX2])
+    assert (tmp_path / f"exercises/{EX1}.py").read_text() == "my work"
+    assert all(module in (tmp_path / "README.md").read_text() for module in (EX1, EX2))
+    before = contents(tmp_path)
+    write_handout(tmp_path, [EX1, EX2])
+    with pytest.raises(UsageError, match="--format module"):
+        write_handout(tmp_path, [EX1], "notebook")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("obstacle", ["z", "z/file/inside"])
+def test_an_obstacle_is_found_before_anything_is_written(tmp_path, obstacle):
+    (tmp_path / obstacle).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / obstacle).write_text("mine")
+    with pytest.raises(UsageError, match="move it away"):
+        write_files(tmp_path, {"a": b"", "z/file": b""})
+    assert list(contents(tmp_path)) == [tmp_path / obstacle]
+
+
+def test_refuses_the_kit_itself(tmp_path):
+    (tmp_path / "clone/grader/eigenlings").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(layout.ROOT)
+    for place in (layout.ROOT, layout.SOLUTIONS / "new", tmp_path / "clone", tmp_path / "link"):
+        with pytest.raises(UsageError, match="holds the answers"):
+            write_files(place, {})

@@ -1,0 +1,183 @@
+"""The self-check's verdicts on code as students write it, and break it."""
+
+import pytest
+from student_desk import ADDS, EX1, EX2, FIRST, RIGHT, RIGHT_PAIR, Student, Typist, first_function
+
+from eigencheck.selfcheck.report import printable
+from eigenlings import curriculum
+
+
+@pytest.fixture
+def student(tmp_path):
+    return Student(tmp_path)
+
+
+def test_names_the_mistake_shows_a_call_and_says_what_to_mend_first(student):
+    student.save(ADDS)
+    first, second, third = student.reports()
+    known = curriculum.hidden_half(EX1).mistakes["trace_and_determinant"][first.mistake]
+    assert (first.label, first.message) == ("wrong", known.message)
+    assert list(first.example.values()) == ["S = [[5, 2],\n     [2, 2]]", "[7, 14]", "[7, 6]"]
+    assert second.mend_first == third.mend_first == FIRST
+    assert "Mend trace_and_determinant first" in third.details()
+
+
+def test_a_mistake_of_its_own_is_not_laid_on_a_function_that_it_does_not_call(student):
+    student.save(f"{ADDS}\ndef eigenvalues_2x2(S):\n    return S[0]")
+    assert [report.label for report in student.reports()] == ["wrong", "wrong", "waiting"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def eigenvalues_2x2(S):\n    return trace_and_determinant(S)",
+        "def trace_and_determinant(S:\n\ndef eigenvalues_2x2(S):\n    trace_and_determinant(S)",
+        "def trace_and_determinant(S): raise NotImplementedError\nboth = trace_and_determinant\n"
+        "class Solver:\n    def solve(self, S): return both(S)\n"
+        "def eigenvalues_2x2(S): return Solver().solve(S)",
+    ],
+    ids=["absent", "unparsable", "through a class and an alias"],
+)
+def test_finds_the_prerequisite_however_it_is_reached(student, code):
+    student.save(code)
+    assert student.reports(f"{EX1}.eigenvalues_2x2")[0].mend_first == FIRST
+
+
+def test_a_property_catches_code_that_fits_only_the_recorded_cases(student):
+    student.save(
+        "from pathlib import Path\nfrom eigencheck.selfcheck.folder import Folder\n"
+        f"folder = Folder(Path.cwd())\ncases = folder.recording(folder.task({FIRST!r})).cases\n"
+        "known = {case.args[0].tobytes(): case.expected for case in cases}\n"
+        "def trace_and_determinant(S):\n    return known.get(S.tobytes(), (1.0, 1.0))"
+    )
+    [report] = student.reports(FIRST)
+    rules = [" ".join(rule.__doc__.split()) for rule in curriculum.task_named(FIRST).properties]
+    assert (report.status, report.share) == ("failed", 0)
+    assert report.example["Expected"] in rules
+    assert "S = [[" in report.details()
+    assert not list(student.root.rglob(".hypothesis"))
+
+
+SWALLOWING = """\
+while True:
+    try:
+        while True:
+            try:
+                while True:
+                    abs(1)
+            except BaseException:
+                pass
+    except:
+        continue"""
+
+
+@pytest.mark.parametrize(
+    ("body", "label", "words"),
+    [
+        ("while True: pass", "too slow", "while True: pass"),
+        (SWALLOWING, "too slow", f"In exercises/{EX1}.py, line"),
+        (f"try:\n    while True: abs(1)\nexcept:\n    {RIGHT_PAIR}", "too slow", "time limit"),
+        ("import time; time.sleep(1e6)", "too slow", "time.sleep"),
+        ("import itertools; sum(itertools.repeat(0))", "too slow", "time limit"),
+        ("import os; os._exit(0)", "wrong", "ended the whole Python process"),
+        ("import os; os.abort()", "wrong", "crashed Python"),
+        ("raise KeyboardInterrupt", "wrong", "KeyboardInterrupt"),
+        ("input()", "wrong", "Nobody is there"),
+        ("return np.linalg.eigvalsh(S)", "wrong", "by hand"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_a_fault_costs_only_its_task(student, body, label, words):
+    student.shorten_limits()
+    student.save(first_function(body))
+    student.save("def kaiser_count(e):\n    return (e > 1).sum()", f"exercises/{EX2}.py")
+    broken, other = student.reports(FIRST, f"{EX2}.kaiser_count")
+    assert (broken.label, other.label) == (label, "right")
+    assert words in broken.details()
+
+
+def test_top_level_trouble_is_skipped_with_a_note(student):
+    student.shorten_limits()
+    student.save(f"import os\nopen('absent.csv')\n{SWALLOWING}\nos._exit(0)\nprint('hi')\n{RIGHT}")
+    [report] = student.reports(FIRST)
+    assert report.status == "passed"
+    causes = ["FileNotFoundError", "took too long", "ended the whole", "hi"]
+    assert all(cause in note for cause, note in zip(causes, report.module_notes, strict=True))
+
+
+def test_printing_showing_and_changing_an_argument_cost_nothing(student):
+    student.shorten_limits()  # far below what the import takes
+    student.save(
+        first_function(
+            "import os, matplotlib.pyplot as plt\nplt.show()\nos.write(1, b'\\xff')\n"
+            "print('S is', S[0, 0], 'x' * 10**6)\nS *= -1\n"
+            "return -S[0, 0] - S[1, 1], S[0, 0] * S[1, 1] - S[0, 1] ** 2"
+        )
+    )
+    [report] = student.reports(FIRST)
+    assert report.status == "passed"
+    assert report.printed.startswith("S is 5.0 xxx")
+    assert len(report.printed) < 3000
+    assert "in place" in report.notes[0]
+
+
+@pytest.mark.parametrize("stop", ["breakpoint()", "import pdb; pdb.set_trace()"])
+def test_the_debugger_opens_once_on_the_failing_call_and_stops_the_clock(student, stop):
+    student.shorten_limits()
+    student.save(first_function(f"{stop}\nif S[0, 0] != 5: return 0, 0\n{RIGHT_PAIR}"))
+    typist = Typist("!import time; time.sleep(1.5)", "p 'seen', bool(S[0, 0] != 5)", "n", "c")
+    [report] = student.reports(FIRST, console=typist)
+    assert "('seen', True)" in typist.screen
+    assert typist.screen.count("(Pdb)") == 4
+    assert report.label == "wrong"
+
+
+def test_a_forgotten_breakpoint_costs_nothing_where_nobody_can_type(student):
+    student.save("breakpoint()\n" + first_function(f"breakpoint()\n{RIGHT_PAIR}"))
+    assert [report.status for report in student.reports()] == ["passed"] * 3
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        f"# é\n{RIGHT}".replace("\n", "\r\n").encode("utf-8-sig"),
+        f"# coding: cp1252\n# é\n{RIGHT}".encode("cp1252"),
+    ],
+    ids=["BOM and CRLF", "declared"],
+)
+def test_reads_files_as_python_does(student, data):
+    student.save(data)
+    assert student.reports(FIRST)[0].status == "passed"
+
+
+def test_an_undecodable_or_absent_file_is_named_with_the_mend(student):
+    student.save(RIGHT.encode("utf-16"))
+    (student.root / f"exercises/{EX2}.py").unlink()
+    undecodable, absent = student.reports(FIRST, f"{EX2}.kaiser_count")
+    assert "Save it as UTF-8" in undecodable.message
+    assert "learn.py reset ex2" in absent.module_notes[0]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from mine import *",
+        "from exercises.mine import trace_and_determinant",
+        "from . import mine; trace_and_determinant = mine.trace_and_determinant",
+        "from tools.mine import trace_and_determinant",
+    ],
+)
+def test_helper_modules_are_importable(student, line):
+    for helper in ("mine", "tools/mine"):
+        student.save(RIGHT, f"exercises/{helper}.py")
+    student.save("raise SystemExit", "exercises/numpy.py")
+    student.save(line)
+    assert student.reports(FIRST)[0].status == "passed"
+
+
+def test_text_suits_the_console_and_cannot_steer_it():
+    assert printable("σ² − 1 é", "ascii") == "sigma^2 - 1 \\xe9"
+    assert printable("σ é", "cp1252") == "sigma é"
+    assert (
+        printable("σ\x1b[2J\r\x9b\u202e\ud800\n", "utf-8") == r"σ\x1b[2J\r\x9b\u202e\ud800" + "\n"
+    )
