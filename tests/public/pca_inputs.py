@@ -38,7 +38,6 @@ class Cloud(NamedTuple):
     X: np.ndarray
     centre: np.ndarray
     axes: np.ndarray
-    spreads: np.ndarray
 
 
 def cloud(rng: np.random.Generator, n: int, d: int) -> Cloud:
@@ -49,7 +48,7 @@ def cloud(rng: np.random.Generator, n: int, d: int) -> Cloud:
     shape = np.linalg.qr(np.column_stack([np.ones(n), rng.normal(size=(n, d))]))[0][:, 1:]
     centre = rng.uniform(5, 30, d) * rng.choice([-1, 1, 1], d)
     X = centre + np.sqrt(n - 1) * (shape * spreads) @ axes.T
-    return Cloud(X.round(1) + 0.0, centre, axes, spreads)
+    return Cloud(X.round(1) + 0.0, centre, axes)
 
 
 def table_shape(rng: np.random.Generator, size: float) -> tuple[int, int]:
@@ -57,19 +56,22 @@ def table_shape(rng: np.random.Generator, size: float) -> tuple[int, int]:
     return d + between(2, 20, size) + int(rng.integers(2)), d
 
 
-def shuffled_table(rng: np.random.Generator, n: int, d: int) -> tuple[np.ndarray, int]:
+def shuffled_table(rng: np.random.Generator, size: float) -> tuple[np.ndarray, int]:
     """A table whose eigenvalues np.linalg.eig does not sort, and a k < d."""
+    n, d = table_shape(rng, size)
     while True:
-        X, _, axes, spreads = cloud(rng, n, d)
-        found = np.linalg.eigvals(axes * spreads**2 @ axes.T).real
+        X, centre, _ = cloud(rng, n, d)
+        found = np.linalg.eigvals((X - centre).T @ (X - centre)).real
         steps = np.diff(found)
         if steps.min() < 0 < steps.max():
             break
+    if size == 0:
+        return X, 1
     # Mostly a k at which the disorder shows, whichever end the components are taken from.
     ks = range(1, d)
     front = [k for k in ks if found[:k].min() < found[k:].max()]
     both = [k for k in front if found[-k:].max() > found[:-k].min()]
-    return X, int(rng.choice((both or front) if rng.random() < 0.7 else ks))
+    return X, int(rng.choice((both or front) if rng.random() < 0.6 else ks))
 
 
 def with_constant_column(rng: np.random.Generator, size: float) -> np.ndarray:

@@ -1,11 +1,11 @@
 """Signs of mistakes in ex3 whose outputs vary with a library's choice of order and sign."""
 
 import numpy as np
-from pca_answers import ENTRIES, is_pair, same_columns, unpack
+from pca_answers import ENTRIES, is_matrix, is_pair, same_columns, unpack
 
 from eigencheck.answer import Answer
 from eigencheck.case import GENERAL, Case
-from eigencheck.plain import Plain
+from eigencheck.plain import Plain, shaped_like
 
 NUMBERS = Answer()
 
@@ -18,6 +18,37 @@ def undefined_in_constant_column(case: Case, got: Plain) -> bool:
         got.shape == case.expected.shape
         and NUMBERS.same(got[:, ~constant], case.expected[:, ~constant])
     )
+
+
+def compares_samples(case: Case, got: Plain) -> bool:
+    n = len(case.args[0])
+    return is_matrix(got, (n, n)) and NUMBERS.same(got.T, got)
+
+
+def _variances_among(case: Case, got: Plain, *candidates: np.ndarray) -> bool:
+    """Whether the variances, in any order, are one of `candidates`. More may be wrong besides."""
+    values = shaped_like(got[0], case.expected[0]) if is_pair(got) else None
+    return values is not None and any(NUMBERS.same(np.sort(values)[::-1], c) for c in candidates)
+
+
+def over_n(case: Case, got: Plain) -> bool:
+    n = len(case.args[0])
+    return _variances_among(case, got, case.expected[0] * (n - 1) / n)
+
+
+def not_divided(case: Case, got: Plain) -> bool:
+    return _variances_among(case, got, case.expected[0] * (len(case.args[0]) - 1))
+
+
+def unsquared(case: Case, got: Plain) -> bool:
+    n = len(case.args[0])
+    lengths = np.sqrt(case.expected[0] * (n - 1))
+    return _variances_among(case, got, *(lengths / by for by in (1, np.sqrt(n - 1), n - 1, n)))
+
+
+def variances_on_a_diagonal(case: Case, got: Plain) -> bool:
+    variances, components = case.expected
+    return is_matrix(got, (2, *components.shape)) and NUMBERS.same(got[0], np.diag(variances))
 
 
 def _suspect_components(case: Case, got: Plain) -> np.ndarray | None:
@@ -95,7 +126,10 @@ def repeats_a_tied_component(case: Case, got: Plain) -> bool:
     )
 
 
-SVD_SYMPTOMS = {
+_EITHER_WAY = {
+    "divides-by-n": over_n,
+    "not-divided": not_divided,
+    "variances-as-matrix": variances_on_a_diagonal,
     "values-sorted-not-vectors": only_values_sorted,
     "vectors-sorted-not-values": only_vectors_sorted,
     "rows-sorted": rows_reordered,
@@ -103,7 +137,8 @@ SVD_SYMPTOMS = {
     "not-unit-length": wrong_lengths,
     "pair-swapped": pair_swapped,
 }
-EIG_SYMPTOMS = SVD_SYMPTOMS | {
+SVD_SYMPTOMS = _EITHER_WAY | {"singular-values-unsquared": unsquared}
+EIG_SYMPTOMS = _EITHER_WAY | {
     "unsorted": pairs_out_of_order,
     "n-by-n": one_for_each_sample,
     "same-vector-at-tie": repeats_a_tied_component,

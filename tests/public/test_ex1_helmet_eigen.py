@@ -4,7 +4,7 @@ import numpy as np
 from pca_answers import Eigenvectors, is_matrix, same_columns
 from rules import EIGEN, ROOTS, SCIKIT_LEARN, SVD
 
-from eigencheck.case import Args, Case
+from eigencheck.case import GENERAL, Args, Case
 from eigencheck.plain import Plain
 from eigencheck.task import Family, Property, Task, between
 
@@ -157,7 +157,8 @@ def right_directions_wrong_lengths(case: Case, got: Plain) -> bool:
 @eigenvectors_2x2.symptom("vectors-as-rows")
 def mirror_image(case: Case, got: Plain) -> bool:
     # Transposing a rotation mirrors its columns. A reflection is its own transpose, and right.
-    return same_columns(got, case.expected * [[1], [-1]])
+    # With equal variances, the mirror image is also the columns swapped.
+    return case.family == GENERAL and same_columns(got, case.expected * [[1], [-1]])
 
 
 @eigenvectors_2x2.symptom("nan-for-diagonal")

@@ -3,7 +3,7 @@
 import numpy as np
 from pca_answers import Decomposition
 from pca_inputs import cloud, cross, orthonormal, shuffled_table, table_shape, with_constant_column
-from pca_symptoms import EIG_SYMPTOMS, SVD_SYMPTOMS, undefined_in_constant_column
+from pca_symptoms import EIG_SYMPTOMS, SVD_SYMPTOMS, compares_samples, undefined_in_constant_column
 from rules import COVARIANCE, EIGEN, SCIKIT_LEARN, SVD
 
 from eigencheck.case import Args
@@ -62,6 +62,7 @@ covariance = Task(
     by_hand=[SCIKIT_LEARN, COVARIANCE],
     needs=[standardize.id],
     largest=[TABLE],
+    symptoms={"n-by-n": compares_samples},
     hints=[
         "Entry (i, j) says how columns i and j stray from their means together. Start by "
         "subtracting each column's mean.",
@@ -93,7 +94,7 @@ def uncorrelated(rng: np.random.Generator, size: float, tied: bool = False) -> A
 
 
 def unsorted_table(rng: np.random.Generator, size: float) -> Args:
-    return shuffled_table(rng, *table_shape(rng, size))[:1]
+    return shuffled_table(rng, size)[:1]
 
 
 SPECIAL_TABLES = {
@@ -168,7 +169,7 @@ def total_variance_is_kept(f: Property, X: np.ndarray) -> bool:
 
 def to_project(rng: np.random.Generator, size: float, every: bool = False) -> Args:
     n, d = table_shape(rng, size)
-    X, centre, _, _ = cloud(rng, n, d)
+    X, centre, _ = cloud(rng, n, d)
     mean = centre + rng.uniform(1, 5, d) * rng.choice([-1, 1], d)
     return X, mean.round(1), orthonormal(rng, d, d if every else rng.integers(1, d))
 
@@ -240,7 +241,7 @@ def every_component(rng: np.random.Generator, size: float) -> Args:
 reconstruction_error = Task(
     id="ex3_pca.reconstruction_error",
     points=4,
-    inputs=lambda rng, size: shuffled_table(rng, *table_shape(rng, size)),
+    inputs=shuffled_table,
     edges={"k = d": every_component},
     by_hand=[SCIKIT_LEARN],
     needs=[

@@ -2,7 +2,7 @@
 
 import numpy as np
 from pca_answers import is_matrix
-from pca_inputs import cloud, shuffled_table, table_shape, with_constant_column
+from pca_inputs import cloud, shuffled_table, with_constant_column
 
 from eigencheck.case import Args, Case
 from eigencheck.plain import Plain
@@ -52,7 +52,7 @@ def noisy_rows(rng: np.random.Generator, X_train: np.ndarray) -> np.ndarray:
 
 
 def to_denoise(rng: np.random.Generator, size: float) -> Args:
-    X_train, k = shuffled_table(rng, *table_shape(rng, size))
+    X_train, k = shuffled_table(rng, size)
     return X_train, noisy_rows(rng, X_train), k
 
 
@@ -132,17 +132,19 @@ def candidates(rng: np.random.Generator, d: int, count: int) -> list[int]:
 def bumpy_curve(rng: np.random.Generator, d: int, ks: list[int]) -> np.ndarray:
     """A plan for the squared error at k = 0 to d, with dips that mislead a hasty search."""
     curve = rng.uniform(0, 0.3, d + 1)
-    curve[ks] = rng.uniform(1.1, 1.5, len(ks))
-    place = rng.integers(len(ks))
-    curve[ks[max(place - 2, 0)]] = 0.9
+    curve[ks] = rng.uniform(1.0, 1.3, len(ks))
+    curve[ks[0]] = 1.5
+    # Mostly inside the list. The edge families put the winner at its ends.
+    place = min(rng.choice([0, 1, 1, 2, 2, 3, 3, 3, 4]), len(ks) - 1)
+    curve[ks[max(place - 2, 0)]] = 0.8
     curve[ks[place]] = 0.6
     return curve
 
 
-def contest(rng: np.random.Generator, size: float, loudness: float = 1, count: int = 4) -> Args:
+def contest(rng: np.random.Generator, size: float, loudness: float = 1, count: int = 5) -> Args:
     """Rows whose signal is about as strong as their noise, so that any k may win."""
-    d = between(6, 8, size)
-    X_train, centre, axes, _ = cloud(rng, d + between(2, 8, size), d)
+    d = between(7, 8, size)
+    X_train, centre, axes = cloud(rng, d + between(2, 8, size), d)
     ks = candidates(rng, d, count)
     # One of the two gathers in a few rows, where squaring the errors makes a difference.
     parts = rng.normal(size=(2, d + 1, d))

@@ -249,6 +249,11 @@ def clipped_roots_of_added_determinant(S):
 
 
 @hidden.mistake("eigenvalues_2x2", "determinant-adds")
+def absolute_roots_of_added_determinant(S):
+    return either_side(np.trace(S), np.sqrt(abs(discriminant_with_added_determinant(S)))) / 2
+
+
+@hidden.mistake("eigenvalues_2x2", "determinant-adds")
 def complex_roots_of_added_determinant(S):
     return either_side(np.trace(S), np.emath.sqrt(discriminant_with_added_determinant(S))) / 2
 
@@ -329,6 +334,21 @@ def first_entry_one(S):
 @hidden.mistake("eigenvectors_2x2", "not-normalised")
 def scaled_as_a_whole(S):
     return right.eigenvectors_2x2(S) / np.sqrt(2)
+
+
+@hidden.mistake(
+    "eigenvectors_2x2",
+    "rows-normalised",
+    "You scale each row to length 1, which bends the eigenvectors. They are the columns, so "
+    "lengths are measured down the columns.",
+)
+def rows_normalised(S):
+    return unit_columns(from_first_row(S).T).T
+
+
+@hidden.mistake("eigenvectors_2x2", "rows-normalised")
+def rows_normalised_from_second_row(S):
+    return unit_columns(from_first_row(S[::-1, ::-1])[::-1].T).T
 
 
 @hidden.mistake(

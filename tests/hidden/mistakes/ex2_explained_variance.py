@@ -26,6 +26,11 @@ def shares_of_squares(eigenvalues):
     return eigenvalues**2 / np.sum(eigenvalues**2)
 
 
+@hidden.mistake("explained_variance_ratio", "eigenvalues-squared")
+def squares_over_total(eigenvalues):
+    return eigenvalues**2 / eigenvalues.sum()
+
+
 @hidden.mistake(
     "explained_variance_ratio",
     "square-roots",

@@ -544,8 +544,7 @@ def looked_up_by_value(X):
 @hidden.mistake(
     "pca_eig",
     "divides-by-n",
-    "The components are right, but your variances divide by n. The sample covariance divides by n "
-    "- 1.",
+    "Your variances divide by n. The sample covariance divides by n - 1.",
 )
 def eig_over_n(X):
     return eigenpairs(scatter(centred(X)) / len(X))
@@ -554,8 +553,7 @@ def eig_over_n(X):
 @hidden.mistake(
     "pca_eig",
     "not-divided",
-    "The components are right, but your variances are sums of squares. The covariance divides "
-    "them by n - 1.",
+    "Your variances are sums of squares. The covariance divides them by n - 1.",
 )
 def eig_not_divided(X):
     return eigenpairs(scatter(centred(X)))
@@ -651,6 +649,16 @@ def eig_absolute(X):
 
 
 @hidden.mistake(
+    "pca_eig",
+    "variances-as-matrix",
+    "You return the variances on the diagonal of a matrix, as in the formula for the "
+    "decomposition. Asked for is a plain array of d numbers.",
+)
+def eig_diagonal(X):
+    return np.diag(right.pca_eig(X)[0]), right.pca_eig(X)[1]
+
+
+@hidden.mistake(
     "pca_svd",
     "components-as-rows",
     "Your components are the rows of the matrix. An SVD hands back V transposed, and the "
@@ -688,7 +696,7 @@ def standard_deviations(X):
 @hidden.mistake(
     "pca_svd",
     "divides-by-n",
-    "The components are right, but your variances divide by n. A sample variance divides by n - 1.",
+    "Your variances divide by n. A sample variance divides by n - 1.",
 )
 def svd_over_n(X):
     return singular_pairs(centred(X), len(X))
@@ -697,8 +705,8 @@ def svd_over_n(X):
 @hidden.mistake(
     "pca_svd",
     "not-divided",
-    "The components are right, but a squared singular value is a sum of squares over all the "
-    "rows. A variance divides it by n - 1.",
+    "You do not divide the squared singular values. Each is a sum of squares over all the rows, "
+    "and a variance divides that by n - 1.",
 )
 def svd_not_divided(X):
     return singular_pairs(centred(X), 1)
@@ -876,6 +884,16 @@ def svd_components_first(X):
 )
 def svd_shares(X):
     return singular_pairs(centred(X), np.sum(centred(X) ** 2))
+
+
+@hidden.mistake(
+    "pca_svd",
+    "variances-as-matrix",
+    "You return the variances on the diagonal of a matrix, as in the formula for the "
+    "decomposition. Asked for is a plain array of d numbers.",
+)
+def svd_diagonal(X):
+    return np.diag(right.pca_svd(X)[0]), right.pca_svd(X)[1]
 
 
 @hidden.mistake(

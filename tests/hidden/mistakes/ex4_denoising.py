@@ -495,6 +495,33 @@ def first_rise(X_train, X_clean, X_noisy, ks):
 
 @hidden.mistake(
     "best_k",
+    "best-not-remembered",
+    "You compare each error with the first one, or with the one just before. It has to beat the "
+    "smallest so far, so remember that error together with its k.",
+)
+def beats_the_first(X_train, X_clean, X_noisy, ks):
+    errors = errors_of(X_train, X_clean, X_noisy, ks)
+    return max(k for k, error in zip(ks, errors, strict=True) if error <= errors[0])
+
+
+@hidden.mistake("best_k", "best-not-remembered")
+def beats_the_one_before(X_train, X_clean, X_noisy, ks):
+    falls = np.diff(errors_of(X_train, X_clean, X_noisy, ks), prepend=np.inf) < 0
+    return ks[np.flatnonzero(falls)[-1]]
+
+
+@hidden.mistake(
+    "best_k",
+    "mean-not-added",
+    "Your rebuilds lie around the origin, far from the clean rows, which upsets the ranking. The "
+    "training mean has to go back on before you measure the error.",
+)
+def chosen_without_mean(X_train, X_clean, X_noisy, ks):
+    return right.best_k(X_train, X_clean + X_train.mean(axis=0), X_noisy, ks)
+
+
+@hidden.mistake(
+    "best_k",
     "other-measure",
     "You rank the ks by absolute differences or by unsquared distances. The RMSE weighs large "
     "errors more, and can pick another winner.",
