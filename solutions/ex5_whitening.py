@@ -6,6 +6,8 @@ components that hold nothing but noise.
 Throughout, Z is an n x d array of PCA scores whose rows are samples. `variances`, of shape (d,),
 holds the variance that each column had in the training data, largest first. Z may be new data,
 so its own means need not be zero, nor its own variances equal to these.
+
+Do not round your results. If you guard a division with a small constant, keep it to 1e-12 or less.
 """
 
 import numpy as np

@@ -6,6 +6,9 @@ bandwidth of its own, so a tight cluster and a loose one come out looking alike.
 Throughout, `distances` has shape (m,) and holds the plain, not squared, Euclidean distances from
 one point to the m others. The point itself is not among them.
 
+Do not round your results. If you guard a division or a logarithm with a small constant, keep it
+to 1e-12 or less.
+
 By hand: nothing from sklearn.manifold.
 """
 

@@ -3,6 +3,9 @@
 Throughout, P is an n x n matrix of joint probabilities: symmetric, with a zero diagonal, and
 summing to 1. Y is a map whose n rows are points, with 2 or 3 columns.
 
+Do not round your results. If you guard a division or a logarithm with a small constant, keep it
+to 1e-12 or less.
+
 By hand: nothing from sklearn.manifold.
 """
 

@@ -1,6 +1,7 @@
 """The checks of ex5_whitening."""
 
 import numpy as np
+from near_misses import ROUNDED_OR_GUARDED, is_nearly_right
 
 from eigencheck.case import Args, Case
 from eigencheck.plain import Plain
@@ -69,6 +70,7 @@ whiten = Task(
     points=2,
     inputs=scores_and_variances,
     largest=[(200, 64), (64,)],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "Dividing a column by some number divides its variance by the square of that number.",
         "Each column has a divisor of its own, and it comes from `variances` alone. Nothing "
@@ -100,6 +102,7 @@ partial_whiten = Task(
         "a min_share that every column exceeds": all_strong,
     },
     needs=["ex2_explained_variance.explained_variance_ratio", whiten.id],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "There are two steps: decide which columns are strong, then scale only those.",
         "`min_share` is compared with each column's own fraction of the total variance, not with "
@@ -138,6 +141,7 @@ regularized_whiten = Task(
     inputs=with_epsilon,
     edges={ZEROS: lambda rng, size: ending_in_zeros(rng, size, with_epsilon(rng, size))},
     needs=[whiten.id],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "`epsilon` is an amount of variance, so it has the units of `variances`.",
         "Enlarge every variance first, and only then turn it into a standard deviation. A zero "

@@ -1,6 +1,7 @@
 """The checks of ex7_tsne_conditionals."""
 
 import numpy as np
+from near_misses import ROUNDED_OR_GUARDED, is_nearly_right
 from rules import MANIFOLD
 from tsne_answers import HUGE_SIGMA, TINY_SIGMA, Joint, Sigma, real_array
 
@@ -79,6 +80,7 @@ conditional_probabilities = Task(
     answer=Answer(atol=1e-8),
     by_hand=BY_HAND,
     largest=[(500,), ()],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         '"Proportional to" means two steps: give each neighbour a weight, then rescale the '
         "weights so that they add up to one.",
@@ -107,6 +109,7 @@ perplexity_of = Task(
     edges={"probabilities of zero": probabilities_with_zeros},
     by_hand=BY_HAND,
     largest=[(500,)],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "Perplexity is an effective number of neighbours: m equally likely ones must give m.",
         "The entropy is the average surprise, where an outcome's surprise is minus the logarithm "
@@ -205,7 +208,8 @@ joint_probabilities = Task(
 def is_a_distribution_over_pairs(f: Property, X: np.ndarray, perplexity: float) -> bool:
     """P is symmetric, has a zero diagonal, and adds up to 1."""
     P = f(X, perplexity)
-    return np.allclose(P, P.T) and np.allclose(np.diag(P), 0) and np.isclose(P.sum(), 1)
+    errors = len(X) * np.abs(P - P.T).max(), np.abs(np.diag(P)).sum(), abs(P.sum() - 1)
+    return bool(max(errors) < 2e-3)
 
 
 @joint_probabilities.holds

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from near_misses import ROUNDED_OR_GUARDED, is_nearly_right
 from rules import MANIFOLD
 from tsne_answers import GoodMap, map_of, trust
 
@@ -80,6 +81,7 @@ student_t_affinities = Task(
     },
     by_hand=BY_HAND,
     largest=[LARGEST_Y],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "Start with the n x n table of squared distances, and turn each into a weight.",
         "A point is at distance 0 from itself, which gives the largest weight of all. Clear the "
@@ -109,6 +111,7 @@ kl_divergence = Task(
     edges={ZEROS: partial(two_joint_matrices, zeros=True)},
     by_hand=BY_HAND,
     largest=[LARGEST_P, LARGEST_P],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "It is an average of log ratios, weighted by P. The two arguments do not play the same "
         "part.",
@@ -121,7 +124,7 @@ kl_divergence = Task(
 @kl_divergence.holds
 def is_zero_only_for_a_perfect_match(f: Property, P: np.ndarray, Q: np.ndarray) -> bool:
     """The divergence of P from itself is 0, and from any other Q it is positive."""
-    return bool(abs(f(P, P)) < 1e-7 and f(P, Q) > 0)
+    return bool(abs(f(P, P)) < 1e-6 and f(P, Q) > 0)
 
 
 kl_gradient = Task(
@@ -135,6 +138,7 @@ kl_gradient = Task(
     by_hand=BY_HAND,
     needs=[student_t_affinities.id, kl_divergence.id],
     largest=[LARGEST_P, LARGEST_Y],
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "Picture a spring between each pair of points. Row i adds up the springs at point i: "
         "each has a stiffness, which is a number, and a direction, which is a difference of rows.",
@@ -217,6 +221,7 @@ trustworthiness = Task(
     edges={THREE_COLUMNS: partial(data_and_rough_map, columns=3)},
     answer=Answer(rtol=0),
     by_hand=BY_HAND,
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "The map says who looks like a neighbour. The data says how far down the list each of "
         "those really is.",

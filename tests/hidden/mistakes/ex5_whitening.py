@@ -23,6 +23,10 @@ CENTRES = (
     "You subtract the column means of Z. The scores were already centred with the training "
     "mean, and whitening only rescales them: new data need not have mean zero."
 )
+NEARLY = (
+    "Your values are very nearly right, and differ only in the later digits. Rounding does that, "
+    "and so does a constant that guards a division or a logarithm, unless it is 1e-12 or less."
+)
 BY_SHARE = (
     "You scale by each column's share of the total variance, not by its variance. The result "
     "then has equal variances, but they are not 1."
@@ -112,6 +116,11 @@ def by_spread_of_variances(Z, variances):
 @hidden.mistake("whiten", "one-scale-for-all")
 def by_spread_of_all_entries(Z, variances):
     return Z / Z.std()
+
+
+@hidden.mistake("whiten", "rounded-or-guarded", NEARLY)
+def guarded(Z, variances):
+    return Z / np.sqrt(variances + 1e-5)
 
 
 # partial_whiten
@@ -286,6 +295,11 @@ def masks_by_multiplying(Z, variances, min_share):
     return Z / np.sqrt(variances) * strong + Z * ~strong
 
 
+@hidden.mistake("partial_whiten", "rounded-or-guarded", NEARLY)
+def partial_guarded(Z, variances, min_share):
+    return whitened_where(shares(variances) > min_share, Z, variances + 1e-5)
+
+
 # regularized_whiten
 
 
@@ -382,3 +396,8 @@ def zero_columns_unchanged(Z, variances, epsilon):
 @hidden.mistake("regularized_whiten", "skips-zero-variances")
 def zero_columns_zeroed(Z, variances, epsilon):
     return Z / np.sqrt(variances + epsilon) * (variances > 0)
+
+
+@hidden.mistake("regularized_whiten", "rounded-or-guarded", NEARLY)
+def regularized_rounded(Z, variances, epsilon):
+    return np.round(Z / np.sqrt(variances + epsilon), 4)

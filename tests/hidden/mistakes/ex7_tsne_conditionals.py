@@ -27,6 +27,10 @@ LEFT_OUT = (
     "You leave one neighbour out, as if it were the point itself. The point is not among "
     "`distances`: every entry is another point."
 )
+NEARLY = (
+    "Your values are very nearly right, and differ only in the later digits. Rounding does that, "
+    "and so does a constant that guards a division or a logarithm, unless it is 1e-12 or less."
+)
 RUNS_AWAY = (
     "Your search runs off to a huge or a tiny sigma instead of closing in. Perplexity rises with "
     "sigma, so check which end you move when it is too high. Check too that you compare like "
@@ -218,6 +222,11 @@ def first_dropped(distances, sigma):
     return bell(distances[1:], sigma)
 
 
+@hidden.mistake("conditional_probabilities", "rounded-or-guarded", NEARLY)
+def probabilities_rounded(distances, sigma):
+    return bell(distances, sigma).round(3)
+
+
 # perplexity_of
 
 
@@ -303,6 +312,11 @@ def terms_averaged(p):
 )
 def log_of_zero(p):
     return 2 ** -np.sum(p * np.log2(p))
+
+
+@hidden.mistake("perplexity_of", "rounded-or-guarded", NEARLY)
+def logarithm_guarded(p):
+    return 2 ** -np.sum(p * np.log2(p + 1e-6))
 
 
 # sigma_for_perplexity

@@ -35,6 +35,10 @@ COUNTED_ONCE = (
     "Your Q adds up to 2, as its total counts each pair once. The matrix holds each pair twice, "
     "as (i, j) and as (j, i), and the total runs over both."
 )
+NEARLY = (
+    "Your values are very nearly right, and differ only in the later digits. Rounding does that, "
+    "and so does a constant that guards a division or a logarithm, unless it is 1e-12 or less."
+)
 TWO_COLUMNS = (
     "You use only the first two columns of the map. A map may have three: let the shape of Y say "
     "how many coordinates there are."
@@ -226,6 +230,11 @@ def zero_distances_cleared(Y):
     return shares(kernel(Y) * (squares(Y) > 0))
 
 
+@hidden.mistake("student_t_affinities", "rounded-or-guarded", NEARLY)
+def floored(Y):
+    return np.maximum(shares(kernel(Y)), 1e-7)
+
+
 # kl_divergence
 
 
@@ -343,6 +352,11 @@ def ratio_of_logarithms(P, Q):
 @hidden.mistake("kl_divergence", "q-outside-the-logarithm")
 def divided_afterwards(P, Q):
     return np.sum(P[P > 0] * np.log(P[P > 0]) / Q[P > 0])
+
+
+@hidden.mistake("kl_divergence", "rounded-or-guarded", NEARLY)
+def ratio_guarded(P, Q):
+    return np.sum(P * np.log((P + 1e-7) / (Q + 1e-7)))
 
 
 # kl_gradient
@@ -510,6 +524,11 @@ def two_columns_in_the_distances(P, Y):
 @hidden.mistake("kl_gradient", "two-columns-assumed")
 def two_columns_measured_and_filled(P, Y):
     return np.column_stack([gradient(P, Y[:, :2]), np.zeros_like(Y[:, 2:])])
+
+
+@hidden.mistake("kl_gradient", "rounded-or-guarded", NEARLY)
+def gradient_rounded(P, Y):
+    return gradient(P, Y).round(3)
 
 
 # optimize_map: a descent is chaotic, so these are all recognised by their symptoms.
@@ -719,3 +738,8 @@ def cost_for_score(X, Y, k):
 @hidden.mistake("trustworthiness", "two-columns-assumed", TWO_COLUMNS)
 def neighbours_in_two_columns(X, Y, k):
     return right.trustworthiness(X, Y[:, :2], k)
+
+
+@hidden.mistake("trustworthiness", "rounded-or-guarded", NEARLY)
+def score_rounded(X, Y, k):
+    return round(right.trustworthiness(X, Y, k), 3)
