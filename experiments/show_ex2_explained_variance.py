@@ -71,7 +71,7 @@ def three_rules(
         ks = list(range(1, len(eigenvalues) + 1))
         rules = {
             "Kaiser": kaiser_count.count(eigenvalues),
-            "elbow": _elbow(eigenvalues),
+            "elbow": elbow(eigenvalues),
             "95% threshold": components_for_variance.count(eigenvalues, 0.95),
         }
         print(f"Standardised {name}:", ", ".join(f"{rule} {k}" for rule, k in rules.items()))
@@ -103,7 +103,7 @@ def _standardised(name: str) -> np.ndarray:
     return spectrum(StandardScaler().fit_transform(X)) * (len(X) - 1) / len(X)
 
 
-def _elbow(eigenvalues: np.ndarray) -> int:
+def elbow(eigenvalues: np.ndarray) -> int:
     """Where the scree plot sags farthest below the straight line between its ends."""
     chord = np.linspace(eigenvalues[0], eigenvalues[-1], len(eigenvalues))
     return int(np.argmax(chord - eigenvalues)) + 1
