@@ -1,0 +1,5 @@
+"""The kit as an assignment of an nbgrader course."""
+
+from eigenlings.course.set_up import set_up_course
+
+__all__ = ["set_up_course"]

@@ -1,0 +1,27 @@
+"""The names by which nbgrader knows this assignment's cells."""
+
+from nbformat import NotebookNode
+
+from eigenlings.settings import Settings
+
+# A grade id is one of these, then a module or a task. nbgrader allows no dot in it.
+CHECK, CODE, QUESTION, WRITTEN = "check-", "code-", "question-", "written-"
+
+
+def cell_name(kind: str, subject: str) -> str:
+    return kind + subject.replace(".", "-")
+
+
+def grade_id(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
+def is_written(cell: NotebookNode) -> bool:
+    """An answer that is marked by hand: one of the kit's questions, or of the instructor's."""
+    meta = cell.metadata.get("nbgrader", {})
+    return bool(meta.get("solution") and meta.get("grade"))
+
+
+def check_points(settings: Settings) -> dict[str, float]:
+    """What each task's grade cell must be worth."""
+    return {cell_name(CHECK, task.id): settings.points_of(task) for task in settings.tasks}

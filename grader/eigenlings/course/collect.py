@@ -1,0 +1,84 @@
+"""Copy a submission out of the exchange without following its links.
+
+Students own their folders in the exchange. nbgrader would follow a link there with the
+instructor's rights, and so hand in the solutions, or another student's work, on their behalf.
+"""
+
+import errno
+import logging
+import os
+import shutil
+import stat
+from fnmatch import fnmatch
+from pathlib import Path
+
+from eigenlings.atomic import write_atomically
+from eigenlings.course.folders import TIMESTAMP, Course, is_safe_id
+
+# Stands in for a submission that could not be copied, and holds the cause.
+NOT_COLLECTED = "NOT-COLLECTED.txt"
+MAX_ENTRIES = 20_000
+
+
+def collect(course: Course, source: str, destination: str, log: logging.Logger) -> None:
+    student, _, timestamp, *_ = Path(source).name.rsplit("+", 3)
+    if not is_safe_id(student):
+        log.error("Not collecting %a: formgrader cannot show this student id safely", source)
+        return
+    # nbgrader takes a folder that exists for collected, so it must never be half there.
+    partial = Path(destination).with_name(f".{Path(destination).name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    try:
+        _copy(course, source, partial)
+    except (_Refused, OSError) as error:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise  # no fault of the student's
+        cause = str(error) if isinstance(error, _Refused) else "a part of it cannot be read"
+        log.warning("%s could not be collected: %s", source, cause)
+        shutil.rmtree(partial, ignore_errors=True)
+        write_atomically(partial / NOT_COLLECTED, cause)
+    write_atomically(partial / TIMESTAMP, timestamp)
+    if course.directory.groupshared:
+        for folder, _, _ in os.walk(partial):
+            Path(folder).chmod(0o2775)
+    partial.rename(destination)
+
+
+class _Refused(Exception):
+    pass
+
+
+def _copy(course: Course, source: str, destination: Path) -> None:
+    if not stat.S_ISDIR(os.lstat(source).st_mode):
+        raise _Refused("it is not a folder")
+    room, entries = 1000 * course.directory.max_dir_size, 0
+    # By descriptor, so that nothing can be swapped for a link between the look and the read.
+    for folder, folders, files, descriptor in os.fwalk(source, onerror=_if_unreadable):
+        here = destination / Path(folder).relative_to(source)
+        here.mkdir(parents=True)
+        names = [name for name in folders + files if _is_wanted(course, name)]
+        folders[:] = [name for name in folders if _is_wanted(course, name)]
+        if (entries := entries + len(names)) > MAX_ENTRIES:
+            raise _Refused(f"it holds over {MAX_ENTRIES} files")
+        if len(os.fsencode(here)) > 700:
+            raise _Refused("its folders are nested too deeply")
+        for name in names:
+            mode = os.lstat(name, dir_fd=descriptor).st_mode
+            if stat.S_ISLNK(mode):
+                (here / name).symlink_to(os.readlink(name, dir_fd=descriptor))
+            elif stat.S_ISREG(mode):
+                flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+                with os.fdopen(os.open(name, flags, dir_fd=descriptor), "rb") as file:
+                    size = os.fstat(file.fileno()).st_size
+                    if (room := room - size) < 0:
+                        raise _Refused(f"it is over {course.directory.max_dir_size} kB")
+                    (here / name).write_bytes(file.read(size))
+
+
+def _is_wanted(course: Course, name: str) -> bool:
+    return name != TIMESTAMP and not any(fnmatch(name, glob) for glob in course.directory.ignore)
+
+
+def _if_unreadable(error: OSError) -> None:
+    if isinstance(error, PermissionError):
+        raise error

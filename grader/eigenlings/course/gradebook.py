@@ -1,0 +1,103 @@
+"""Read and write the assignment's marks in nbgrader's gradebook."""
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from nbgrader.api import (
+    Assignment,
+    BaseCell,
+    Comment,
+    Grade,
+    Gradebook,
+    MissingEntry,
+    SubmittedAssignment,
+    SubmittedNotebook,
+)
+
+from eigenlings.course.cells import CHECK
+from eigenlings.course.folders import ASSIGNMENT
+from eigenlings.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: float | None = None  # None leaves it to the instructor
+    comment: str | None = None
+    wants_a_look: bool = False
+
+
+def assignment_in(gradebook: Gradebook) -> Assignment | None:
+    try:
+        return gradebook.find_assignment(ASSIGNMENT)
+    except MissingEntry:
+        return None
+
+
+def submission_of(gradebook: Gradebook, student: str) -> SubmittedAssignment | None:
+    try:
+        return gradebook.find_submission(ASSIGNMENT, student)
+    except MissingEntry:
+        return None
+
+
+def recorded_points(gradebook: Gradebook) -> dict[str, float]:
+    """What each task's grade cell was worth when the assignment was generated."""
+    assignment = assignment_in(gradebook)
+    notebooks = assignment.notebooks if assignment else []
+    cells = [cell for notebook in notebooks for cell in notebook.grade_cells]
+    return {cell.name: cell.max_score for cell in cells if cell.name.startswith(CHECK)}
+
+
+def refuse_other_cells(gradebook: Gradebook, names: Set[str]) -> None:
+    """nbgrader refuses this too, but only once it has removed the release."""
+    assignment = assignment_in(gradebook)
+    if not (assignment and assignment.submissions):
+        return
+    recorded = {cell.name for notebook in assignment.notebooks for cell in notebook.source_cells}
+    if different := recorded ^ names:
+        raise UsageError(
+            f"this would add or remove the cell {min(different)}, which nbgrader cannot do once "
+            "submissions are graded. Keep the modules and questions as they were, or give up the "
+            f"marks, manual ones too: nbgrader db assignment remove {ASSIGNMENT} --force"
+        )
+
+
+def rows_of(gradebook: Gradebook, submission: SubmittedAssignment, table: Any) -> dict[str, Any]:
+    """A submission's grades or comments by cell, in one query where nbgrader makes one a cell."""
+    query = gradebook.db.query(BaseCell.name, table).select_from(table).join(BaseCell)
+    query = query.join(SubmittedNotebook, SubmittedNotebook.id == table.notebook_id)
+    return dict(query.filter(SubmittedNotebook.assignment_id == submission.id).all())
+
+
+def unmarked(gradebook: Gradebook, submission: SubmittedAssignment) -> list[str]:
+    grades = rows_of(gradebook, submission, Grade).items()
+    return [name for name, grade in grades if grade.auto_score is grade.manual_score is None]
+
+
+def save_marks(
+    gradebook: Gradebook, student: str, timestamp: datetime | None, marks: Mapping[str, Mark]
+) -> SubmittedAssignment:
+    """All in one transaction. What the instructor entered stays, and is flagged if out of date."""
+    submission = submission_of(gradebook, student)
+    if submission is None:
+        gradebook.update_or_create_student(student)
+        with gradebook.db.no_autoflush:  # or SQLAlchemy warns, for every student
+            submission = gradebook.add_submission(ASSIGNMENT, student)
+    resubmitted = timestamp != submission.timestamp
+    submission.timestamp = timestamp
+    for name, grade in rows_of(gradebook, submission, Grade).items():
+        mark = marks.get(name, Mark())
+        changed = resubmitted or mark.score != grade.auto_score
+        grade.auto_score = mark.score
+        if grade.manual_score is None and mark.score is None:
+            grade.needs_manual_grade = True
+        elif changed:
+            grade.needs_manual_grade = mark.wants_a_look or grade.manual_score is not None
+    for name, comment in rows_of(gradebook, submission, Comment).items():
+        comment.auto_comment = marks.get(name, Mark()).comment
+    for notebook in submission.notebooks:
+        notebook.late_submission_penalty = None
+    gradebook.db.commit()
+    return submission

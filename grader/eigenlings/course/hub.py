@@ -1,0 +1,48 @@
+"""Under JupyterHub, students have accounts beside the instructor's: keep the answers from them."""
+
+import os
+import stat
+from pathlib import Path
+
+from eigenlings import layout
+from eigenlings.errors import KitError
+
+
+def under_jupyterhub() -> bool:
+    return any(name.startswith("JUPYTERHUB_") for name in os.environ)
+
+
+def refuse_exposed_answers() -> None:
+    answers = [*layout.SOLUTIONS.glob("*.py"), *layout.HIDDEN.rglob("*.py")]
+    history = layout.ROOT.glob(".git/HEAD")
+    if exposed := next(filter(others_can_read, [*answers, *history]), None):
+        raise KitError(
+            f"other users of this JupyterHub can read the answers ({exposed}). Uninstall "
+            "eigenlings from any environment that students use, and install it in one of your own: "
+            "python -m venv ~/grading && chmod 700 ~/grading. If this copy is yours alone, close "
+            f"it: chmod go-rwx {layout.ROOT}"
+        )
+
+
+def others_can_read(file: Path) -> bool:
+    """Whether the modes on the way let in some account other than the owner's."""
+    file = file.resolve()
+    steps = [(folder.stat(), stat.S_IXOTH) for folder in file.parents]
+    steps.append((file.stat(), stat.S_IROTH))
+    return all(
+        status.st_mode & bit or (status.st_mode & bit << 3 and _is_shared(status))
+        for status, bit in steps
+    )
+
+
+def _is_shared(status: os.stat_result) -> bool:
+    """False only for a user's own group: it has their name, and nobody else in it."""
+    import grp
+    import pwd
+
+    try:
+        owner, group = pwd.getpwuid(status.st_uid).pw_name, grp.getgrgid(status.st_gid)
+    except KeyError:
+        return True
+    members = {user.pw_name for user in pwd.getpwall() if user.pw_gid == group.gr_gid}
+    return {group.gr_name, *group.gr_mem, *members} != {owner}

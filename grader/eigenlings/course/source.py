@@ -1,0 +1,117 @@
+"""The assignment's notebooks in source/, and keeping them in step with the settings."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell, new_notebook
+from nbgrader.preprocessors import ClearSolutions
+
+from eigenlings import curriculum, notebooks
+from eigenlings.course.cells import CHECK, CODE, QUESTION, WRITTEN, cell_name, grade_id
+from eigenlings.course.folders import ASSIGNMENT
+from eigenlings.errors import UsageError
+from eigenlings.settings import Settings
+
+WRITTEN_POINTS = 2
+_INTRODUCTION = """\
+# eigenlings: PCA and t-SNE
+
+Write your functions in the files in `exercises/`; [README.md](README.md) says how to start. The
+cells here check those files as you last saved them, and so does **Validate**. Grading uses other
+inputs, of the same kinds. Keep this notebook's name, and submit the whole folder."""
+
+
+def fresh_notebooks(settings: Settings, format: str, written: bool) -> dict[str, NotebookNode]:
+    """By file name, as students are to get them."""
+    each = {module: _graded(module, settings, written) for module in settings.modules}
+    if format == "notebook":
+        return {f"{module}.ipynb": notebook for module, notebook in each.items()}
+    cells = [new_markdown_cell(_INTRODUCTION, id="introduction")]
+    for module, notebook in each.items():
+        links = f"[Lesson](lessons/{module}.md) · [Your file](exercises/{module}.py)"
+        cells.append(new_markdown_cell(f"## {module}\n\n{links}", id=f"title-{module}"))
+        cells += [c for c in notebook.cells if grade_id(c).startswith((CHECK, QUESTION, WRITTEN))]
+    return {f"{ASSIGNMENT}.ipynb": new_notebook(cells=cells, metadata=notebook.metadata)}
+
+
+def with_solution_regions(notebook: NotebookNode, clear: ClearSolutions) -> NotebookNode:
+    """Without a marked region, nbgrader would clear a function's signature and docstring too."""
+    notebook = copy.deepcopy(notebook)
+    for cell in notebook.cells:
+        if grade_id(cell).startswith(CODE):
+            head, _, body = cell.source.rpartition("\n")
+            begin, end = clear.begin_solution_delimeter, clear.end_solution_delimeter
+            cell.source = f"{head}\n    # {begin}\n{body}\n    # {end}"
+    return notebook
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    try:
+        return nbformat.read(path, 4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise UsageError(f"{path} is not a notebook; mend it, or move it away") from None
+
+
+def brought_in_line(present: NotebookNode, fresh: NotebookNode) -> NotebookNode:
+    """The instructor's notebook, with the modules, questions and points of the fresh one."""
+    wanted = set(map(_key, fresh.cells))
+    cells = [copy.deepcopy(c) for c in present.cells if _key(c) in wanted or not _module_of(c)]
+    old_modules = set(map(_module_of, cells))
+    place = 0
+    for new in fresh.cells:
+        keys = list(map(_key, cells))
+        is_check = grade_id(new).startswith(CHECK)
+        if _key(new) in keys:
+            place = keys.index(_key(new)) + 1
+            if is_check:
+                cells[place - 1] = new
+        # Any other cell that is gone was deleted by the instructor.
+        elif is_check or _module_of(new) not in {*old_modules, None}:
+            cells.insert(place, new)
+            place += 1
+    return NotebookNode({**present, "cells": cells})
+
+
+def _key(cell: NotebookNode) -> str:
+    return grade_id(cell) or cell.get("id", "")
+
+
+def _module_of(cell: NotebookNode) -> str | None:
+    """For the cells that come and go with a module."""
+    kind, _, rest = _key(cell).partition("-")
+    module = rest.partition("-")[0]
+    ours = f"{kind}-" in (CHECK, QUESTION, WRITTEN, "title-")
+    return module if ours and module in curriculum.all_modules() else None
+
+
+def _graded(module: str, settings: Settings, written: bool) -> NotebookNode:
+    notebook = notebooks.module_notebook(module)
+    cells = []
+    for cell in notebook.cells:
+        tags = cell.metadata.get("tags", [])
+        if notebooks.CHECK_TAG in tags:
+            task = curriculum.task_named(cell.metadata.eigenlings.task)
+            points = settings.points_of(task)
+            cell.source = notebooks.check_source(task, points)
+            _name(cell, cell_name(CHECK, task.id), grade=True, locked=True, points=points)
+        elif notebooks.ANSWER_TAG in tags:
+            _name(cell, cell_name(CODE, cell.metadata.eigenlings.task), solution=True)
+        elif notebooks.QUESTION_TAG in tags:
+            _name(cell, cell_name(QUESTION, module), locked=True)
+        elif notebooks.WRITTEN_TAG in tags:
+            _name(
+                cell, cell_name(WRITTEN, module), grade=True, solution=True, points=WRITTEN_POINTS
+            )
+        if written or not grade_id(cell).startswith((QUESTION, WRITTEN)):
+            cells.append(cell)
+    notebook.cells = cells
+    return notebook
+
+
+def _name(cell: NotebookNode, name: str, **role: Any) -> None:
+    plain = {"grade": False, "solution": False, "locked": False, "task": False}
+    cell.id = name
+    cell.metadata.nbgrader = NotebookNode(plain | role, grade_id=name, schema_version=3)
