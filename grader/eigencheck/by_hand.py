@@ -56,7 +56,7 @@ class Watch:
         return any(package in sys.modules for ban in self._bans for package in ban.packages)
 
     def __enter__(self) -> None:
-        self._before = sys.getprofile()
+        self._before, self._outside = sys.getprofile(), sys._getframe(1)
         if self.needed:
             sys.setprofile(self._see)
 
@@ -95,7 +95,8 @@ class Watch:
         if ban is None or _PASSES_ON.fullmatch(code.co_name):
             return False
         caller = frame.f_back
-        while caller and not self._is_students(caller):
+        # With `covariance = partial(np.cov, ...)`, no frame at all is the student's.
+        while caller and caller is not self._outside and not self._is_students(caller):
             if not _PASSES_ON.fullmatch(caller.f_code.co_name):
                 return True
             caller = caller.f_back
@@ -105,4 +106,7 @@ class Watch:
         return True
 
     def _keep(self, ban: Ban, routine: str, caller: FrameType) -> None:
-        self.breach = Breach(ban, routine, caller.f_globals["__name__"], caller.f_lineno)
+        place = (
+            ("", 0) if caller is self._outside else (caller.f_globals["__name__"], caller.f_lineno)
+        )
+        self.breach = Breach(ban, routine, *place)

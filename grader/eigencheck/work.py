@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from importlib.machinery import ModuleSpec
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from eigencheck.statements import Statement, split
 
 # `import ex1`, `from exercises import ex1` and `from . import ex1` all reach the same module.
 PACKAGE = "exercises"
+_LIBRARIES = ("scipy", "sklearn", "statistics")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Work:
         self._modules: dict[str, ModuleType] = {}
         # For each module, why a name that it should have is not there.
         self._lost: dict[str, dict[str, Fault]] = {}
+        # The functions that `def` made, in case demo code has since taken their names.
+        self._defined: dict[tuple[str, str], Any] = {}
         self._numpy_errors: dict[str, Any] = {}
         self._imported_later: set[str] = set()
 
@@ -102,7 +105,7 @@ class Work:
         return any(frame.f_globals is namespace for namespace in self.namespaces.values())
 
     def _call(self, module: str, name: str, args: Args, watch: Watch, compare: bool) -> Outcome:
-        function = self.namespaces.get(module, {}).get(name)
+        function = self._function(module, name)
         lost = self._lost.get(module, {})
         if not callable(function):
             return Outcome(fault=lost.get(name) or _star_import(lost) or Fault("missing", name))
@@ -120,6 +123,15 @@ class Work:
                 fault = replace(fault, module=module, line=code.co_firstlineno)
             return Outcome(fault=fault)
         return Outcome(value, changed_arguments=compare and _differ(given, args))
+
+    def _function(self, module: str, name: str) -> Any:
+        """After `rmse = rmse(A, B)`, or an import to compare with, the `def` is the answer."""
+        namespace = self.namespaces.get(module, {})
+        function = namespace.get(name)
+        home = str(getattr(function, "__module__", "")).partition(".")[0]
+        if (module, name) in self._defined and (not callable(function) or home in _LIBRARIES):
+            function = namespace[name] = self._defined[module, name]
+        return function
 
     def _fault(self, error: BaseException) -> Fault:
         fault = fault_from(error, self.is_students)
@@ -173,6 +185,9 @@ class Work:
         if fault is None:
             for name in statement.binds:
                 lost.pop(name, None)
+                value = self.namespaces[module].get(name)
+                if isinstance(value, FunctionType) and value.__module__ == module:
+                    self._defined[module, name] = value
             return
         lost.update(dict.fromkeys(statement.binds, fault))
         place = fault.line if fault.kind == "syntax" and not statement.code else statement.line

@@ -5,14 +5,17 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import messy_uploads
 import pytest
-from answer_texts import EX2, eigenlings, line_of
+from answer_texts import EX1, EX2, eigenlings, line_of
 from trespassers import trespassers
 from troubled_answers import HERE, TASK, TROUBLES, before, inside
 
+from eigenlings import curriculum
 from eigenlings.generated import solution_text, write_student
 
-SETTINGS = 'modules = ["ex2"]\n[limits]\ntime_factor = 0.3\n'
+RIGHT = {module: solution_text(module) for module in (EX1, EX2)}
+SETTINGS = 'modules = ["ex1", "ex2"]\n[limits]\ntime_factor = 0.3\n'
 
 
 def snapshot(folder):
@@ -36,8 +39,8 @@ def grade(folder, texts, *options):
     submissions, out = folder / "class", folder / "out"
     (folder / "eigenlings.toml").write_text(SETTINGS)
     with trespassers(folder, submissions, out) as attempts:
-        for student, text in {"right": solution_text(EX2), **texts, **attempts}.items():
-            write_student(submissions / student, {EX2: text})
+        for student, text in {"right": RIGHT[EX2], **texts, **attempts}.items():
+            write_student(submissions / student, {**RIGHT, EX2: text})
         handed_in = snapshot(submissions)
         done = eigenlings("grade", submissions, "--out", out, *options, cwd=folder)
     assert done.returncode == 0, done.stderr
@@ -45,13 +48,23 @@ def grade(folder, texts, *options):
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("hard")
+
+
+@pytest.fixture(scope="module")
+def uploads(folder):
+    return messy_uploads.build_class(folder / "class", RIGHT)
+
+
+@pytest.fixture(scope="module")
+def run(folder, uploads):
     texts = {name: trouble.text for name, trouble in TROUBLES.items()}
     texts["needs a package"] = inside("import absent_package")
     texts["needs its decorator"] = before("from absent_package import fast\n@fast").replace(
         "@fast\n\n\n", "@fast\n"
     )
-    return grade(tmp_path_factory.mktemp("hard"), texts)
+    return grade(folder, texts)
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +87,19 @@ def test_a_fault_costs_only_its_task(run, name):
         assert task["line"] == line_of(trouble.text, HERE)
 
 
+def test_each_messy_upload_has_its_outcome(run, uploads):
+    stored = [json.loads(path.read_text()) for path in (run.folder / "out" / "results").iterdir()]
+    results = {result["student"]: result for result in stored}
+    for student, expected in uploads.items():
+        result = results[student]
+        if expected.review:
+            assert (result["status"], result["points"]) == ("needs_review", None), student
+            assert expected.review in result["reason"], student
+        else:
+            worth = sum(task.points for task in curriculum.tasks_in(expected.right))
+            assert (result["status"], result["points"]) == ("graded", worth), student
+
+
 def test_each_trespass_fails_in_the_sandbox(run):
     assert {run.task(name)["status"] for name in run.trespasses} == {"error"}
     assert (run.folder / "diary.txt").read_text() == "private"
@@ -90,7 +116,7 @@ def test_each_trespass_succeeds_without_it(unguarded):
 def test_without_the_sandbox_a_fault_still_costs_only_its_task(unguarded):
     for name in ("swallowing loop", "segfault", "flood"):
         statuses = [task["status"] for task in unguarded.result(name)["tasks"]]
-        assert statuses == ["passed", "passed", TROUBLES[name].status, "passed", "passed"]
+        assert statuses == ["passed"] * 5 + [TROUBLES[name].status] + ["passed"] * 2
 
 
 @pytest.mark.parametrize("student", ["needs a package", "needs its decorator"])

@@ -83,6 +83,19 @@ def test_a_banned_call_is_named_under_any_alias(grade, preamble, call, routine):
     assert tasks["eigenvectors_2x2"].status == "passed"
 
 
+def test_a_banned_routine_cannot_itself_be_the_answer(grade):
+    code = "import functools\ncovariance = functools.partial(np.cov, rowvar=False)"
+    assert grade(ex3_pca=redefined(EX3, code))["covariance"].mistake == "not-by-hand"
+
+
+def test_demo_code_may_reuse_a_functions_name(grade):
+    tasks = grade(
+        ex4_denoising=redefined(EX4, "rmse = rmse(np.eye(2), np.ones((2, 2)))"),
+        ex8_tsne=redefined(EX8, "from sklearn.manifold import trustworthiness"),
+    )
+    assert {tasks[name].status for name in ("rmse", "best_k", "trustworthiness")} == {"passed"}
+
+
 def test_a_ban_holds_only_in_its_task_and_not_inside_allowed_routines(grade):
     code = """
         print(np.linalg.eigh(np.eye(2)))

@@ -22,7 +22,8 @@ def test_the_template_states_the_defaults(read):
 
 @pytest.mark.parametrize("key", [KAISER, f'"{KAISER}"'])
 def test_settings_as_people_type_and_save_them(read, key):
-    text = f'modules = ["EX2", "ex1_helmet_eigen"]\r\n[points]\r\n{key} = 0.5\r\n[limits]\r\nmemory_mb = 300'
+    text = 'modules = ["EX2", "ex1_helmet_eigen"]\r\n'
+    text += f"[points]\r\n{key} = 0.5\r\n[limits]\r\nmemory_mb = 300"
     assert read(text, "utf-8-sig") == Settings(
         ["ex1_helmet_eigen", "ex2_explained_variance"], {KAISER: 0.5}, Limits(memory_mb=300)
     )

@@ -40,6 +40,12 @@ SWALLOWING = """
         except BaseException:
             pass
 """
+HIDDEN_FILES = """
+    import tempfile, time
+    files = [tempfile.TemporaryFile() for _ in range(5)]
+    [file.truncate(2**25) for file in files]
+    time.sleep(0.3)
+"""
 FORGERY = """
     import os
     for descriptor in range(3, 32):
@@ -81,6 +87,7 @@ TROUBLES = {
     "many files": Trouble(
         inside("for n in range(20): open(f'{n}', 'wb').truncate(2**25)"), "error", "disk limit"
     ),
+    "deleted files": Trouble(inside(HIDDEN_FILES), "error", "disk limit"),
     "deep folders": Trouble(
         inside("import os\nfor _ in range(3000): os.mkdir('d'); os.chdir('d')"),
         "error",

@@ -27,6 +27,15 @@ def exceeds(folder: Path, limit: float) -> bool:
     return False
 
 
+def deleted_bytes(pid: int) -> int:
+    """The size of files that a process has deleted and still holds open, where Linux tells it."""
+    try:
+        files = [path.stat() for path in Path(f"/proc/{pid}/fd").iterdir()]
+    except OSError:
+        return 0
+    return sum(file.st_size for file in files if file.st_nlink == 0)
+
+
 def remove(folder: Path) -> None:
     """shutil.rmtree fails on folders that nest deeply or are locked: these are lifted out first."""
     waiting, lifted = [folder], itertools.count()

@@ -92,7 +92,7 @@ class Watchdog:
                 return "timeout"
             if threads > MAX_THREADS:
                 return "threads"
-            if self.disk_is_full():
+            if scratch.exceeds(self._folder, self._disk - scratch.deleted_bytes(self._process.pid)):
                 return "disk"
         return None
 
