@@ -1,0 +1,42 @@
+"""How long a student waits for a verdict on ex1."""
+
+import subprocess
+import sys
+import time
+
+from measuring import ENVIRONMENT, cost_of
+from rivals import stock_notebook, write_notebook
+
+from eigenlings import generated
+
+EX1 = "ex1_helmet_eigen"
+
+
+def waits(folder, checks):
+    """Seconds for `nbgrader validate` on a stock notebook, for pytest, and for watch mode."""
+    handout, right = folder / "handout", generated.solution_text(EX1)
+    cost_of("eigenlings", "handout", handout)
+    exercise = handout / "exercises" / f"{EX1}.py"
+    exercise.write_text(right)
+    write_notebook(folder / "ex1.ipynb", stock_notebook({EX1: right}, checks))
+    cost_of("pytest", "-k", "ex1", cwd=handout)  # Python compiles on the first run
+    return (
+        cost_of("nbgrader", "validate", "ex1.ipynb", cwd=folder).seconds,
+        cost_of("pytest", "-k", "ex1", cwd=handout).seconds,
+        _save_to_verdict(handout, exercise, right),
+    )
+
+
+def _save_to_verdict(handout, exercise, right):
+    command = [sys.executable, "learn.py", "watch"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    exercise.write_text(generated.module_text(EX1, {"eigenvectors_2x2": None}))
+    with subprocess.Popen(command, cwd=handout, env=ENVIRONMENT, **pipes) as watch:
+        next(line for line in watch.stdout if line.startswith("In all"))
+        time.sleep(2)  # the student types
+        started = time.perf_counter()
+        exercise.write_text(right)
+        next(line for line in watch.stdout if f"{EX1} is done" in line)
+        seconds = time.perf_counter() - started
+        watch.communicate("q\n")
+    return seconds
