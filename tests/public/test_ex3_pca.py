@@ -94,11 +94,11 @@ def uncorrelated(rng: np.random.Generator, size: float, tied: bool = False) -> A
 
 
 def unsorted_table(rng: np.random.Generator, size: float) -> Args:
-    return shuffled_table(rng, size)[:1]
+    # Two columns are too few to show most mistakes, so only the smallest case has two.
+    return shuffled_table(rng, size)[:1] if size else (cloud(rng, 4, 2).X,)
 
 
 SPECIAL_TABLES = {
-    "a table of two columns": lambda rng, size: (cloud(rng, between(3, 12, size), 2).X,),
     "uncorrelated columns": uncorrelated,
     "equal variances": lambda rng, size: uncorrelated(rng, size, tied=True),
 }

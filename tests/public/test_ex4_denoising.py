@@ -129,19 +129,18 @@ def candidates(rng: np.random.Generator, d: int, count: int) -> list[int]:
             return ks
 
 
-def bumpy_curve(rng: np.random.Generator, d: int, ks: list[int]) -> np.ndarray:
+def bumpy_curve(rng: np.random.Generator, d: int, ks: list[int], place: int) -> np.ndarray:
     """A plan for the squared error at k = 0 to d, with dips that mislead a hasty search."""
     curve = rng.uniform(0, 0.3, d + 1)
     curve[ks] = rng.uniform(1.0, 1.3, len(ks))
     curve[ks[0]] = 1.5
-    # Mostly inside the list. The edge families put the winner at its ends.
-    place = min(rng.choice([0, 1, 1, 2, 2, 3, 3, 3, 4]), len(ks) - 1)
-    curve[ks[max(place - 2, 0)]] = 0.8
+    if place >= 2:
+        curve[ks[place - 2]] = 0.8
     curve[ks[place]] = 0.6
     return curve
 
 
-def contest(rng: np.random.Generator, size: float, loudness: float = 1, count: int = 5) -> Args:
+def contest(rng: np.random.Generator, size: float, count: int = 5) -> Args:
     """Rows whose signal is about as strong as their noise, so that any k may win."""
     d = between(7, 8, size)
     X_train, centre, axes = cloud(rng, d + between(2, 8, size), d)
@@ -150,9 +149,11 @@ def contest(rng: np.random.Generator, size: float, loudness: float = 1, count: i
     parts = rng.normal(size=(2, d + 1, d))
     parts[rng.integers(2)] *= rng.permutation(0.5 ** np.arange(d + 1))[:, None]
     signal, noise = 6 * parts / np.linalg.norm(parts, axis=1, keepdims=True)
-    step = np.diff(bumpy_curve(rng, d, ks))
+    # The first entry wins in the smallest case, and the last in the largest.
+    place = {0.0: 0, 1.0: count - 1}.get(size, min(rng.choice([1, 1, 2, 3, 3, 4]), count - 1))
+    step = np.diff(bumpy_curve(rng, d, ks, place))
     X_clean = centre + signal * np.sqrt(4 - step / 2) @ axes.T
-    X_noisy = X_clean + loudness * noise * np.sqrt(4 + step / 2) @ axes.T
+    X_noisy = X_clean + noise * np.sqrt(4 + step / 2) @ axes.T
     return X_train, X_clean.round(1) + 0.0, X_noisy.round(1) + 0.0, ks
 
 
@@ -160,11 +161,7 @@ best_k = Task(
     id="ex4_denoising.best_k",
     points=3,
     inputs=contest,
-    edges={
-        "noise so weak that the largest k wins": lambda rng, size: contest(rng, size, 0.2),
-        "noise so strong that the smallest k wins": lambda rng, size: contest(rng, size, 5),
-        "a list of one k": lambda rng, size: contest(rng, size, count=1),
-    },
+    edges={"a list of one k": lambda rng, size: contest(rng, size, count=1)},
     needs=[rmse.id, denoise.id, *PCA_BY_HAND],
     hints=[
         "Try every k in the list, with the two functions that you have just written.",
@@ -190,7 +187,7 @@ def around_the_noise(rng: np.random.Generator, size: float, *sides: str) -> Args
     sigma = float(rng.choice([0.25, 0.5, 1.5, 2.5, 3, 4, 6]))
     most = between(3, 7, size)
     multiples = {
-        "above": [rng.uniform(1.05, 1.3), *rng.uniform(1.3, 9, rng.integers(most))],
+        "above": [rng.uniform(1.05, 1.3), *rng.uniform(1.3, 3.5, rng.integers(most))],
         "at": [1.0] * rng.integers(1, 3),
         "below": [rng.uniform(0.75, 0.95), *rng.uniform(0.05, 0.75, rng.integers(most))],
         "zero": [0.0] * rng.integers(1, 3),
