@@ -8,8 +8,9 @@ from typing import Any
 
 KIT_TAG = "eigenlings-kit"
 
+_CELL_MAGICS = re.compile(r"(?P<magics>(?:\s*+%%[^\r\n]*+)*+)(?:[ \t]*+[\r\n])*+")
 # Cell magics whose body is Python that defines what it says.
-_PYTHON_BODY = re.compile(r"%%(?:(?:time|capture|prun|debug)\b|(?:writefile|file)\s.*\.py\W*$)")
+_PYTHON_BODY = re.compile(r"(?:time|capture|prun|debug)\b|(?:writefile|file)\s.*\.py\W*$")
 _NOT_PYTHON = re.compile(
     r"""[%!?]
       | [\w.*\[\]()]+\?{1,2}\s*(?:\#.*)?$   # np.cov?
@@ -98,15 +99,14 @@ def _python_lines(code: str) -> list[str]:
 
 def _body(code: str) -> list[str]:
     """The lines below any cell magic, less the first one's indent, as IPython takes them."""
-    lines = re.split(r"\r\n|\r|\n", code.rstrip())
-    for start, line in enumerate(lines):
-        text = line.lstrip()
-        if text and not text.startswith("%%"):
-            indent = "" if text.startswith("#") else line[: len(line) - len(text)]
-            return [later.removeprefix(indent) for later in lines[start:]]
-        if text and not _PYTHON_BODY.match(text):
-            break
-    return []
+    top = _CELL_MAGICS.match(code)
+    assert top is not None
+    if not all(map(_PYTHON_BODY.match, top["magics"].split("%%")[1:])):
+        return []
+    lines = re.split(r"\r\n|\r|\n", code[top.end() :].rstrip())
+    first = lines[0].lstrip()
+    indent = "" if first.startswith("#") else lines[0].removesuffix(first)
+    return [line.removeprefix(indent) for line in lines] if first else []
 
 
 class _Scanner:

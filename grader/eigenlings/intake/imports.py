@@ -61,6 +61,7 @@ class Importable:
 
     def __init__(self, files: Iterable[Handed]) -> None:
         self._by_name: dict[str, list[Handed]] = defaultdict(list)
+        self._known: dict[tuple[Handed, str], dict[str, list[Handed]]] = {}
         self._lookups = 0
         for file in files:
             if names.is_code(file.name) and not names.is_notebook(file.name):
@@ -75,7 +76,9 @@ class Importable:
         """Each name that `file` imports, with the student's files that it could mean."""
         is_package = names.original_stem(file.name) == "__init__"
         package = imported_as if is_package else imported_as.rpartition(".")[0]
-        found = {}
+        if (file, package) in self._known:
+            return self._known[file, package]
+        found = self._known[file, package] = {}
         for name in imported_names(file.text or "", package):
             self._lookups += 1 + len(self._by_name.get(name.lower(), []))
             if self._lookups > limits.IMPORTS:

@@ -5,7 +5,6 @@ import io
 import os
 import stat
 import threading
-import unicodedata
 import zipfile
 import zlib
 from collections import defaultdict
@@ -168,7 +167,7 @@ def _path_of(info: zipfile.ZipInfo) -> str:
         # macOS writes UTF-8 and does not say so.
         with contextlib.suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    name = unicodedata.normalize("NFC", name).replace("\\", "/")
+    name = name.replace("\\", "/")
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if parts and (name.startswith("/") or name[1:3] == ":/"):
         parts.insert(0, OUTSIDE)

@@ -41,7 +41,7 @@ class Walk:
         self.files: list[Handed] = []
         self.others: list[str] = []  # zips, and what was ignored
         self._home = home
-        self._count = self._unpacked = self._source_bytes = 0
+        self._count = self._unpacked = self._source_bytes = self._values = 0
         self._visit_all(list(nodes), "", zips=0)
 
     def _visit_all(self, nodes: list[Node], folder: str, zips: int) -> None:
@@ -118,12 +118,21 @@ class Walk:
             if isinstance(file, OnDisk):
                 self._unpack(file.size)
             data = file.read()
+            if names.is_notebook(file.name):
+                self._count_values(data)
             if is_code or _DEFINITION.search(data):
                 text, trouble = _code_in(data, file.name)
         self._source_bytes += len(text or "")
         if self._source_bytes > limits.ALL_SOURCE_BYTES:
             raise Refused(f"takes the code past the limit of {in_units(limits.ALL_SOURCE_BYTES)}")
         self.files.append(Handed(path, text, trouble and f"{path} {trouble}."))
+
+    def _count_values(self, notebook: bytes) -> None:
+        self._values += sum(map(notebook.count, b",[{"))
+        if self._values > limits.NOTEBOOK_VALUES:
+            raise Refused(
+                f"takes the notebooks past the limit of {limits.NOTEBOOK_VALUES:,} values"
+            )
 
     def _unpack(self, size: int) -> None:
         self._unpacked += size
@@ -154,8 +163,6 @@ def _code_in(data: bytes, name: str) -> tuple[str | None, str | None]:
     if _DOCUMENT_START.match(text):
         return None, "is a formatted document or a web page, not plain code"
     if text.strip() and (names.is_notebook(name) or _NOTEBOOK_START.match(text)):
-        if sum(map(text.count, ",[{")) > limits.NOTEBOOK_VALUES:
-            return None, f"holds more values than the limit of {limits.NOTEBOOK_VALUES:,}"
         try:
             text = notebook_source(text, limits.SOURCE_BYTES)
         except ValueError as error:

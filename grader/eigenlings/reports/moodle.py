@@ -142,7 +142,7 @@ def _grade_column(header: list[str], rows: list[list[str]]) -> int:
                 break
             return column
     raise ValueError(
-        "it has no column of marks followed by one of the maximum grade "
+        "it has no column of marks followed by one with the same maximum grade in every row "
         "(the assignment has to be graded in points, not on a scale)"
     )
 
