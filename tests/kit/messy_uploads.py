@@ -148,7 +148,7 @@ def cases(texts):
         "whole-handout": (handout, one),
         "whole-handout-zipped.zip": (zipped(handout), one),
         "venv-around-it": ({name: a, "pyvenv.cfg": "", f"lib/{name}": wrong}, one),
-        "stray-numpy": ({name: a, "numpy.py": "raise SystemExit", "math.py": "1 / 0"}, one),
+        "stray-numpy": ({name: a, "numpy.py": wrong, "math.py": "1 / 0"}, one),
         "helper": ({name: f"from mine {passed_on}", "mine.py": a, "unused.py": "1 / 0"}, one),
         "helper-resubmitted": ({f"{first}-1.py": f"from mine {passed_on}", "mine-1.py": a}, one),
         "helper-package": (

@@ -93,8 +93,8 @@ def test_a_module_deleted_from_a_real_handout_is_only_missing(read):
 
 
 def test_only_imported_files_are_helpers_and_none_replaces_a_library(read):
-    imports = "import numpy, json, util as u\n# import old\ndef f():\n    from lib.a import b"
-    helpers = ["numpy.py", "json.py", "old.py", "far/util.py", "src/deep.py", "src/lib/a.py"]
+    imports = "import jinja2, json, util as u\n# import old\ndef f():\n    from lib.a import b"
+    helpers = ["jinja2.py", "json.py", "old.py", "far/util.py", "src/deep.py", "src/lib/a.py"]
     files = {f"src/{EX1}.py": imports, "src/util.py": "import deep"} | dict.fromkeys(helpers, "")
     submission = read(files)
     assert origins(submission) == {
@@ -103,7 +103,7 @@ def test_only_imported_files_are_helpers_and_none_replaces_a_library(read):
         "deep": "src/deep.py",
         "lib.a": "src/lib/a.py",
     }
-    assert [note.split()[0] for note in submission.notes] == ["numpy.py", "json.py"]
+    assert [note.split()[0] for note in submission.notes] == ["jinja2.py", "json.py"]
 
 
 def test_helpers_that_tie_need_review(read):

@@ -7,6 +7,8 @@ from eigenlings.intake.nodes import Node
 _LITTER = re.compile(r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|icon\r|\.(git)?keep")
 _TOOLS = {"__pycache__", "node_modules", "site-packages", "venv"}
 _KIT = {"eigencheck", "tests", "experiments", "lessons", "figures", "conftest.py"}
+_STRAYS = {"numpy.py", "scipy.py", "sklearn.py", "pandas.py", "matplotlib.py"}
+_IGNORED = _TOOLS | _KIT | _STRAYS
 _KIT_FILE = re.compile(r"(show|test)_ex\d+_\w+\.py")
 _MADE_BY_VENV = {"bin", "etc", "include", "lib", "lib64", "man", "scripts", "share"}
 
@@ -18,7 +20,7 @@ def is_litter(name: str) -> bool:
 
 def is_ignored(name: str) -> bool:
     name = name.lower()
-    return name.startswith(".") or name in _TOOLS or name in _KIT or bool(_KIT_FILE.fullmatch(name))
+    return name.startswith(".") or name in _IGNORED or bool(_KIT_FILE.fullmatch(name))
 
 
 def without_environment(children: list[Node]) -> list[Node]:
