@@ -130,6 +130,15 @@ def chooses_columns_by_share(
     return np.array_equal(np.isclose(f(Z, 1000 * variances, min_share), Z), unchanged)
 
 
+@partial_whiten.symptom("drops-weak-columns")
+def holds_only_the_changed_columns(case: Case, got: Plain) -> bool:
+    changed = case.expected[:, (case.expected != case.args[0]).any(axis=0)]
+    if changed.size == 0:
+        # Putting no columns together gives nothing of any shape, or raises.
+        return not isinstance(got, np.ndarray) or got.size == 0
+    return partial_whiten.answer.same(got, changed)
+
+
 @partial_whiten.symptom("divides-by-zero-variance")
 def is_not_finite_at_a_zero(case: Case, got: Plain) -> bool:
     return case.family == ZEROS and isinstance(got, np.ndarray) and not np.isfinite(got).all()

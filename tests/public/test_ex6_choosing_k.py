@@ -3,8 +3,11 @@
 import numpy as np
 
 from eigencheck.answer import Answer
-from eigencheck.case import Args
+from eigencheck.case import Args, Case
+from eigencheck.plain import Plain
 from eigencheck.task import Property, Task, between
+
+STEADY = "a best k that scores the same in every fold"
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 
@@ -107,7 +110,7 @@ one_sd_k = Task(
     inputs=score_table,
     edges={
         "a table in which only the best k qualifies": clear_winner,
-        "a best k that scores the same in every fold": steady_winner,
+        STEADY: steady_winner,
     },
     answer=Answer(rtol=0),
     hints=[
@@ -130,3 +133,11 @@ def is_a_k_no_larger_than_the_best(f: Property, ks: list[int], scores: np.ndarra
 def ignores_the_unit_of_the_scores(f: Property, ks: list[int], scores: np.ndarray) -> bool:
     """Halving all the scores halves the gaps and the standard deviation alike."""
     return bool(f(ks, scores / 2) == f(ks, scores))
+
+
+@one_sd_k.symptom("bar-must-be-exceeded")
+def finds_no_k_when_steady(case: Case, got: Plain) -> bool:
+    """A search that finds nothing raises, returns None, or falls back on an end of ks."""
+    ks = case.args[0]
+    fell_back = any(one_sd_k.answer.same(got, np.array(float(k))) for k in (ks[0], ks[-1]))
+    return case.family == STEADY and (fell_back or not isinstance(got, np.ndarray))

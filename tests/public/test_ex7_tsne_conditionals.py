@@ -1,5 +1,7 @@
 """The checks of ex7_tsne_conditionals."""
 
+from dataclasses import replace
+
 import numpy as np
 from near_misses import ROUNDED_OR_GUARDED, is_nearly_right
 from rules import MANIFOLD
@@ -10,7 +12,8 @@ from eigencheck.case import Args, Case
 from eigencheck.plain import Plain
 from eigencheck.task import Property, Task, between
 
-BY_HAND = (MANIFOLD,)
+# scikit-learn's own search for the conditionals is compiled.
+BY_HAND = (replace(MANIFOLD, compiled="_binary_search_perplexity"),)
 SCALES = (0.1, 0.2, 0.5, 1, 2, 5, 10)
 
 
@@ -167,9 +170,14 @@ def grows_with_the_perplexity(f: Property, distances: np.ndarray, perplexity: fl
 
 @sigma_for_perplexity.symptom("bisection-reversed")
 def runs_to_an_end_of_the_range(case: Case, got: Plain) -> bool:
-    sigma = real_array(got, ())
-    tiny = max(TINY_SIGMA, case.expected[1] / 12)
-    return sigma is not None and bool(sigma > HUGE_SIGMA or 0 < sigma < tiny)
+    if (sigma := real_array(got, ())) is None:
+        return False
+    distances, exact = case.args[0], case.expected[1]
+    # A range may also end at the largest distance, or at 10 or 20.
+    at_the_top = sigma > min(HUGE_SIGMA, 0.99 * distances.max()) or (
+        sigma > exact and np.isclose(sigma, [10, 20]).any()
+    )
+    return bool(at_the_top or 0 < sigma < max(TINY_SIGMA, exact / 12))
 
 
 @sigma_for_perplexity.symptom("search-range-too-narrow")
@@ -181,7 +189,7 @@ def is_a_round_number(case: Case, got: Plain) -> bool:
 @sigma_for_perplexity.symptom("search-too-coarse")
 def just_misses(case: Case, got: Plain) -> bool:
     sigma = real_array(got, ())
-    return sigma is not None and bool(abs(sigma / case.expected[1] - 1) < 0.08)
+    return sigma is not None and bool(np.isclose(sigma, case.expected[1], 0.08, 0.005))
 
 
 joint_probabilities = Task(
@@ -216,6 +224,12 @@ def is_a_distribution_over_pairs(f: Property, X: np.ndarray, perplexity: float) 
 def forgets_the_scale_of_the_data(f: Property, X: np.ndarray, perplexity: float) -> bool:
     """Halving X halves every sigma, and leaves P as it was."""
     return np.allclose(f(X / 2, perplexity), f(X, perplexity), atol=2e-3 / len(X))
+
+
+@joint_probabilities.symptom("not-symmetrised")
+def is_not_symmetric(case: Case, got: Plain) -> bool:
+    P = real_array(got, case.expected.shape)
+    return P is not None and not joint_probabilities.answer.same(P.T, P)
 
 
 @joint_probabilities.symptom("bisection-reversed")

@@ -71,6 +71,11 @@ def data_and_rough_map(rng: np.random.Generator, size: float, columns: int = 2) 
             return X, Y, int(rng.integers(1 if size > 0.5 else 2, (n + 1) // 2))
 
 
+def fails_on_three_columns(case: Case, got: Plain) -> bool:
+    """Edge families are only tried on an answer that is right for two columns."""
+    return case.family == THREE_COLUMNS
+
+
 student_t_affinities = Task(
     id="ex8_tsne.student_t_affinities",
     points=3,
@@ -81,7 +86,7 @@ student_t_affinities = Task(
     },
     by_hand=BY_HAND,
     largest=[LARGEST_Y],
-    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right, "two-columns-assumed": fails_on_three_columns},
     hints=[
         "Start with the n x n table of squared distances, and turn each into a weight.",
         "A point is at distance 0 from itself, which gives the largest weight of all. Clear the "
@@ -138,7 +143,7 @@ kl_gradient = Task(
     by_hand=BY_HAND,
     needs=[student_t_affinities.id, kl_divergence.id],
     largest=[LARGEST_P, LARGEST_Y],
-    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right, "two-columns-assumed": fails_on_three_columns},
     hints=[
         "Picture a spring between each pair of points. Row i adds up the springs at point i: "
         "each has a stiffness, which is a number, and a direction, which is a difference of rows.",
@@ -221,7 +226,7 @@ trustworthiness = Task(
     edges={THREE_COLUMNS: partial(data_and_rough_map, columns=3)},
     answer=Answer(rtol=0),
     by_hand=BY_HAND,
-    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
+    symptoms={ROUNDED_OR_GUARDED: is_nearly_right, "two-columns-assumed": fails_on_three_columns},
     hints=[
         "The map says who looks like a neighbour. The data says how far down the list each of "
         "those really is.",

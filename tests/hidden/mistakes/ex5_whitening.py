@@ -53,6 +53,16 @@ def by_variance(Z, variances):
     return Z / variances
 
 
+@hidden.mistake(
+    "whiten",
+    "root-without-brackets",
+    "You divide by the variance and by 2, and take no root. A power binds more tightly than a "
+    "division, so an exponent of one half needs brackets.",
+)
+def power_of_one_halved(Z, variances):
+    return Z / variances**1 / 2
+
+
 @hidden.mistake("whiten", "uses-own-spread", OWN_SPREAD)
 def own_spread(Z, variances):
     return Z / Z.std(axis=0, ddof=1)
@@ -253,6 +263,12 @@ def whitens_the_weak(Z, variances, min_share):
 def drops_the_rest(Z, variances, min_share):
     strong = shares(variances) > min_share
     return Z[:, strong] / np.sqrt(variances[strong])
+
+
+@hidden.mistake("partial_whiten", "drops-weak-columns")
+def stacks_the_strong(Z, variances, min_share):
+    strong = np.flatnonzero(shares(variances) > min_share)
+    return np.column_stack([Z[:, j] / np.sqrt(variances[j]) for j in strong])
 
 
 @hidden.mistake(

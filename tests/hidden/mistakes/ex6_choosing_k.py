@@ -121,6 +121,17 @@ def fits_on_test_rows_only(X, y, ks, folds):
 
 @hidden.mistake(
     "cv_accuracy",
+    "centred-before-the-split",
+    "You centre with the mean of all the rows, test rows included, and that moves the components. "
+    "Even a mean is something learned: take it from each fold's training rows.",
+)
+def centres_on_all_rows(X, y, ks, folds):
+    centred = X - X.mean(axis=0)
+    return table(y, ks, folds, lambda train, test: centred @ axes_of(centred[train]))
+
+
+@hidden.mistake(
+    "cv_accuracy",
     "pca-of-the-first-fold",
     "One fold's PCA is used for all the folds. Its training rows are other folds' test rows, so "
     "every fold needs a fresh fit.",
@@ -183,6 +194,11 @@ def classifier_fitted_on_test_rows(X, y, ks, folds):
 def classifier_fitted_on_all_rows(X, y, ks, folds):
     every = np.arange(len(X))
     return table(y, ks, folds, on_training_rows(X), lambda Z, y, _, t: accuracy(Z, y, every, t))
+
+
+@hidden.mistake("cv_accuracy", "training-accuracy")
+def pipeline_fitted_on_all_rows(X, y, ks, folds):
+    return table(y, ks, [(np.arange(len(X)), test) for _, test in folds], on_training_rows(X))
 
 
 @hidden.mistake(
@@ -389,6 +405,11 @@ def standard_error_by_n(ks, scores):
     return within(ks, scores, best_row(scores).std() / np.sqrt(scores.shape[1]))
 
 
+@hidden.mistake("one_sd_k", "standard-error")
+def standard_error_by_the_ks(ks, scores):
+    return within(ks, scores, best_row(scores).std(ddof=1) / np.sqrt(len(ks)))
+
+
 @hidden.mistake(
     "one_sd_k",
     "each-ks-own-spread",
@@ -434,6 +455,11 @@ def average_spread(ks, scores):
     return within(ks, scores, scores.std(axis=1, ddof=1).mean())
 
 
+@hidden.mistake("one_sd_k", "spread-across-ks")
+def average_spread_by_n(ks, scores):
+    return within(ks, scores, scores.std(axis=1).mean())
+
+
 @hidden.mistake(
     "one_sd_k",
     "two-deviations",
@@ -446,11 +472,16 @@ def two_deviations(ks, scores):
 @hidden.mistake(
     "one_sd_k",
     "largest-qualifying-k",
-    "You return the largest k that qualifies. The rule is there to find the simplest model that "
-    "is as good as the best, so it takes the smallest.",
+    "You return the largest k, or the largest that qualifies. The rule is there to find the "
+    "simplest model that is as good as the best, so it takes the smallest that qualifies.",
 )
 def largest_qualifying(ks, scores):
     return ks[np.flatnonzero(qualifying(scores))[-1]]
+
+
+@hidden.mistake("one_sd_k", "largest-qualifying-k")
+def last_k(ks, scores):
+    return ks[-1]
 
 
 @hidden.mistake(
@@ -490,11 +521,18 @@ def its_score(ks, scores):
 @hidden.mistake(
     "one_sd_k",
     "always-the-first-k",
-    "You return the first k whatever its score. Check the bar: it lies below the best mean, not "
-    "above it, and a k qualifies by reaching it, not by staying under it.",
+    "You return the first k whatever its score. Check that your means and deviations are taken "
+    "along the rows, one for each k. Then check the bar: it lies below the best mean, not above "
+    "it, and a k qualifies by reaching it, not by staying under it.",
 )
 def bar_above_the_best(ks, scores):
     return within(ks, scores, -best_row(scores).std(ddof=1))
+
+
+@hidden.mistake("one_sd_k", "always-the-first-k")
+def means_of_the_folds(ks, scores):
+    means = scores.mean(axis=0)
+    return first_reaching(ks, means, means.max() - scores.std(axis=0)[means.argmax()])
 
 
 @hidden.mistake(
@@ -525,7 +563,7 @@ def row_of_the_highest_score(ks, scores):
     "one_sd_k",
     "bar-must-be-exceeded",
     "With no spread the bar is the best mean itself, and you let no k through, not even the "
-    "best. Reaching the bar is enough.",
+    "best. Reaching the bar is enough, and nothing may be divided by that spread.",
 )
 def strictly_above(ks, scores):
     row = best_row(scores)

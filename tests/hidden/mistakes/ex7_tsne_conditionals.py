@@ -337,6 +337,11 @@ def returns_precision(distances, perplexity):
     return 1 / calibrated(distances, perplexity) ** 2
 
 
+@hidden.mistake("sigma_for_perplexity", "beta-for-sigma")
+def returns_root_of_beta(distances, perplexity):
+    return 1 / (np.sqrt(2) * calibrated(distances, perplexity))
+
+
 @hidden.mistake(
     "sigma_for_perplexity",
     "sigma-not-squared",
@@ -429,6 +434,11 @@ def reversed_doubling(distances, perplexity):
     return sigma
 
 
+@hidden.mistake("sigma_for_perplexity", "bisection-reversed")
+def runs_to_the_largest_distance(distances, perplexity):
+    return distances.max()
+
+
 @hidden.mistake(
     "sigma_for_perplexity",
     "search-range-too-narrow",
@@ -466,8 +476,8 @@ def too_few_rounds(distances, perplexity):
 @hidden.mistake(
     "joint_probabilities",
     "not-symmetrised",
-    "Your P is not symmetric: it holds p(j|i) alone. Each point has its own sigma, so p(i|j) is "
-    "another number, and the joint probability takes in both.",
+    "Your P is not symmetric. Each point has its own sigma, so p(j|i) and p(i|j) are different "
+    "numbers, and the joint probability takes in both alike.",
 )
 def conditionals_over_n(X, perplexity):
     return conditionals(X, perplexity) / len(X)
@@ -623,6 +633,27 @@ def sigma_of_pooled_distances(X, perplexity):
 @hidden.mistake("joint_probabilities", "one-sigma-for-all")
 def perplexity_as_sigma(X, perplexity):
     return joint_at(X, perplexity)
+
+
+@hidden.mistake("joint_probabilities", "one-sigma-for-all")
+def sigma_of_pooled_pairs(X, perplexity):
+    return joint_at(X, calibrated(all_distances(X)[np.triu_indices(len(X), 1)], perplexity))
+
+
+@hidden.mistake("joint_probabilities", "one-sigma-for-all")
+def sigma_of_mean_distances(X, perplexity):
+    return joint_at(X, calibrated(all_distances(X).mean(axis=0), perplexity))
+
+
+@hidden.mistake("joint_probabilities", "one-sigma-for-all")
+def mean_distance_as_sigma(X, perplexity):
+    return joint_at(X, all_distances(X).mean())
+
+
+@hidden.mistake("joint_probabilities", "one-sigma-for-all")
+def one_gaussian_over_all_pairs(X, perplexity):
+    weights = np.exp(-(all_distances(X) ** 2) / 2) - np.eye(len(X))
+    return weights / weights.sum()
 
 
 @hidden.mistake("joint_probabilities", "distances-not-squared", NOT_SQUARED)

@@ -40,8 +40,12 @@ NEARLY = (
     "and so does a constant that guards a division or a logarithm, unless it is 1e-12 or less."
 )
 TWO_COLUMNS = (
-    "You use only the first two columns of the map. A map may have three: let the shape of Y say "
+    "Somewhere you count on the map having two columns. It may have three: let the shape of Y say "
     "how many coordinates there are."
+)
+FREEDOM = (
+    "Your kernel changes with the number of columns, as scikit-learn's does. Here Student's t "
+    "always has one degree of freedom."
 )
 
 
@@ -160,6 +164,11 @@ def by_row_then_by_n(Y):
     return shares(row_shares(kernel(Y)))
 
 
+@hidden.mistake("student_t_affinities", "q-normalised-by-row")
+def by_row_with_the_diagonal(Y):
+    return hollow(row_shares(1 / (1 + squares(Y))))
+
+
 @hidden.mistake("student_t_affinities", "gaussian-kernel", GAUSSIAN)
 def gaussian(Y):
     return shares(hollow(np.exp(-squares(Y))))
@@ -218,6 +227,12 @@ def total_of_one_triangle(Y):
 @hidden.mistake("student_t_affinities", "two-columns-assumed", TWO_COLUMNS)
 def first_two_columns(Y):
     return shares(kernel(Y[:, :2]))
+
+
+@hidden.mistake("student_t_affinities", "degrees-of-freedom", FREEDOM)
+def freedom_from_the_columns(Y):
+    freedom = Y.shape[1] - 1
+    return shares(hollow((1 + squares(Y) / freedom) ** (-(freedom + 1) / 2)))
 
 
 @hidden.mistake(
@@ -317,6 +332,16 @@ def mean_of_the_rows(P, Q):
 )
 def one_triangle(P, Q):
     return right.kl_divergence(P, Q) / 2
+
+
+@hidden.mistake(
+    "kl_divergence",
+    "kl-column-by-column",
+    "You rescale each row or column to a distribution of its own, and add up their divergences. "
+    "P and Q are each one distribution over all their entries.",
+)
+def column_by_column(P, Q):
+    return right.kl_divergence(row_shares(P), row_shares(Q))
 
 
 @hidden.mistake(
@@ -537,9 +562,9 @@ def gradient_rounded(P, Y):
 @hidden.mistake(
     "optimize_map",
     "exaggeration-never-ends",
-    "Your points are still being shaken about by too strong an attraction, as they are while P "
-    "is exaggerated. The map only settles once the true P is back, with a few hundred steps to "
-    "go: check that exaggeration ends, and that it did not overwrite P.",
+    "Your map is about as scrambled as a random one. If it comes from a descent, that is how it "
+    "looks while P is exaggerated: it only settles once the true P is back, with a few hundred "
+    "steps to go. Check that exaggeration ends, and that it did not overwrite P.",
 )
 def exaggerates_throughout(P, seed):
     return descend(12 * P, start(P, seed), rate=200)
@@ -550,7 +575,8 @@ def exaggerates_throughout(P, seed):
     "map-flies-apart",
     "Your points have been flung far apart, with no regard to their neighbours. Either the steps "
     "go uphill, along the gradient and not against it, or they are far too long: check the "
-    "signs, the learning rate, and that the momentum is below 1.",
+    "signs, the learning rate, that the momentum is below 1, and that P is not exaggerated over "
+    "again at every step.",
 )
 def climbs(P, seed):
     return descend(P, start(P, seed), rate=-200)
@@ -635,6 +661,11 @@ def not_clipped(X, Y, k):
 @hidden.mistake("trustworthiness", "costs-not-clipped")
 def absolute_costs(X, Y, k):
     return score(np.abs(ranks_of_neighbours(X, Y, k) - k), k)
+
+
+@hidden.mistake("trustworthiness", "costs-not-clipped")
+def total_clipped(X, Y, k):
+    return min(score(ranks_of_neighbours(X, Y, k) - k, k), 1)
 
 
 @hidden.mistake(
