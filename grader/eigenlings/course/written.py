@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 
 from eigenlings.course.cells import QUESTION, WRITTEN, grade_id, is_written
 from eigenlings.course.folders import is_plain_file
+from eigenlings.printable import listed
 
 MAX_NOTEBOOKS = 40
 MAX_BYTES = 50_000_000  # of all the notebooks together
@@ -62,8 +63,10 @@ def written_answers(folder: Path, released: Sequence[NotebookNode]) -> dict[str,
             elif not cell.is_code:
                 elsewhere += written
     for answer in answers.values():
-        if not answer.texts and unread:
-            answer.doubt = f"The answer may be in {', '.join(unread[:5])}, which was not read."
+        # A zip beside the notebook is what the self-check's pack command leaves.
+        places = [name for name in unread if not (answer.found and name.endswith(".zip"))]
+        if not answer.texts and places:
+            answer.doubt = f"The answer may be in {listed(places)}, which could not be read here."
         elif not answer.found and elsewhere:
             answer.doubt = "The cell for this answer is gone. This text was found in other cells."
             answer.texts = elsewhere

@@ -1,0 +1,154 @@
+"""Drive real nbgrader, and hand in work as its students do."""
+
+import csv
+import json
+import multiprocessing
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from nbgrader.api import Gradebook
+from nbgrader.apps import nbgraderapp
+
+from eigenlings import generated
+
+EX1, EX2 = "ex1_helmet_eigen", "ex2_explained_variance"
+SOLVED = {module: generated.solution_text(module) for module in (EX1, EX2)}
+NOTEBOOK = "eigenlings.ipynb"
+
+# Importing nbgrader takes seconds. Each command is a fork of a process that has done only that.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["nbgrader.apps.nbgraderapp"])
+
+
+def environment(folder):
+    """No configuration of this machine's, and no cache in its home folder."""
+    own = {"JUPYTER_CONFIG_DIR": "config", "JUPYTER_DATA_DIR": "data", "IPYTHONDIR": "ipython"}
+    return {name: str(folder.parent / f"{folder.name}-{part}") for name, part in own.items()}
+
+
+def _command(folder, arguments, log, prepare):
+    os.chdir(folder)
+    os.environ.update(environment(folder))
+    os.environ["PATH"] = os.defpath  # as when nbgrader is called by its full path
+    with Path(log).open("a") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    if prepare:
+        prepare()
+    sys.argv = ["nbgrader", *map(str, arguments)]
+    nbgraderapp.main()
+
+
+def nbgrader(folder, *arguments, status=0, prepare=None):
+    with tempfile.NamedTemporaryFile("r") as log:
+        process = FORKS.Process(target=_command, args=(folder, arguments, log.name, prepare))
+        process.start()
+        process.join()
+        output = log.read()
+    assert process.exitcode == status, output
+    return output
+
+
+def without_the_kit():
+    sys.modules["eigenlings"] = None
+
+
+def without_a_sandbox():
+    from eigenlings.judge import Judge, NoSandbox
+
+    def fail(judge):
+        raise NoSandbox("the kernel is too old")
+
+    Judge._test_sandbox = fail
+
+
+def with_a_faulty_judge():
+    from eigenlings.judge import Judge
+
+    Judge.runner = lambda judge, submission: 1 / 0
+
+
+def killed_before_the_second_mark():
+    from eigenlings.course import autograde
+
+    save, calls = autograde.save_marks, []
+
+    def save_or_die(*arguments):
+        calls.append(arguments)
+        return save(*arguments) if len(calls) == 1 else os._exit(9)
+
+    autograde.save_marks = save_or_die
+
+
+def students_home(folder, course):
+    folder.mkdir()
+    (folder / "nbgrader_config.py").write_text(
+        f"c.CourseDirectory.course_id = {course.name!r}\n"
+        f"c.Exchange.root = {str(course / 'exchange')!r}\n"
+    )
+    return folder
+
+
+def hand_in(course, student, texts=SOLVED, at="2030-01-01 10:00:00.000000 UTC"):
+    """The released folder with these modules in it, as `nbgrader collect` leaves it."""
+    folder = course / "submitted" / student / "eigenlings"
+    shutil.copytree(course / "release" / "eigenlings", folder, dirs_exist_ok=True)
+    generated.write_student(folder / "exercises", texts)
+    (folder / "timestamp.txt").write_text(at)
+    return folder
+
+
+def edit(path, change):
+    """`change` gets the notebook's list of cells, and the same cells by id."""
+    notebook = json.loads(path.read_text(encoding="utf-8"))
+    change(notebook["cells"], {cell.get("id"): cell for cell in notebook["cells"]})
+    path.write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def write_in(path, cell, source):
+    edit(path, lambda _, cells: cells[cell].update(source=source))
+
+
+def gradebook(course):
+    return Gradebook(f"sqlite:///{course}/gradebook.db", course.name)
+
+
+def grades(course, student):
+    with gradebook(course) as book:
+        notebooks = book.find_submission("eigenlings", student).notebooks
+        return {grade.name: grade.to_dict() for nb in notebooks for grade in nb.grades}
+
+
+def code_marks(course, student):
+    found = grades(course, student).items()
+    return {name: grade["auto_score"] for name, grade in found if name.startswith("check-")}
+
+
+def mark_by_hand(course, student, scores):
+    with gradebook(course) as book:
+        for notebook in book.find_submission("eigenlings", student).notebooks:
+            for grade in notebook.grades:
+                if grade.name in scores:
+                    grade.manual_score, grade.needs_manual_grade = scores[grade.name], False
+        book.db.commit()
+
+
+def exported(course, *options, assignment="eigenlings"):
+    nbgrader(course, "export", *options)
+    with (course / "grades.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    return {row["student_id"]: row for row in rows if row["assignment"] == assignment}
+
+
+def contents(folder):
+    """Every file's bytes, or a link's target."""
+    return {
+        str(path.relative_to(folder)): os.fsencode(path.readlink())
+        if path.is_symlink()
+        else path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_symlink() or path.is_file()
+    }

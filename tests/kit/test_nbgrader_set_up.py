@@ -1,0 +1,174 @@
+"""`eigenlings course`, and the notebook format in a course that the instructor already has."""
+
+import shutil
+import stat
+import tempfile
+from pathlib import Path
+
+import nbformat
+import nbgrader_courses as courses
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbgrader_courses import EX1, EX2, NOTEBOOK, SOLVED, contents, edit, exported, nbgrader
+
+from eigenlings import curriculum, layout, skeletons
+from eigenlings.audit.leaks import leaks_in
+from eigenlings.course import hub, set_up_course
+from eigenlings.errors import KitError, UsageError
+from eigenlings.settings import read_settings
+
+OWN_CONFIGURATION = """\
+c.CourseDirectory.course_id = "stats"
+c.CourseDirectory.directory_structure = "{nbgrader_step}/{assignment_id}/{student_id}"
+c.CourseDirectory.source_directory = "masters"
+c.CourseDirectory.submitted_directory = "in"
+c.ClearSolutions.begin_solution_delimeter = "DEBUT"
+c.ClearSolutions.end_solution_delimeter = "FIN DE LA SOLUTION"
+c.Autograde.autograde_preprocessors = [
+    "nbgrader.preprocessors.Execute", "own.Stamp", "nbgrader.preprocessors.SaveAutoGrades"
+]
+c.ExportApp.plugin_class = "own.Exporter"  # and no line break"""
+OWN_CODE = """\
+from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.plugins import ExportPlugin
+
+class Stamp(NbGraderPreprocessor):
+    def preprocess(self, nb, resources):
+        nb.metadata["stamped"] = True
+        return nb, resources
+
+class Exporter(ExportPlugin):
+    def export(self, gradebook):
+        print("own exporter:", gradebook.find_submission("ps1", "s001").score)
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_site_configuration(monkeypatch, tmp_path):
+    for name, value in courses.environment(tmp_path / "site").items():
+        monkeypatch.setenv(name, value)
+
+
+def names_in(path):
+    return [cell.id for cell in nbformat.read(path, 4).cells]
+
+
+def test_notebooks_are_graded_beside_the_instructors_own_assignment(tmp_path):
+    course = tmp_path / "stats"
+    (course / "masters" / "ps1").mkdir(parents=True)
+    (course / "nbgrader_config.py").write_text(OWN_CONFIGURATION)
+    (course / "own.py").write_text(OWN_CODE)
+    role = {"grade": True, "solution": False, "locked": True, "points": 5, "schema_version": 3}
+    test = new_code_cell("assert True", metadata={"nbgrader": role | {"grade_id": "test"}})
+    nbformat.write(new_notebook(cells=[test]), course / "masters" / "ps1" / "p.ipynb")
+    set_up_course(course, [EX1, EX2], "notebook", written=False)
+    assert (course / "nbgrader_config.py").read_text().startswith(OWN_CONFIGURATION + "\n")
+    nbgrader(course, "generate_assignment", "*")
+
+    release = course / "release" / "eigenlings"
+    assert leaks_in(contents(release)) == []
+    cells = {cell.id: cell.source for cell in nbformat.read(release / f"{EX1}.ipynb", 4).cells}
+    head = skeletons.stub(curriculum.tasks_of(EX1)[0]).partition("    raise")[0]
+    assert cells[f"code-{EX1}-trace_and_determinant"].startswith(head + "    # YOUR CODE HERE")
+    shutil.copytree(course / "release" / "ps1", course / "in" / "ps1" / "s001")
+    for student in ("untouched", "s001", "stripped", "half"):
+        folder = shutil.copytree(release, course / "in" / "eigenlings" / student)
+        for module in {"untouched": [], "half": [EX1]}.get(student, SOLVED):
+            last = curriculum.tasks_of(module)[-1].function
+            courses.write_in(folder / f"{module}.ipynb", f"code-{module}-{last}", SOLVED[module])
+    (course / "in" / "eigenlings" / "half" / f"{EX2}.ipynb").unlink()
+    stripped = course / "in" / "eigenlings" / "stripped" / f"{EX1}.ipynb"
+    edit(stripped, lambda cells, _: [cell.update(metadata={}) for cell in cells])
+    stripped.rename(stripped.with_name("Untitled.ipynb"))
+
+    assert "would export a wrong score" in nbgrader(course, "export", status=1)
+    nbgrader(course, "autograde", "*")
+    assert nbformat.read(course / "autograded/ps1/s001/p.ipynb", 4).metadata.stamped
+    assert "own exporter: 5.0" in nbgrader(course, "export")
+    rows = exported(course, "--exporter=eigenlings.course.export.CsvExport")
+    scores = {student: (row["score"], row["max_score"]) for student, row in rows.items()}
+    points = {"untouched": "0.0", "s001": "19.0", "stripped": "19.0", "half": "9.0"}
+    assert scores == {student: (score, "19.0") for student, score in points.items()}
+    assert "Not started" in (course / f"autograded/eigenlings/untouched/{EX1}.ipynb").read_text()
+    nbgrader(course, "generate_feedback", "eigenlings", "--student=half")
+    page = (course / f"feedback/eigenlings/half/{EX1}.html").read_text()
+    assert "Score: 9.0 / 9.0" in page and "def eigenvalues_2x2" in page
+
+
+def test_running_it_again_loses_nothing(tmp_path):
+    set_up_course(tmp_path, [EX1], "module", written=True)
+    source = tmp_path / "source" / "eigenlings"
+    edit(source / NOTEBOOK, lambda cells, _: cells.insert(0, new_markdown_cell("Due", id="due")))
+    courses.write_in(source / NOTEBOOK, f"question-{EX1}", "A question of my own.")
+    (source / "README.md").write_text("My words.")
+    with (tmp_path / "eigenlings.toml").open("a") as settings:
+        settings.write("# My remark.\n")
+    before = contents(tmp_path)
+    set_up_course(tmp_path, None, "module", written=True)
+    assert contents(tmp_path) == before
+    assert stat.S_IMODE((tmp_path / ".eigenlings" / "seed").stat().st_mode) == 0o600
+
+    set_up_course(tmp_path, [EX2], "module", written=True)
+    assert read_settings(tmp_path / "eigenlings.toml").modules == [EX1, EX2]
+    assert "My remark" in (tmp_path / "eigenlings.toml").read_text()
+    names = names_in(source / NOTEBOOK)
+    assert (names[0], names[-1]) == ("due", f"written-{EX2}")
+    assert "A question of my own." in (source / NOTEBOOK).read_text()
+    with pytest.raises(UsageError, match="add --format module"):
+        set_up_course(tmp_path, None, "notebook", written=True)
+
+
+@pytest.mark.parametrize("format", ["module", "notebook"])
+def test_modules_and_questions_can_be_taken_out_and_stay_out(tmp_path, format):
+    set_up_course(tmp_path, [EX1, EX2], format, written=True)
+    (tmp_path / "eigenlings.toml").write_text('modules = ["ex2"]')
+    set_up_course(tmp_path, None, format, written=False)
+    set_up_course(tmp_path, None, format, written=True)
+    source = tmp_path / "source" / "eigenlings"
+    names = [name for path in source.glob("*.ipynb") for name in names_in(path)]
+    assert sum(name.startswith("check-") for name in names) == len(curriculum.tasks_of(EX2))
+    assert not [name for name in [*names, *contents(source)] if EX1 in name or "written-" in name]
+    assert any(b"written-" in kept for kept in contents(tmp_path / ".eigenlings/backups").values())
+
+
+@pytest.mark.parametrize(
+    ("configuration", "cause"),
+    [
+        ("c.CourseDirectory.include = ['*.ipynb']", "CourseDirectory.include"),
+        ("c.CourseDirectory.ignore = ['tests']", "CourseDirectory.ignore"),
+        ("c.CourseDirectory.root = 'elsewhere'", "elsewhere"),
+        ("c.CourseDirectory.root = ", "SyntaxError"),
+    ],
+)
+def test_a_configuration_that_cannot_work_is_refused_untouched(tmp_path, configuration, cause):
+    (tmp_path / "nbgrader_config.py").write_text(configuration)
+    with pytest.raises(UsageError, match=cause):
+        set_up_course(tmp_path, [EX1], "module", written=True)
+    assert contents(tmp_path) == {"nbgrader_config.py": configuration.encode()}
+
+
+def test_a_file_is_no_place_for_a_course(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(UsageError, match="cannot make a course"):
+        set_up_course(tmp_path / "file", None, "module", written=True)
+
+
+def test_under_jupyterhub_readable_solutions_are_refused(tmp_path, monkeypatch):
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        kit = Path(name)
+        shutil.copytree(layout.SOLUTIONS, kit / "solutions")
+        for path in [kit, *kit.rglob("*")]:
+            path.chmod(0o755)
+        places = {"ROOT": kit, "SOLUTIONS": kit / "solutions", "HIDDEN": kit / "hidden"}
+        monkeypatch.setattr(hub, "layout", type("Layout", (), places))
+        monkeypatch.setenv("JUPYTERHUB_USER", "instructor")
+        with pytest.raises(KitError, match=f"chmod go-rwx {kit}"):
+            set_up_course(tmp_path / "course", [EX1], "module", written=True)
+        assert not (tmp_path / "course").exists()
+        kit.chmod(0o750)
+        monkeypatch.setattr(hub, "_is_shared", lambda status: True)
+        with pytest.raises(KitError, match="can read the answers"):
+            set_up_course(tmp_path / "course", [EX1], "module", written=True)
+        kit.chmod(0o700)
+        set_up_course(tmp_path / "course", [EX1], "module", written=True)
+    assert stat.S_IMODE((tmp_path / "course").stat().st_mode) == 0o700
