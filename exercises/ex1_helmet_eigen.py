@@ -12,6 +12,11 @@ Time limits, in CPU seconds: 3 for one call. All of a function's checks together
 that.
 """
 
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
+
 import numpy as np
 
 

@@ -10,11 +10,18 @@ Time limits, in CPU seconds: 3 for one call. All of a function's checks together
 that.
 """
 
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
+
 import numpy as np
 
 
 def explained_variance_ratio(eigenvalues: np.ndarray) -> np.ndarray:
     """Return each eigenvalue's share of the total variance, from 0 to 1: shape (d,).
+
+    The eigenvalues are variances, largest first, and the shares keep that order.
 
     >>> explained_variance_ratio(np.array([6.0, 3.0, 1.0]))
     array([0.6, 0.3, 0.1])
@@ -25,7 +32,8 @@ def explained_variance_ratio(eigenvalues: np.ndarray) -> np.ndarray:
 def eckart_young_error(eigenvalues: np.ndarray, k: int) -> float:
     """Return the variance that is lost by keeping only the first k components, 0 <= k <= d.
 
-    By the Eckart-Young theorem, no other k directions lose less.
+    The eigenvalues are variances, largest first. By the Eckart-Young theorem, no other k
+    directions lose less.
 
     >>> eckart_young_error(np.array([6.0, 3.0, 1.0]), 1)
     4.0
@@ -36,7 +44,7 @@ def eckart_young_error(eigenvalues: np.ndarray, k: int) -> float:
 def lost_variance_percent(eigenvalues: np.ndarray, k: int) -> float:
     """Return the variance lost by keeping the first k components, as a percentage of the total.
 
-    The result runs from 0 to 100, unrounded, and 0 <= k <= d.
+    The eigenvalues come largest first, and 0 <= k <= d. The result runs from 0 to 100, unrounded.
 
     >>> lost_variance_percent(np.array([12.0, 6.0, 2.0]), 1)
     40.0
@@ -47,7 +55,8 @@ def lost_variance_percent(eigenvalues: np.ndarray, k: int) -> float:
 def components_for_variance(eigenvalues: np.ndarray, threshold: float) -> int:
     """Return the smallest number of components whose shares add up to at least `threshold`.
 
-    `threshold` is a fraction, 0 < threshold < 1. Reaching it exactly is enough.
+    The eigenvalues come largest first. `threshold` is a fraction of the total variance,
+    0 < threshold < 1. Reaching it exactly is enough.
 
     >>> components_for_variance(np.array([6.0, 3.0, 1.0]), 0.8)
     2

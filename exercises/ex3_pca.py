@@ -10,6 +10,11 @@ Time limits, in CPU seconds: 3 for one call. All of a function's checks together
 that.
 """
 
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
+
 import numpy as np
 
 
@@ -81,8 +86,8 @@ def pca_svd(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def project(X: np.ndarray, mean: np.ndarray, W: np.ndarray) -> np.ndarray:
     """Return the n x k scores of the rows of X on the components in W.
 
-    W is d x k, with unit components as columns. `mean` has shape (d,). It is the mean of the
-    training data from which W was found, and need not be the mean of X.
+    Rows are samples. W is d x k, with unit components as columns. `mean` has shape (d,). It is the
+    mean of the training data from which W was found, and need not be the mean of X.
 
     >>> X = np.array([[4.0, 6.0], [6.0, 2.0], [1.0, 7.0]])
     >>> project(X, np.array([1.0, 2.0]), np.array([[0.6], [0.8]]))
@@ -96,7 +101,8 @@ def project(X: np.ndarray, mean: np.ndarray, W: np.ndarray) -> np.ndarray:
 def reconstruct(Z: np.ndarray, mean: np.ndarray, W: np.ndarray) -> np.ndarray:
     """Return the n x d points in the original space for which the n x k scores Z stand.
 
-    W is d x k, with unit components as columns. `mean`, of shape (d,), is the training mean.
+    Rows are samples. W is d x k, with unit components as columns. `mean`, of shape (d,), is the
+    training mean.
 
     >>> Z = np.array([[5.0], [3.0], [4.0]])
     >>> reconstruct(Z, np.array([1.0, 2.0]), np.array([[0.6], [0.8]]))
@@ -110,7 +116,8 @@ def reconstruct(Z: np.ndarray, mean: np.ndarray, W: np.ndarray) -> np.ndarray:
 def reconstruction_error(X: np.ndarray, k: int) -> float:
     """Return the mean, over the n rows of X, of the squared distance from a row to its rebuild.
 
-    A row is rebuilt from the mean of X and its first k principal components, 1 <= k <= d.
+    Rows are samples. Each is rebuilt from the mean of X and the k principal components with the
+    largest variance, 1 <= k <= d. The columns are not scaled. This is a plain mean, over n.
 
     >>> X = np.array([[9.0, 5.0], [1.0, 1.0], [4.0, 5.0], [6.0, 1.0]])
     >>> round(reconstruction_error(X, 1), 6)

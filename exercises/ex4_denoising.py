@@ -10,6 +10,11 @@ Time limits, in CPU seconds: 3 for one call. All of a function's checks together
 that.
 """
 
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
+
 import numpy as np
 
 
@@ -26,7 +31,8 @@ def denoise(X_train: np.ndarray, X_noisy: np.ndarray, k: int) -> np.ndarray:
     """Return X_noisy rebuilt from the mean and the first k principal components of X_train.
 
     Rows are samples. X_train is n x d with n > d; X_noisy and the result are m x d. The columns
-    are not scaled, and k runs from 1 to the rank of the centred X_train.
+    are not scaled, the components with the largest variance come first, and k runs from 1 to the
+    rank of the centred X_train.
 
     >>> X_train = np.array([[9.0, 5.0], [1.0, 1.0], [4.0, 5.0], [6.0, 1.0]])
     >>> denoise(X_train, np.array([[8.0, 2.0], [7.0, 9.0], [0.0, 3.0]]), 1)
@@ -41,7 +47,8 @@ def best_k(X_train: np.ndarray, X_clean: np.ndarray, X_noisy: np.ndarray, ks: li
     """Return the member of `ks` for which the denoised X_noisy is nearest to X_clean in RMSE.
 
     Rows are samples. X_noisy is X_clean plus noise, both m x d, and it is denoised with the
-    components of X_train. `ks` is an increasing list of ints. The winner is never tied.
+    mean and components of X_train. `ks` is an increasing list of ints, each a valid k for denoise.
+    The error may rise and fall more than once along it, but the winner is never tied.
 
     >>> X_train = np.array([[9.0, 5.0], [1.0, 1.0], [4.0, 5.0], [6.0, 1.0]])
     >>> X_clean = np.array([[7.0, 4.5], [9.0, 5.5], [1.0, 1.5]])
@@ -55,7 +62,7 @@ def k_for_noise(eigenvalues: np.ndarray, sigma: float) -> int:
     """Return how many eigenvalues are strictly greater than the variance of the noise.
 
     `eigenvalues`, of shape (d,), belongs to the clean data: non-negative, largest first. `sigma`
-    is the standard deviation of the noise. The count may be 0.
+    is the standard deviation of the noise, and is positive. The count may be 0.
 
     >>> k_for_noise(np.array([20.0, 9.0, 3.0, 1.0]), 2.0)
     2

@@ -7,9 +7,16 @@ Throughout, Z is an n x d array of PCA scores whose rows are samples. `variances
 holds the variance that each column had in the training data, largest first. Z may be new data,
 so its own means need not be zero, nor its own variances equal to these.
 
+Do not round your results. If you guard a division with a small constant, keep it to 1e-12 or less.
+
 Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
 that.
 """
+
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
 
 import numpy as np
 
@@ -45,7 +52,8 @@ def partial_whiten(Z: np.ndarray, variances: np.ndarray, min_share: float) -> np
 def regularized_whiten(Z: np.ndarray, variances: np.ndarray, epsilon: float) -> np.ndarray:
     """Return Z whitened as if each training variance were larger by `epsilon`: n x d.
 
-    `epsilon` is positive. Some variances may be zero.
+    Each column is divided by the square root of (its variance + epsilon). `epsilon` is positive.
+    Some variances may be zero.
 
     >>> Z = np.array([[6.0, 1.0], [-3.0, 4.0], [9.0, -2.0]])
     >>> regularized_whiten(Z, np.array([7.0, 2.0]), 2.0)

@@ -10,6 +10,11 @@ Time limits, in CPU seconds: 3 for one call. All of a function's checks together
 that.
 """
 
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
+
 import numpy as np
 
 
@@ -18,19 +23,21 @@ def cv_accuracy(
 ) -> np.ndarray:
     """Return the test accuracy, from 0 to 1, for each k and fold: shape (len(ks), len(folds)).
 
-    X is n x d, its rows are samples, and y holds their int labels. `ks` is an increasing list of
-    ints. Each fold is a pair (train_indices, test_indices) of int arrays.
+    X is n x d, its rows are samples, and y holds their labels 0, 1, 2 and so on. `ks` is an
+    increasing list of ints. Each fold is a pair (train_indices, test_indices) of int arrays.
 
     The model is PCA with k components, fitted on the fold's training rows alone, with no scaling
     or whitening. A test row then gets the commonest label of its 5 nearest training rows, by
     Euclidean distance between scores. A tied vote goes to the smallest label.
 
-    >>> x = np.array([0.0, 1.1, 2.3, 3.6, 5.0, 6.5, 8.1, 9.8, 0.4, 9.1, 1.7, 7.2])
-    >>> X = np.column_stack([x, np.cos(x)])
-    >>> y = np.array([0, 0, 0, 0, 1, 1, 1, 1, 0, 1, 1, 1])
-    >>> cv_accuracy(X, y, [1, 2], [(np.arange(8), np.arange(8, 12))])
-    array([[0.75],
-           [0.75]])
+    >>> x = np.array([0.0, 0.4, 1.1, 1.7, 2.3, 3.6, 5.0, 6.5, 7.2, 8.1, 9.1, 9.8])
+    >>> X = np.column_stack([x, 4 * np.cos(x), 3 * np.sin(x)])
+    >>> y = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1])
+    >>> even, odd = np.arange(0, 12, 2), np.arange(1, 12, 2)
+    >>> cv_accuracy(X, y, [1, 2, 3], [(even, odd), (odd, even)]).round(2)
+    array([[0.67, 0.67],
+           [0.67, 0.83],
+           [0.67, 0.83]])
     """
     raise NotImplementedError("cv_accuracy")
 

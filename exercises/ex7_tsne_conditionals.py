@@ -6,11 +6,19 @@ bandwidth of its own, so a tight cluster and a loose one come out looking alike.
 Throughout, `distances` has shape (m,) and holds the plain, not squared, Euclidean distances from
 one point to the m others. The point itself is not among them.
 
+Do not round your results. If you guard a division or a logarithm with a small constant, keep it
+to 1e-12 or less.
+
 By hand: nothing from sklearn.manifold.
 
 Time limits, in CPU seconds: 3 for one call, joint_probabilities 5. All of a function's checks
 together may take 5 times that.
 """
+
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
 
 import numpy as np
 
@@ -40,8 +48,11 @@ def perplexity_of(p: np.ndarray) -> float:
 def sigma_for_perplexity(distances: np.ndarray, perplexity: float) -> float:
     """Return the sigma at which the conditional probabilities have the given perplexity.
 
-    The perplexity that your sigma reaches must be within 0.1% of the target. The target can
-    always be reached, with a sigma between 0.01 and 100.
+    The perplexity that your sigma reaches must be within 0.1% of the target. The target is at
+    most 30, and can always be reached with a sigma between 0.01 and 100.
+
+    Take care at a sigma some 40 times smaller than the nearest distance: there every weight
+    underflows to zero, and dividing by their total gives NaN.
 
     >>> round(sigma_for_perplexity(np.array([1.0, 2.0, 3.0, 4.0]), 3.0), 1)
     1.7
@@ -53,7 +64,9 @@ def joint_probabilities(X: np.ndarray, perplexity: float) -> np.ndarray:
     """Return the n x n matrix P whose entry (i, j) is (p(j|i) + p(i|j)) / (2 n).
 
     X is n x d, and its rows are samples. Each point i has its own sigma, at which its
-    probabilities over the n - 1 other points have the given perplexity. The diagonal is zero.
+    probabilities over the n - 1 other points, by Euclidean distance, have the given perplexity
+    within 0.1%. As above, that is at most 30 and can be reached with a sigma between 0.01 and
+    100. The diagonal of P is zero.
 
     >>> X = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0], [3.0, 1.5]])
     >>> joint_probabilities(X, 2.5).round(2)

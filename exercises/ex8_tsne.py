@@ -3,11 +3,19 @@
 Throughout, P is an n x n matrix of joint probabilities: symmetric, with a zero diagonal, and
 summing to 1. Y is a map whose n rows are points, with 2 or 3 columns.
 
+Do not round your results. If you guard a division or a logarithm with a small constant, keep it
+to 1e-12 or less.
+
 By hand: nothing from sklearn.manifold.
 
 Time limits, in CPU seconds: 3 for one call, optimize_map 15. All of a function's checks together
 may take 5 times that.
 """
+
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
 
 import numpy as np
 
@@ -16,7 +24,7 @@ def student_t_affinities(Y: np.ndarray) -> np.ndarray:
     """Return the n x n matrix Q of the map's affinities.
 
     Entry (i, j) is proportional to 1 / (1 + |y_i - y_j|^2). The diagonal is zero, and the whole
-    matrix sums to 1. Rows of Y are points, with 2 or 3 columns.
+    matrix sums to 1. Rows of Y are points, with 2 or 3 columns. Two points may coincide.
 
     >>> student_t_affinities(np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])).round(3)
     array([[0.   , 0.288, 0.115],
@@ -30,7 +38,7 @@ def kl_divergence(P: np.ndarray, Q: np.ndarray) -> float:
     """Return the sum of p log(p / q) over all entries of two n x n joint matrices.
 
     The logarithm is the natural one. A zero p adds nothing: both diagonals are zero, and P may
-    hold other zeros too.
+    hold other zeros too. Off the diagonal, Q is positive.
 
     >>> P = np.array([[0.0, 0.3, 0.1], [0.3, 0.0, 0.1], [0.1, 0.1, 0.0]])
     >>> Q = np.array([[0.0, 0.1, 0.2], [0.1, 0.0, 0.2], [0.2, 0.2, 0.0]])
@@ -44,7 +52,7 @@ def kl_gradient(P: np.ndarray, Y: np.ndarray) -> np.ndarray:
     """Return the gradient of the KL divergence with respect to the map, in the shape of Y.
 
     Row i is 4 times the sum over j of (p_ij - q_ij) (y_i - y_j) / (1 + |y_i - y_j|^2), where Q
-    holds the affinities of Y. Rows of Y are points, with 2 or 3 columns.
+    holds the affinities of Y. Rows of Y are points, with 2 or 3 columns. P may hold zeros.
 
     >>> P = np.array([[0.0, 0.3, 0.1], [0.3, 0.0, 0.1], [0.1, 0.1, 0.0]])
     >>> kl_gradient(P, np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])).round(3)

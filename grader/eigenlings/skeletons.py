@@ -6,6 +6,13 @@ import textwrap
 from eigencheck.task import CALLS_PER_TASK, Task
 from eigenlings import curriculum, layout
 
+# The footer's own change to the path comes too late for an import at the top of the file.
+HEADER = """\
+if not __package__:  # Lets you import your other modules from `exercises`.
+    import sys
+
+    sys.path.append(sys.path[0] + "/..")
+"""
 FOOTER = """\
 if __name__ == "__main__":
     # Lists what is missing, and runs the experiments with what is finished.
@@ -21,7 +28,7 @@ if __name__ == "__main__":
 
 def skeleton(module: str) -> str:
     tasks = curriculum.tasks_of(module)
-    head = f'"""{introduction(module)}\n"""\n\nimport numpy as np\n'
+    head = f'"""{introduction(module)}\n"""\n\n{HEADER}\nimport numpy as np\n'
     return "\n\n".join([head, *map(stub, tasks), FOOTER])
 
 
