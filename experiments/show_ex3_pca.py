@@ -156,10 +156,7 @@ def eeg_round_trip(pca_eig: Part, project: Part, reconstruct: Part) -> None:
 def digits_rebuilt(pca_svd: Part, project: Part, reconstruct: Part) -> "Figure":
     X = table("digits").X
     _, components = _pca(pca_svd, X)
-    rows = {
-        f"k = {k}": _trip(project, reconstruct, X, components[:, :k])[:10]
-        for k in progress(KS, "Rebuilding")
-    }
+    rows = {f"k = {k}": _trip(project, reconstruct, X, components[:, :k]) for k in KS}
     figure = new_figure(8, 5.2)
     axes = figure.subplots()
     draw_digits(axes, rows | {"original": X[:10]})
@@ -195,7 +192,10 @@ def _scores(project: Part, X: np.ndarray, W: np.ndarray) -> np.ndarray:
 
 
 def _trip(project: Part, reconstruct: Part, X: np.ndarray, W: np.ndarray) -> np.ndarray:
-    return reconstruct.array(_scores(project, X, W), X.mean(axis=0), W, shape=X.shape)
+    """The first ten rows of X, rebuilt from their scores on W."""
+    mean = X.mean(axis=0)
+    scores = project.array(X[:10], mean, W, shape=(10, W.shape[1]))
+    return reconstruct.array(scores, mean, W, shape=X[:10].shape)
 
 
 def _label_with_shares(axes: "Axes", variances: np.ndarray) -> None:

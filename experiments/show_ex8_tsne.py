@@ -77,7 +77,9 @@ def springs(kl_gradient: Part) -> "Figure":
     axes.update_datalim(Y + forces / 0.6)
     axes.margins(0.15)
     for name, point in zip("ABCD", Y, strict=True):
-        axes.annotate(name, point, (-18 if name in "AC" else 10, 0), textcoords="offset points", size=12)
+        axes.annotate(
+            name, point, (-18 if name in "AC" else 10, 0), textcoords="offset points", size=12
+        )
     axes.set(title="Arrows show the force: minus your gradient", xlabel="map 1", ylabel="map 2")
     axes.set_aspect("equal", adjustable="datalim")
     axes.legend(loc="upper left")

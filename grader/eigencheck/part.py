@@ -1,11 +1,12 @@
 """A student's function as an experiment calls it: on copies, and giving plain arrays back."""
 
-import ast
 import contextlib
 import copy
+import dis
 import importlib
 import inspect
 import textwrap
+import threading
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ import numpy as np
 from eigencheck.plain import MAX_ENTRIES, Plain, Unusable, shaped_like, to_plain
 
 Shape: TypeAlias = tuple[int, ...]
+# After this many seconds in one call, the student is told what they are waiting for.
+PATIENCE = 20.0
 
 
 class PartError(Exception):
@@ -48,6 +51,12 @@ class Part:
         return [self._shaped(*pair) for pair in zip(got, shapes, strict=True)]
 
     def _call(self, args: tuple[object, ...]) -> Plain:
+        note = (
+            f"\n{self.name} is still running. Python loops are slow on data this large, "
+            "and an endless one never ends. You can wait, or interrupt it (Ctrl-C)."
+        )
+        reminder = threading.Timer(PATIENCE, print, [note], {"flush": True})
+        reminder.start()
         try:
             return _plain(self.function(*copy.deepcopy(args)))
         except (Exception, SystemExit) as error:
@@ -55,6 +64,8 @@ class Part:
         except KeyboardInterrupt as stop:
             stop.add_note(f"It was in {self.name} ({self._place(stop)}).")
             raise
+        finally:
+            reminder.cancel()
 
     def _shaped(self, got: Plain, shape: Shape) -> np.ndarray:
         array = shaped_like(got, np.empty(shape))
@@ -85,8 +96,8 @@ class Part:
         places += [(frame.filename, frame.lineno or 0) for frame in frames]
         if not places:
             return "it is not a plain function"
-        folder = Path(places[0][0]).parent
-        file, line = [place for place in places if Path(place[0]).parent == folder][-1]
+        folder = Path(places[0][0]).resolve().parent
+        file, line = [place for place in places if Path(place[0]).resolve().parent == folder][-1]
         # A notebook's cell has a made-up file name.
         return f"{Path(file).name}, line {line}" if Path(file).is_file() else f"cell line {line}"
 
@@ -122,15 +133,11 @@ def _plain(value: Any) -> Plain:
 
 
 def _is_stub(function: Callable[..., object]) -> bool:
-    # Read, not called: a trial call would set off the student's prints and breakpoints.
-    try:
-        definition = ast.parse(inspect.getsource(function)).body[0]
-    except (OSError, TypeError, SyntaxError):
+    # Inspected, not called: a trial call would set off the student's prints and breakpoints.
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    if code is None or "NotImplementedError" not in code.co_names:
         return False
-    if not isinstance(definition, ast.FunctionDef):
-        return False
-    gives_up = ast.unparse(definition.body[-1]).startswith("raise NotImplementedError")
-    return gives_up and not any(isinstance(node, ast.Return) for node in ast.walk(definition))
+    return not any(step.opname.startswith("RETURN") for step in dis.get_instructions(code))
 
 
 def _describe(got: Plain) -> str:
