@@ -31,8 +31,8 @@ def eigenvalues_2x2(S: np.ndarray) -> np.ndarray:
     array([6., 1.])
     """
     trace, determinant = trace_and_determinant(S)
-    # They solve x^2 - trace x + determinant = 0. At a tie, round-off can dip below zero.
-    gap = np.sqrt(max(trace**2 - 4 * determinant, 0.0))
+    # They solve x^2 - trace x + determinant = 0. Near a tie, round-off can dip below zero.
+    gap = np.sqrt(abs(trace**2 - 4 * determinant))
     return np.array([trace + gap, trace - gap]) / 2
 
 
