@@ -3,8 +3,11 @@
 import pytest
 from student_desk import ADDS, EX1, EX2, FIRST, RIGHT, RIGHT_PAIR, Student, Typist, first_function
 
+from eigencheck.selfcheck.bench import Bench
+from eigencheck.selfcheck.examiner import Examiner
+from eigencheck.selfcheck.folder import Folder, Saved
 from eigencheck.selfcheck.report import printable
-from eigenlings import curriculum
+from eigenlings import curriculum, generated
 
 
 @pytest.fixture
@@ -79,6 +82,7 @@ while True:
         (f"try:\n    while True: abs(1)\nexcept:\n    {RIGHT_PAIR}", "too slow", "time limit"),
         ("import time; time.sleep(1e6)", "too slow", "time.sleep"),
         ("import itertools; sum(itertools.repeat(0))", "too slow", "time limit"),
+        ("import signal as s; s.signal(2, s.SIG_IGN)\nwhile True: pass", "too slow", "time limit"),
         ("import os; os._exit(0)", "wrong", "ended the whole Python process"),
         ("import os; os.abort()", "wrong", "crashed Python"),
         ("raise KeyboardInterrupt", "wrong", "KeyboardInterrupt"),
@@ -105,6 +109,13 @@ def test_top_level_trouble_is_skipped_with_a_note(student):
     assert all(cause in note for cause, note in zip(causes, report.module_notes, strict=True))
 
 
+def test_a_syntax_error_is_told_once_and_spares_the_other_functions(student):
+    student.save(RIGHT.replace("def eigenvectors_2x2(S", "def eigenvectors_2x2((S"))
+    *others, broken = student.reports()
+    assert [report.status for report in others] == ["passed"] * 2
+    assert ("syntax error" in broken.message, broken.module_notes) == (True, [])
+
+
 def test_printing_showing_and_changing_an_argument_cost_nothing(student):
     student.shorten_limits()  # far below what the import takes
     student.save(
@@ -125,7 +136,7 @@ def test_printing_showing_and_changing_an_argument_cost_nothing(student):
 def test_the_debugger_opens_once_on_the_failing_call_and_stops_the_clock(student, stop):
     student.shorten_limits()
     student.save(first_function(f"{stop}\nif S[0, 0] != 5: return 0, 0\n{RIGHT_PAIR}"))
-    typist = Typist("!import time; time.sleep(1.5)", "p 'seen', bool(S[0, 0] != 5)", "n", "c")
+    typist = Typist("!import time; time.sleep(2.5)", "p 'seen', bool(S[0, 0] != 5)", "n", "c")
     [report] = student.reports(FIRST, console=typist)
     assert "('seen', True)" in typist.screen
     assert typist.screen.count("(Pdb)") == 4
@@ -173,6 +184,17 @@ def test_helper_modules_are_importable(student, line):
     student.save("raise SystemExit", "exercises/numpy.py")
     student.save(line)
     assert student.reports(FIRST)[0].status == "passed"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("style", generated.variant_styles())
+def test_no_property_fails_a_right_answer(tmp_path, style):
+    folder = Folder(Student(tmp_path, curriculum.all_modules()).root)
+    saved = Saved(generated.as_sources(generated.variant_styles()[style]))
+    examiner = Examiner(folder, saved, Bench(saved.sources, Typist()))
+    reports = [examiner.check(task) for task in curriculum.tasks_in(saved.sources)]
+    assert reports
+    assert [report for report in reports if report.status != "passed"] == []
 
 
 def test_text_suits_the_console_and_cannot_steer_it():

@@ -4,7 +4,7 @@ import contextlib
 import linecache
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from eigencheck.case import Args, Fault, Outcome
@@ -41,17 +41,17 @@ class Bench(Work):
     def own_modules(self) -> set[str]:
         return {namespace["__name__"] for namespace in self.namespaces.values()}
 
-    def step(self, name: str, seconds: float) -> contextlib.AbstractContextManager[Fault | None]:
+    def step(self, name: str) -> contextlib.AbstractContextManager[Fault | None]:
         """Surrounds each run of the student's code. Give a Fault to have it skipped."""
         return contextlib.nullcontext()
 
     def tick(self) -> None:
-        """Called often, from another thread, as long as Python can switch threads."""
+        """Called often, from another thread, unless the student's code is beyond stopping."""
 
     @contextlib.contextmanager
     def running(self, module: str, statement: Statement) -> Iterator[Fault | None]:
         with (
-            self.step(f"{module}:{statement.line}", STATEMENT_SECONDS) as fatal,
+            self.step(f"{module}:{statement.line}") as fatal,
             self._desk.lent(debug=True) as printed,
             self.limit.allow(STATEMENT_SECONDS),
         ):
@@ -63,7 +63,7 @@ class Bench(Work):
     def attempt(
         self, task: Task, args: Args, step: str, seconds: float, debug: bool = False
     ) -> Call:
-        with self.step(f"{task.id} {step}", task.seconds) as fatal:
+        with self.step(f"{task.id} {step}") as fatal:
             if fatal:
                 return Call(Outcome(fault=fatal), Printed())
             with (
@@ -89,10 +89,13 @@ class Bench(Work):
             where = f"{lines[top - 1][2:].lower()}, line {fault.line - top}"
         return titled(f"In {source.origin}, {where}", lines[-1].strip()[:200])
 
-    def notes_on(self, modules: Mapping[str, Source]) -> list[str]:
+    def notes_on(self, modules: Mapping[str, Source], tasks: Sequence[Task]) -> list[str]:
+        """What came of the top-level statements, unless it is the verdict on one of `tasks`."""
+        absent = [t for t in tasks if t.function not in self.namespaces.get(t.module, {})]
+        verdicts = [self.call(task.module, task.function, ()).fault for task in absent]
         notes = []
         for fault in self.skipped:
-            if fault.module in modules:
+            if fault.module in modules and fault not in verdicts:
                 what = describe(replace(fault, text=" ".join(fault.text.split())))
                 note = wrap(f"A statement at the top level was skipped: it {what}.")
                 notes.append(f"{note}\n{self.place(fault)}")

@@ -61,28 +61,33 @@ class Announced(Bench):
         super().__init__(saved.sources, parent)
         self._parent = parent
         self._fatal = fatal
-        self._steps: list[tuple[str, float]] = []
-        # An editor's debugger halts every thread, which would look like being stuck.
-        self._debugged = "pydevd" in sys.modules
+        self._steps: list[str | None] = [None]
+        self._patience = 0.0
 
     @contextlib.contextmanager
-    def step(self, name: str, seconds: float) -> Iterator[Fault | None]:
-        self._steps.append((name, seconds))
+    def step(self, name: str) -> Iterator[Fault | None]:
+        self._steps.append(name)
         self._parent.send("step", name)
-        self.tick()
         try:
             yield self._fatal.get(name)
         finally:
             self._steps.pop()
-            self._parent.send("step", self._steps[-1][0] if self._steps else None)
+            self._parent.send("step", self._steps[-1])
+
+    @contextlib.contextmanager
+    def ending_if_stuck(self, seconds: float) -> Iterator[None]:
+        """Code inside one C call, such as 9**9**9, stops the ticks. This timer needs no Python."""
+        self._patience = seconds
+        self.tick()
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
 
     def tick(self) -> None:
-        # Code stuck inside one C call, such as 9**9**9, stops the ticks. This needs no Python.
-        if not self._debugged:
-            for _, seconds in self._steps[-1:]:
-                faulthandler.dump_traceback_later(
-                    WAITING_FACTOR * seconds, exit=True, file=self._parent.out
-                )
+        # An editor's debugger halts every thread, which would look like being stuck.
+        if "pydevd" not in sys.modules:
+            faulthandler.dump_traceback_later(self._patience, exit=True, file=self._parent.out)
 
 
 def serve(folder: Folder, warm: list[str]) -> None:
@@ -95,15 +100,16 @@ def serve(folder: Folder, warm: list[str]) -> None:
     sources = {name: Source(**source) for name, source in work["saved"]["sources"].items()}
     saved = Saved(sources, work["saved"]["unreadable"])
     fatal = {step: Fault(**fault) for step, fault in work["fatal"].items()}
-    examiner = Examiner(folder, saved, Announced(saved, parent, fatal))
+    bench = Announced(saved, parent, fatal)
+    examiner = Examiner(folder, saved, bench)
     while True:
-        task_id = parent.receive()
         try:
-            report = examiner.check(folder.task(task_id))
+            task = folder.task(parent.receive())
+            with bench.ending_if_stuck(WAITING_FACTOR * task.seconds):
+                report = examiner.check(task)
         except HandoutError as error:
             parent.send("error", str(error))
             return
-        faulthandler.cancel_dump_traceback_later()
         parent.send("imported", [name for name in list(sys.modules) if _is_library(name)])
         parent.send("report", asdict(report))
 

@@ -37,7 +37,8 @@ class Examiner:
         with self._bench.importable(), self._bench.limit:
             report = self._report(task, debug=True)
         used = self._saved.used_by([task.module])
-        notes = [*used.unreadable.values(), *self._bench.notes_on(used.sources)]
+        tasks = self._folder.tasks_of(task.module)
+        notes = [*used.unreadable.values(), *self._bench.notes_on(used.sources, tasks)]
         if task.module not in self._bench.namespaces:
             notes.append(
                 f"{self._folder.file_of(task.module)} is not there. To get it back: "
@@ -59,13 +60,17 @@ class Examiner:
     def _examine(self, task: Task, debug: bool) -> Report:
         recording = self._folder.recording(task)
         calls: dict[Case, Call] = {}
+        # An endless loop that was just waited for is not waited for again by all that call it.
+        earlier = [self._reports.get(needed.id) for needed in self._relied_on(task)]
+        hurried = any(report and report.status == "timeout" for report in earlier)
+        seconds = task.seconds / 10 if hurried else task.seconds
 
         def run(cases: Sequence[Case]) -> list[Outcome]:
             outcomes = []
             for case in cases:
                 left = CALLS_PER_TASK * task.seconds - sum(c.seconds for c in calls.values())
                 step = f"case {recording.cases.index(case)}"
-                calls[case] = self._bench.attempt(task, case.args, step, min(task.seconds, left))
+                calls[case] = self._bench.attempt(task, case.args, step, min(seconds, left))
                 outcomes.append(calls[case].outcome)
                 if (fault := outcomes[-1].fault) and fault.is_final:
                     break

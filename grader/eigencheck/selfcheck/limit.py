@@ -33,7 +33,10 @@ class Allowance:
 
 
 class Limit:
-    """Within `with`, a thread keeps the time of whatever runs inside `allow`."""
+    """Within `with`, a thread keeps the time of whatever runs inside `allow`.
+
+    `on_tick` falls silent while code that is out of time cannot be stopped.
+    """
 
     def __init__(
         self, is_students: Callable[[FrameType], bool], on_tick: Callable[[], None]
@@ -68,10 +71,12 @@ class Limit:
     def _keep_time(self, main: int) -> None:
         cpu, wall = time.process_time(), time.monotonic()
         while not self._done.wait(TICK):
-            self._on_tick()
             cpu_before, wall_before = cpu, wall
             cpu, wall = time.process_time(), time.monotonic()
-            if (allowance := self._current) is None:
+            allowance = self._current
+            if allowance is None or allowance.spent <= allowance.seconds:
+                self._on_tick()
+            if allowance is None:
                 continue
             frames = _inside(allowance, sys._current_frames()[main])
             packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames}
