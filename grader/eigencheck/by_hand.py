@@ -79,7 +79,7 @@ class Watch:
         compiled = [
             str(getattr(value, "__name__", "")).removeprefix("function ")
             for value in values
-            if type(value).__name__ in ("fortran", "ufunc")
+            if type(value).__name__ in ("fortran", "ufunc", "cython_function_or_method")
         ]
         attributes = [name for name in names if name not in frame.f_globals]
         for ban in self._bans:
