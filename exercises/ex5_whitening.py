@@ -38,7 +38,7 @@ def partial_whiten(Z: np.ndarray, variances: np.ndarray, min_share: float) -> np
     """Return Z with only its strong columns whitened, and the others unchanged: n x d.
 
     A column is strong if its own share of the total training variance is strictly greater than
-    `min_share`, a fraction from 0 to 1. Some variances may be zero.
+    `min_share`, a fraction between 0 and 1. There may be none. Some variances may be zero.
 
     >>> Z = np.array([[6.0, 1.0], [-3.0, 4.0], [9.0, -2.0]])
     >>> partial_whiten(Z, np.array([9.0, 4.0]), 0.4)
