@@ -56,6 +56,7 @@ class Part:
             "and an endless one never ends. You can wait, or interrupt it (Ctrl-C)."
         )
         reminder = threading.Timer(PATIENCE, print, [note], {"flush": True})
+        reminder.daemon = True
         reminder.start()
         try:
             return _plain(self.function(*copy.deepcopy(args)))
