@@ -22,7 +22,6 @@ from eigencheck.selfcheck.report import Report, tally, titled
 from eigencheck.task import Task
 from eigencheck.work import PACKAGE
 
-_terminal = Terminal()
 # The namespaces of the notebooks that this one has imported.
 _imported: dict[str, dict[str, Any]] = {}
 
@@ -66,7 +65,7 @@ def allow_imports() -> None:
 
 
 def _say(*blocks: str) -> None:
-    _terminal.write("\n\n".join(filter(None, blocks)) + "\n")
+    Terminal().write("\n\n".join(filter(None, blocks)) + "\n")
 
 
 @functools.cache
@@ -79,7 +78,7 @@ def _folder() -> Folder:
 
 @functools.cache
 def _checker() -> Checker:
-    checker = Checker(_folder(), _terminal)
+    checker = Checker(_folder(), Terminal())
     atexit.register(checker.close)
     return checker
 
@@ -102,7 +101,7 @@ class _Kernel(Bench):
     """One module is the running notebook itself."""
 
     def __init__(self, saved: Saved, module: str, namespace: dict[str, Any]) -> None:
-        super().__init__({n: s for n, s in saved.sources.items() if n != module}, _terminal)
+        super().__init__({n: s for n, s in saved.sources.items() if n != module}, Terminal())
         self.namespaces |= {**_imported, module: namespace}
         self._own = namespace
         # A Fault has a line's number, but not its cell.
@@ -161,7 +160,7 @@ class _Notebooks:
         saved = _folder().read()
         if name not in saved.sources:
             raise ImportError(saved.unreadable.get(name, f"{name}.ipynb is not there."))
-        bench = Bench(saved.sources, _terminal)
+        bench = Bench(saved.sources, Terminal())
         with bench.importable(), bench.limit, _no_new_figures():
             bench.load(name)
         _imported.update(bench.namespaces)

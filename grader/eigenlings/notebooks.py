@@ -24,7 +24,7 @@ _QUESTION = "## Written question"
 _HOW = """\
 For each part, replace the `raise` with your code, and run that cell and the ones below it. The
 check says what is wrong, and why. You may add cells of your own, but keep your code out of the
-check, hint and experiment cells: grading leaves those out. Save before you hand in."""
+hint cells: grading leaves those out. Save before you hand in."""
 
 Cell: TypeAlias = dict[str, Any]
 
@@ -65,8 +65,8 @@ def _cells(module: str) -> Iterator[Cell]:
     text = re.sub(r"\]\((?=[\w./-]+\.(?:md|html|png|svg)[#)])", "](lessons/", text)
     lesson, _, question = text.partition(_QUESTION)
     yield _markdown("lesson", lesson.strip())
-    introduction = skeletons.introduction(module)
-    yield _markdown("your-turn", f"## Your turn\n\n```text\n{introduction}\n```\n\n{_HOW}")
+    introduction = re.sub(r"[*<]", r"\\\g<0>", skeletons.introduction(module))
+    yield _markdown("your-turn", f"## Your turn\n\n{introduction}\n\n{_HOW}")
     setup = "from eigencheck.notebook import allow_imports\n\nallow_imports()"
     yield _code("setup", f"{setup}  # of your earlier notebooks, by name", [KIT_TAG])
     yield _code("imports", "import numpy as np", [])
@@ -101,6 +101,9 @@ def _markdown(name: str, source: str, *tags: str) -> Cell:
 
 def _code(name: str, source: str, tags: list[str], task: Task | None = None) -> Cell:
     cell = _markdown(name, source, *tags)
+    if KIT_TAG in tags and HINT_TAG not in tags:
+        # Code typed here would pass the check, and then not be graded.
+        cell["metadata"]["editable"] = False
     if task:
         cell["metadata"]["eigenlings"] = {"task": task.id}
     return cell | {"cell_type": "code", "execution_count": None, "outputs": []}

@@ -81,6 +81,7 @@ def test_checks_the_functions_of_the_running_kernel(tmp_path):
     words += ["divide by zero", "no task", "Hint 1"]
     for (text, _), expected in zip(outputs, words, strict=True):
         assert expected in text
+    assert "(Pdb)" in outputs[6][0]
 
 
 def test_checks_the_module_file_where_the_notebook_lacks_the_function(tmp_path):

@@ -34,14 +34,18 @@ _ENVIRONMENT = {
 
 
 class Terminal:
-    """The standard streams, as they are at the moment of use."""
+    """The standard streams as they are now, before a student's code is lent others."""
+
+    def __init__(self) -> None:
+        self._out, self._input = sys.stdout, input
 
     def write(self, text: str) -> None:
-        print(printable(text, getattr(sys.stdout, "encoding", None)), end="", flush=True)
+        self._out.write(printable(text, getattr(self._out, "encoding", None)))
+        self._out.flush()
 
     def readline(self) -> str:
         try:
-            return input() + "\n"
+            return self._input() + "\n"
         except (EOFError, OSError, RuntimeError):  # the last: a kernel with nobody at it
             return ""
 

@@ -10,6 +10,8 @@ from typing import Any, Protocol
 
 MAX_PRINTED = 2000
 MAX_LINES = 24
+# A Jupyter kernel puts a subclass in its place, which writes escape codes.
+_PlainPdb: Any = next(base for base in pdb.Pdb.__mro__ if base.__module__ == "pdb")
 
 
 class Console(Protocol):
@@ -104,13 +106,13 @@ class Desk:
         self._debugger.set_trace(sys._getframe(1))
 
 
-class _Debugger(pdb.Pdb):
+class _Debugger(_PlainPdb):
     def __init__(self, console: Console, is_students: Callable[[FrameType], bool]) -> None:
         self.dismissed = False
         self._is_students = is_students
         screen = Printed()
         screen.console = console
-        super().__init__(stdin=console, stdout=screen, nosigint=True, readrc=False)  # type: ignore[arg-type]
+        super().__init__(stdin=console, stdout=screen, nosigint=True, readrc=False)
 
     def stop_here(self, frame: FrameType) -> bool:
         return self._is_students(frame) and super().stop_here(frame)

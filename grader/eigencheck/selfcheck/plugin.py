@@ -136,7 +136,7 @@ class TaskCheck(pytest.Item):
         return self.path, 0, self.task.id
 
 
-class _Uncaptured(Terminal):
+class _Uncaptured:
     """The debugger needs the terminal that pytest has captured."""
 
     def __init__(self, config: pytest.Config) -> None:
@@ -144,11 +144,11 @@ class _Uncaptured(Terminal):
 
     def write(self, text: str) -> None:
         with self._released():
-            super().write(text)
+            Terminal().write(text)
 
     def readline(self) -> str:
         with self._released():
-            return super().readline()
+            return Terminal().readline()
 
     @contextlib.contextmanager
     def _released(self) -> Iterator[None]:

@@ -28,6 +28,7 @@ class Keyboard(Terminal):
     """Typed lines, which can be waited for while something else is watched."""
 
     def __init__(self, while_waiting: Callable[[], None]) -> None:
+        super().__init__()
         self._while_waiting = while_waiting
         self._lines: queue.SimpleQueue[str] = queue.SimpleQueue()
         self._closed = False
