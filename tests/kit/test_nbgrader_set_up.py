@@ -61,7 +61,7 @@ def test_notebooks_are_graded_beside_the_instructors_own_assignment(tmp_path):
     role = {"grade": True, "solution": False, "locked": True, "points": 5, "schema_version": 3}
     test = new_code_cell("assert True", metadata={"nbgrader": role | {"grade_id": "test"}})
     nbformat.write(new_notebook(cells=[test]), course / "masters" / "ps1" / "p.ipynb")
-    set_up_course(course, [EX1, EX2], "notebook", written=False)
+    set_up_course(course, [EX1, EX2], "notebook", written=True)
     assert (course / "nbgrader_config.py").read_text().startswith(OWN_CONFIGURATION + "\n")
     nbgrader(course, "generate_assignment", "*")
 
@@ -88,11 +88,13 @@ def test_notebooks_are_graded_beside_the_instructors_own_assignment(tmp_path):
     rows = exported(course, "--exporter=eigenlings.course.export.CsvExport")
     scores = {student: (row["score"], row["max_score"]) for student, row in rows.items()}
     points = {"untouched": "0.0", "s001": "19.0", "stripped": "19.0", "half": "9.0"}
-    assert scores == {student: (score, "19.0") for student, score in points.items()}
-    assert "Not started" in (course / f"autograded/eigenlings/untouched/{EX1}.ipynb").read_text()
+    assert scores == {student: (score, "23.0") for student, score in points.items()}
+    assert (
+        "Missing: 0 of 2" in (course / f"autograded/eigenlings/untouched/{EX1}.ipynb").read_text()
+    )
     nbgrader(course, "generate_feedback", "eigenlings", "--student=half")
     page = (course / f"feedback/eigenlings/half/{EX1}.html").read_text()
-    assert "Score: 9.0 / 9.0" in page and "def eigenvalues_2x2" in page
+    assert "Score: 9.0 / 11.0" in page and "def eigenvalues_2x2" in page
 
 
 def test_running_it_again_loses_nothing(tmp_path):

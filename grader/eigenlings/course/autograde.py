@@ -55,7 +55,7 @@ def autograde(course: Course, converter: Autograde) -> None:
             grade = functools.partial(_grade, course, converter, judge, released)
             for future in concurrent.futures.as_completed(pool.submit(grade, s) for s in students):
                 marked = future.result()
-                _write_folder(course, converter, released, marked)
+                _write_folder(course, converter, marked)
                 _record(course, converter, gradebook, marked)
                 if marked.result.reason == GRADER_FAILED:
                     failed.append(marked.result.student)
@@ -76,7 +76,7 @@ def _released(course: Course, gradebook: Gradebook) -> dict[str, NotebookNode]:
             f"the modules or points in {FILE_NAME} have changed since the assignment was "
             f"generated; put them back, or run `{course.set_up_command}` and then {generate}"
         )
-    return {path.stem: read_notebook(path) for path in paths}
+    return {path.name: read_notebook(path) for path in paths}
 
 
 def _students(
@@ -113,24 +113,24 @@ def _grade(
     released: Mapping[str, NotebookNode],
     student: str,
 ) -> Marked:
+    def unmarked(reason: str) -> Marked:
+        return Marked(released, judge.grade(Submission(student, review_reason=reason)), {}, {})
+
     folder = course.submitted(student)
     if cause := small_text(folder / NOT_COLLECTED):
-        return _unmarked(judge, student, f"It was not collected from the exchange: {cause}.")
+        return unmarked(f"It was not collected from the exchange: {cause}.")
     try:
         submission = read_folder(folder, student, curriculum.outline(), judge.settings.modules)
         result = None if converter.force else _stored(course.result_file(student))
         if result is None or result.fingerprint != judge.fingerprint(submission):
             result = judge.grade(submission)
-        return Marked(result, submission.sources, written_answers(folder, list(released.values())))
+        answers = written_answers(folder, list(released.values()))
+        return Marked(released, result, submission.sources, answers)
     except KitError as error:
         converter.log.error("Could not grade %a: %s", student, error)
     except Exception:
         converter.log.exception("Could not grade %a", student)
-    return _unmarked(judge, student, GRADER_FAILED)
-
-
-def _unmarked(judge: Judge, student: str, reason: str) -> Marked:
-    return Marked(judge.grade(Submission(student, review_reason=reason)), {}, {})
+    return unmarked(GRADER_FAILED)
 
 
 def _stored(path: Path) -> Result | None:
@@ -140,13 +140,11 @@ def _stored(path: Path) -> Result | None:
         return None
 
 
-def _write_folder(
-    course: Course, converter: Autograde, released: Mapping[str, NotebookNode], marked: Marked
-) -> None:
+def _write_folder(course: Course, converter: Autograde, marked: Marked) -> None:
     """None of the student's files go there: generate_feedback would copy them on."""
     student = marked.result.student
     submitted, folder = course.submitted(student), course.autograded(student)
-    files = {f"{name}.ipynb": marked.notebook(notebook) for name, notebook in released.items()}
+    files = dict(marked.notebooks)
     files[TIMESTAMP] = small_text(submitted / TIMESTAMP) if course.submitted_at(student) else ""
     candidates = [small_text(submitted / SECRET), small_text(folder / SECRET), secrets.token_hex()]
     files[SECRET] = next(text for text in candidates if text.isalnum())

@@ -6,6 +6,7 @@ from eigenlings.settings import Settings
 
 # A grade id is one of these, then a module or a task. nbgrader allows no dot in it.
 CHECK, CODE, QUESTION, WRITTEN = "check-", "code-", "question-", "written-"
+PLACEHOLDER = "YOUR ANSWER HERE"
 
 
 def cell_name(kind: str, subject: str) -> str:

@@ -80,7 +80,7 @@ class Course:
     def submitted_at(self, student: str) -> datetime | None:
         try:
             return parse_utc(small_text(self.submitted(student) / TIMESTAMP).strip())
-        except (ValueError, OverflowError):
+        except (ValueError, ArithmeticError):
             return None
 
     def settings(self) -> Settings:
@@ -107,8 +107,11 @@ def is_plain_file(path: Path) -> bool:
 
 def small_text(path: Path) -> str:
     """One of the short files that `nbgrader submit` adds, or nothing if it was tampered with."""
-    usable = is_plain_file(path) and path.stat().st_size <= 256
-    return path.read_text(encoding="ascii", errors="replace") if usable else ""
+    try:
+        usable = is_plain_file(path) and path.stat().st_size <= 256
+        return path.read_text(encoding="ascii", errors="replace") if usable else ""
+    except PermissionError:
+        return ""
 
 
 def is_safe_id(student: str) -> bool:

@@ -16,7 +16,7 @@ from nbgrader.api import (
     SubmittedNotebook,
 )
 
-from eigenlings.course.cells import CHECK
+from eigenlings.course.cells import CHECK, WRITTEN
 from eigenlings.course.folders import ASSIGNMENT
 from eigenlings.errors import UsageError
 
@@ -56,7 +56,8 @@ def refuse_other_cells(gradebook: Gradebook, names: Set[str]) -> None:
     if not (assignment and assignment.submissions):
         return
     recorded = {cell.name for notebook in assignment.notebooks for cell in notebook.source_cells}
-    if different := recorded ^ names:
+    # A course's header and footer add cells of their own.
+    if different := [name for name in recorded ^ names if name.startswith((CHECK, WRITTEN))]:
         raise UsageError(
             f"this would add or remove the cell {min(different)}, which nbgrader cannot do once "
             "submissions are graded. Keep the modules and questions as they were, or give up the "

@@ -23,7 +23,7 @@ from eigenlings.reports.sheets import number
 from eigenlings.results import Result
 
 MAX_ANSWER = 50_000  # characters shown
-_STATUS = {"missing": "not started", "timeout": "too slow"}
+_BY_HAND = "left to the instructor"
 Cell = dict[str, Any]
 
 
@@ -42,15 +42,22 @@ def _marks(result: Result, answers: Mapping[str, Answer]) -> dict[str, Mark]:
 
 
 class Marked:
+    """One student's marks by grade id, and their notebooks by file name."""
+
     def __init__(
-        self, result: Result, sources: Mapping[str, Source], answers: Mapping[str, Answer]
+        self,
+        released: Mapping[str, NotebookNode],
+        result: Result,
+        sources: Mapping[str, Source],
+        answers: Mapping[str, Answer],
     ) -> None:
         self.result, self._answers = result, answers
         self._listings = {name: Listing(source) for name, source in sources.items()}
         self.marks = _marks(result, answers)
         self._tasks = {cell_name(CHECK, task.id): task for task in result.tasks}
+        self.notebooks = {name: self._notebook(notebook) for name, notebook in released.items()}
 
-    def notebook(self, released: NotebookNode) -> str:
+    def _notebook(self, released: NotebookNode) -> str:
         cells = [self._summary(), *self._cells(released), *self._files(released)]
         for index, cell in enumerate(cells):
             cell["id"] = f"cell-{index}"
@@ -60,9 +67,10 @@ class Marked:
     def _summary(self) -> Cell:
         result = self.result
         if result.status == "graded":
-            head = f"Code in all: {number(result.points)} of {number(result.max_points)} points."
+            points = f"{number(result.points)} of {number(result.max_points)}"
+            head = f"Automatic marks for the whole assignment: {points}."
         else:
-            head = "Not marked yet: the instructor has to look at this submission."
+            head = "This submission needs review: the instructor sets its marks."
         notes = [result.reason, *result.notes]
         if not result.sandbox:
             notes.append("This was graded without the sandbox.")
@@ -78,7 +86,7 @@ class Marked:
                 task_id = cell.metadata.eigenlings.task
                 verdict = self._verdict(name, with_code=cell_name(CODE, task_id) not in names)
                 yield _code(f"# {task_id}", verdict, cell)
-            elif name.startswith(CODE):
+            elif name.startswith(CODE) and "eigenlings" in cell.metadata:
                 code = self._function(cell.metadata.eigenlings.task)
                 lines = [text if at else "    ..." for at, text in code.lines] if code else []
                 yield _code(printable("\n".join(lines)), "", cell)
@@ -89,10 +97,9 @@ class Marked:
 
     def _verdict(self, name: str, with_code: bool) -> str:
         if not (task := self._tasks.get(name)):
-            return "Not marked yet."
+            return f"Not run: {_BY_HAND}"
         points = f"{number(task.points)} of {number(task.max_points)} points"
-        status = _STATUS.get(task.status, task.status)
-        blocks = [f"{status.capitalize()}: {points if name in self.marks else 'not marked yet'}"]
+        blocks = [f"{task.status.capitalize()}: {points if name in self.marks else _BY_HAND}"]
         blocks += [textwrap.fill(text, 90) for text in [task.message, *task.notes]]
         if example := task.example:
             parts = {

@@ -40,7 +40,7 @@ def _wrap(owner: type, name: str, wrapper: Method) -> None:
 
 def _generate(converter: GenerateAssignment, stock: Method) -> None:
     course = Course(converter.coursedir)
-    if not _is_named(course):
+    if not (_is_named(course) and course.format):
         stock(converter)
         return
     with _reported(converter.log):

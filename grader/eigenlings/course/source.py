@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from nbgrader.preprocessors import ClearSolutions
 
 from eigenlings import curriculum, notebooks
-from eigenlings.course.cells import CHECK, CODE, QUESTION, WRITTEN, cell_name, grade_id
+from eigenlings.course.cells import CHECK, CODE, PLACEHOLDER, QUESTION, WRITTEN, cell_name, grade_id
 from eigenlings.course.folders import ASSIGNMENT
 from eigenlings.errors import UsageError
 from eigenlings.settings import Settings
@@ -102,6 +102,7 @@ def _graded(module: str, settings: Settings, written: bool) -> NotebookNode:
         elif notebooks.QUESTION_TAG in tags:
             _name(cell, cell_name(QUESTION, module), locked=True)
         elif notebooks.WRITTEN_TAG in tags:
+            cell.source = PLACEHOLDER
             _name(
                 cell, cell_name(WRITTEN, module), grade=True, solution=True, points=WRITTEN_POINTS
             )

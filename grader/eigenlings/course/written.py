@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
 
-from eigenlings.course.cells import QUESTION, WRITTEN, grade_id, is_written
+from eigenlings.course.cells import PLACEHOLDER, QUESTION, WRITTEN, grade_id, is_written
 from eigenlings.course.folders import is_plain_file
+from eigenlings.intake.ignored import is_ignored, is_litter
+from eigenlings.intake.names import is_notebook
 from eigenlings.printable import listed
 
 MAX_NOTEBOOKS = 40
@@ -40,7 +42,7 @@ def written_answers(folder: Path, released: Sequence[NotebookNode]) -> dict[str,
     # An answer may have been typed into the question's own cell.
     by_name |= {name.replace(WRITTEN, QUESTION, 1): name for name in answers}
     known = {cell.get("id") for cell in cells}
-    stubs = {cell.source.strip() for cell in cells if is_written(cell)}
+    stubs = {cell.source.strip() for cell in cells if is_written(cell)} | {PLACEHOLDER}
     # For each released text, the answer that comes next, if one does.
     leads_to = {
         cell.source.strip(): grade_id(after) if after and is_written(after) else None
@@ -81,7 +83,7 @@ def _notebooks(folder: Path, unread: list[str]) -> Iterator[list[_Cell]]:
         name = path.name.lower()
         if name.endswith((".zip", ".pdf", ".docx")):
             unread.append(path.name)
-        elif ".ipynb" in name:
+        elif is_notebook(name):
             size = path.stat().st_size if is_plain_file(path) else room + 1
             if size > room or (count := count + 1) > MAX_NOTEBOOKS:
                 unread.append(path.name)
@@ -97,7 +99,7 @@ def _files(folder: Path) -> Iterator[Path]:
     waiting = [folder] if folder.is_dir() and not folder.is_symlink() else []
     while waiting:
         for path in sorted(waiting.pop(0).iterdir()):
-            if path.name.startswith((".", "__")) or path.name == "site-packages":
+            if is_ignored(path.name) or is_litter(path.name):
                 continue
             if not path.is_symlink() and path.is_dir():
                 waiting.append(path)
