@@ -1,11 +1,14 @@
 """In the checkout, `pytest tests/public` checks exercises/ as a handout's pytest would."""
 
-from pathlib import Path
-
 import pytest
 
 from eigencheck.selfcheck.plugin import SelfCheck
+from eigenlings import curriculum, layout
+from eigenlings.atomic import write_atomically
+from eigenlings.handout import recorded_files
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(SelfCheck(Path(__file__).resolve().parents[2], config))
+    for path, data in recorded_files(curriculum.all_modules()).items():
+        write_atomically(layout.ROOT / path, data)
+    config.pluginmanager.register(SelfCheck(layout.ROOT, config))

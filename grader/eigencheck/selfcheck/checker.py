@@ -110,12 +110,11 @@ class Checker:
         self._spare: Child | None = None
         self._saved = Saved()
         self._fatal: dict[str, Fault] = {}
-        self._libraries: list[str] = []
 
-    def prepare(self, modules: Sequence[str] = ()) -> None:
-        """Start the next process now, with the libraries that the last one came to need."""
+    def prepare(self, warm: Sequence[str] = ()) -> None:
+        """Start the next process now, and have it get these modules and libraries ready."""
         if self._spare is None:
-            self._spare = Child(self._folder.root, ["hypothesis", *modules, *self._libraries])
+            self._spare = Child(self._folder.root, [*warm, "hypothesis"])
 
     def check(self, task: Task, saved: Saved) -> Report:
         if saved != self._saved:
@@ -148,8 +147,6 @@ class Checker:
                     self._console.write(text)
                 case "readline", _:
                     child.send(self._console.readline())
-                case "imported", names:
-                    self._libraries = names
                 case "error", text:
                     raise HandoutError(text)
                 case "report", fields:

@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import gc
 import importlib
 import json
 import os
@@ -16,7 +17,7 @@ from typing import Any
 from eigencheck.case import Fault
 from eigencheck.selfcheck.bench import Bench
 from eigencheck.selfcheck.examiner import Examiner, keep_hypothesis_tidy
-from eigencheck.selfcheck.folder import LIBRARIES, Folder, HandoutError, Saved
+from eigencheck.selfcheck.folder import Folder, HandoutError, Saved
 from eigencheck.selfcheck.limit import WAITING_FACTOR
 from eigencheck.selfcheck.properties import search
 from eigencheck.work import Source
@@ -110,13 +111,7 @@ def serve(folder: Folder, warm: list[str]) -> None:
         except HandoutError as error:
             parent.send("error", str(error))
             return
-        parent.send("imported", [name for name in list(sys.modules) if _is_library(name)])
         parent.send("report", asdict(report))
-
-
-def _is_library(name: str) -> bool:
-    package, *parts = name.split(".")
-    return package in LIBRARIES and len(parts) < 2 and "._" not in name
 
 
 def _warm_up(folder: Folder, names: list[str]) -> None:
@@ -127,8 +122,9 @@ def _warm_up(folder: Folder, names: list[str]) -> None:
         elif name in folder.modules:
             folder.tasks_of(name)
         else:
-            with contextlib.suppress(ImportError):
+            with contextlib.suppress(Exception):
                 importlib.import_module(name)
+    gc.freeze()  # or the first collection would go through all of that
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ from eigencheck.work import PACKAGE, Source
 
 PUBLIC = "tests/public"
 RECORDED = f"{PUBLIC}/recorded"
-LIBRARIES = ("numpy", "scipy", "sklearn", "pandas", "matplotlib")
+_LIBRARIES = ("numpy", "scipy", "sklearn", "pandas", "matplotlib")
 # A file with such a name is no helper module: it would hide the real one.
-_TAKEN = {*sys.stdlib_module_names, *LIBRARIES, PACKAGE, "hypothesis", "pytest", "conftest"}
+_TAKEN = {*sys.stdlib_module_names, *_LIBRARIES, PACKAGE, "hypothesis", "pytest", "conftest"}
 _OURS = {"eigencheck", "experiments", "figures", "learn", "lessons", "tests"}
 
 
@@ -45,6 +45,12 @@ class Saved:
     sources: dict[str, Source] = field(default_factory=dict)
     # For a file that is there but cannot be read, why.
     unreadable: dict[str, str] = field(default_factory=dict)
+
+    def libraries(self) -> list[str]:
+        """The parts of the slow libraries that this code imports."""
+        pattern = rf"(?m)^[ \t]*(?:from|import) +((?:{'|'.join(_LIBRARIES)})\b[\w.]*)"
+        texts = (source.text for source in self.sources.values())
+        return sorted({name for text in texts for name in re.findall(pattern, text)})
 
     def used_by(self, modules: Iterable[str]) -> "Saved":
         """These modules, and all whose names they mention: whatever they could import."""

@@ -77,7 +77,9 @@ class Watcher:
             for module in stale:
                 self._progress.reports(module)
             self._draw()
-        self._checker.prepare(self._folder.modules)
+        # The next save is most likely of the same module.
+        used = self._progress.saved.used_by(filter(None, [self._progress.at_work_on()]))
+        self._checker.prepare([*self._folder.modules, *used.libraries()])
 
     def _draw(self) -> None:
         screen = self._progress.screen()
