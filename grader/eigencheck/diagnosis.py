@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigencheck.case import Case, Outcome, Trial
+from eigencheck.case import GENERAL, Case, Outcome, Trial
 from eigencheck.plain import Plain, Unusable
 from eigencheck.task import Task
 
@@ -26,14 +26,20 @@ def recognise(
 ) -> KnownMistake | None:
     """The one mistake that explains all the trials. Where two do, naming either is a guess."""
     failures = [(case, _seen(outcome)) for case, outcome in wrong]
-    if all(got is RAISED for _, got in failures):
-        return None  # any slip can raise
+    # Any slip can raise. That tells something only by the edge family in which it happens.
+    only_raises = all(got is RAISED for _, got in failures)
+    if only_raises and wrong[0].case.family == GENERAL:
+        return None
+    # A wrong formula may underflow on a few cases, in one student's version and not in another's.
+    defined = [(case, got) for case, got in failures if not _is_undefined(got)]
+    compared = defined if len(defined) > max(3, len(failures) / 2) else failures
     found = [
         mistake
         for mistake in mistakes
         if mistake.id not in task.symptoms
+        and not only_raises
         and any(
-            all(_same(task, got, form(case)) for case, got in failures)
+            all(_same(task, got, form(case)) for case, got in compared)
             and all(task.answer.accepts(case, form(case)) for case, _ in right)
             for form in mistake.forms
         )
@@ -51,6 +57,10 @@ def _seen(outcome: Outcome) -> Plain:
         return outcome.value
     # Plain Python raises where numpy gives NaN. The misconception is the same.
     return np.array(np.nan) if outcome.fault.kind == "undefined" else RAISED
+
+
+def _is_undefined(got: Plain) -> bool:
+    return isinstance(got, np.ndarray) and bool(np.isnan(got).all())
 
 
 def _same(task: Task, got: Plain, mistaken: Plain) -> bool:

@@ -66,4 +66,8 @@ def _remark(answer: Answer, pairs: Sequence[tuple[Plain, np.ndarray | None]]) ->
     shift = got.flat[largest] - want.flat[largest]
     if np.isfinite(shift) and always(lambda expected: expected + shift):
         return "is off by a constant amount"
+    if all(
+        np.allclose(got, want, rtol=1e-3, atol=1e-3 * np.abs(want).max()) for got, want in shaped
+    ):
+        return "is nearly right, but not in its later digits"
     return None

@@ -20,6 +20,22 @@ def test_missing_only_edge_families_earns_partial_credit(grade):
     assert "Right in general, but not for" in task.message and "diagonal" in task.message
 
 
+def test_raising_in_one_edge_family_can_name_the_mistake(grade):
+    code = "own = kl_gradient\ndef kl_gradient(P, Y):\n    return np.zeros((len(Y), 2)) + own(P, Y)"
+    task = grade(ex8_tsne=redefined(EX8, code))["kl_gradient"]
+    assert (task.mistake, task.points) == ("two-columns-assumed", 3)
+
+
+def test_a_mistake_is_named_though_it_underflows_on_some_cases(grade):
+    code = """
+        def conditional_probabilities(distances, sigma):
+            weights = np.exp(-distances**2 / 2 * sigma**2)
+            return weights / weights.sum()
+    """
+    task = grade(ex7_tsne_conditionals=redefined(EX7, code))["conditional_probabilities"]
+    assert task.mistake == "multiplies-by-sigma"
+
+
 @pytest.mark.parametrize("module", curriculum.all_modules())
 def test_hard_coding_the_public_cases_earns_nothing(grade, module):
     lines = ["import numpy as np\nfrom numpy import array\n"]
@@ -45,6 +61,7 @@ def test_hard_coding_the_public_cases_earns_nothing(grade, module):
         ("(X - mean) @ W * 1.7", "constant factor"),
         ("(X - mean) @ W + 0.3", "constant amount"),
         ("(X - mean) @ W * np.nan", "NaN"),
+        ("((X - mean) @ W).astype('float16')", "later digits"),
         ("np.tanh((X - mean) @ W)", "not right"),
     ],
 )

@@ -168,7 +168,7 @@ def grows_with_the_perplexity(f: Property, distances: np.ndarray, perplexity: fl
     return bool(f(distances, perplexity) > f(distances, 0.8 * perplexity))
 
 
-@sigma_for_perplexity.symptom("bisection-reversed")
+@sigma_for_perplexity.symptom("search-runs-away")
 def runs_to_an_end_of_the_range(case: Case, got: Plain) -> bool:
     if (sigma := real_array(got, ())) is None:
         return False
@@ -232,7 +232,7 @@ def is_not_symmetric(case: Case, got: Plain) -> bool:
     return P is not None and not joint_probabilities.answer.same(P.T, P)
 
 
-@joint_probabilities.symptom("bisection-reversed")
+@joint_probabilities.symptom("search-runs-away")
 def has_only_extreme_rows(case: Case, got: Plain) -> bool:
     """A huge sigma makes a row uniform, and a tiny one gives it all to the nearest neighbour."""
     n = len(case.expected)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from near_misses import ROUNDED_OR_GUARDED, is_nearly_right
 from rules import MANIFOLD
-from tsne_answers import GoodMap, map_of, trust
+from tsne_answers import GoodMap, divergence, map_of, trust
 
 from eigencheck.answer import Answer
 from eigencheck.case import Args, Case
@@ -212,6 +212,14 @@ def is_a_speck(case: Case, got: Plain) -> bool:
 @optimize_map.symptom("exaggeration-never-ends")
 def is_still_shaking(case: Case, got: Plain) -> bool:
     return 1.25 < spread(case, got) < 15 and is_scrambled(case, got)
+
+
+@optimize_map.symptom("map-too-tight")
+def is_too_tight(case: Case, got: Plain) -> bool:
+    Y = map_of(case, got)
+    if Y is None or is_a_speck(case, got) or trust(case, Y) < 0.85:
+        return False
+    return divergence(case, 4 * Y) < min(divergence(case, Y) - 0.1, 0.9)
 
 
 @optimize_map.symptom("map-flies-apart")

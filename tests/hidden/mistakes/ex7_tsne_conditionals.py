@@ -416,17 +416,17 @@ def returns_the_perplexity(distances, perplexity):
     return perplexity
 
 
-@hidden.mistake("sigma_for_perplexity", "bisection-reversed", RUNS_AWAY)
+@hidden.mistake("sigma_for_perplexity", "search-runs-away", RUNS_AWAY)
 def reversed_bisection(distances, perplexity):
     return bisected(lambda sigma: np.exp(nats(bell(distances, sigma))) > perplexity)
 
 
-@hidden.mistake("sigma_for_perplexity", "bisection-reversed")
+@hidden.mistake("sigma_for_perplexity", "search-runs-away")
 def entropy_against_perplexity(distances, perplexity):
     return bisected(lambda sigma: nats(bell(distances, sigma)) < perplexity)
 
 
-@hidden.mistake("sigma_for_perplexity", "bisection-reversed")
+@hidden.mistake("sigma_for_perplexity", "search-runs-away")
 def reversed_doubling(distances, perplexity):
     sigma = 1.0
     for _ in range(20):
@@ -434,7 +434,7 @@ def reversed_doubling(distances, perplexity):
     return sigma
 
 
-@hidden.mistake("sigma_for_perplexity", "bisection-reversed")
+@hidden.mistake("sigma_for_perplexity", "search-runs-away")
 def runs_to_the_largest_distance(distances, perplexity):
     return distances.max()
 
@@ -656,6 +656,25 @@ def one_gaussian_over_all_pairs(X, perplexity):
     return weights / weights.sum()
 
 
+def shared_sigma(X, perplexity, average):
+    rows = to_others(all_distances(X))
+
+    def is_too_small(sigma):
+        return average([np.exp(nats(p)) for p in bell(rows, sigma)]) < perplexity
+
+    return joint_at(X, bisected(is_too_small))
+
+
+@hidden.mistake("joint_probabilities", "one-sigma-for-all")
+def sigma_for_the_mean_perplexity(X, perplexity):
+    return shared_sigma(X, perplexity, np.mean)
+
+
+@hidden.mistake("joint_probabilities", "one-sigma-for-all")
+def sigma_for_the_mean_entropy(X, perplexity):
+    return shared_sigma(X, perplexity, lambda each: np.exp(np.log(each).mean()))
+
+
 @hidden.mistake("joint_probabilities", "distances-not-squared", NOT_SQUARED)
 def joint_not_squared(X, perplexity):
     return joint_from(np.sqrt(all_distances(X)), perplexity)
@@ -736,11 +755,11 @@ def sigmas_along_columns(X, perplexity):
     return joint(normalised(weights))
 
 
-@hidden.mistake("joint_probabilities", "bisection-reversed", RUNS_AWAY)
+@hidden.mistake("joint_probabilities", "search-runs-away", RUNS_AWAY)
 def every_sigma_huge(X, perplexity):
     return joint_at(X, 100.0)
 
 
-@hidden.mistake("joint_probabilities", "bisection-reversed")
+@hidden.mistake("joint_probabilities", "search-runs-away")
 def every_sigma_runs_away(X, perplexity):
     return joint_at(X, np.where(sigmas(X, perplexity) < 0.8, 1e6, 1e-6))

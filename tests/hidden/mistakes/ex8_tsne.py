@@ -572,6 +572,17 @@ def exaggerates_throughout(P, seed):
 
 @hidden.mistake(
     "optimize_map",
+    "map-too-tight",
+    "Your map has found the neighbours, but it is too tight: merely enlarging it would lower the "
+    "divergence. If it comes from a descent, attraction has had the upper hand to the end. Check "
+    "that exaggeration stops, and that a few hundred steps follow it.",
+)
+def exaggerates_mildly_throughout(P, seed):
+    return descend(4 * P, start(P, seed), rate=25)
+
+
+@hidden.mistake(
+    "optimize_map",
     "map-flies-apart",
     "Your points have been flung far apart, with no regard to their neighbours. Either the steps "
     "go uphill, along the gradient and not against it, or they are far too long: check the "
