@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from eigenlings.errors import KitError, UsageError
+from eigenlings.printable import one_line
 from eigenlings.threads import ONE_THREAD
 
 INTERRUPTED = 130
@@ -37,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"eigenlings: {message}", file=sys.stderr)
+    print(f"eigenlings: {one_line(message)}", file=sys.stderr)
     return status
 
 

@@ -14,6 +14,7 @@ from eigenlings import cases, curriculum, layout, wire
 from eigenlings.errors import KitError
 from eigenlings.intake import read_folder
 from eigenlings.judge import Judge, settings_for_own_code
+from eigenlings.printable import printable
 from eigenlings.settings import Settings
 
 TASKS = curriculum.tasks_in(curriculum.all_modules())
@@ -55,7 +56,7 @@ def judge(pytestconfig, folder, modules):
 def results(judge, submission):
     result = judge.grade(submission)
     if not result.tasks:
-        pytest.exit(f"needs review: {result.reason!a}", returncode=1)
+        pytest.exit(f"needs review: {printable(result.reason)}", returncode=1)
     return {task.id: task for task in result.tasks}
 
 
@@ -77,8 +78,7 @@ def test_agrees_with_the_reference(task, results, runner):
                 f"got: {example.returned}",
                 f"expected: {example.expected}",
             ]
-        text = "".join(c if c.isprintable() or c == "\n" else "?" for c in "\n".join(lines))
-        pytest.fail(text, pytrace=False)
+        pytest.fail(printable("\n".join(lines)), pytrace=False)
     # As in grading, the judge answers for the prerequisites that it had to answer for there.
     helped = [curriculum.task_named(need) for need in result.stand_ins]
 

@@ -67,12 +67,13 @@ class Marking:
         for module in self._settings.modules:
             if module in sources and isinstance(faults := self._runner.load(module), list):
                 skipped += faults
-        return [
+        notes = [
             f"{sources[fault.module].origin}, line {fault.line}: this top-level statement was "
             f"skipped, because it {describe(fault)}."
-            for fault in dict.fromkeys(skipped)
+            for fault in skipped
             if fault.module
         ]
+        return list(dict.fromkeys(notes))  # one file may serve several modules
 
     def _score(self, task: Task) -> _Score:
         if task.module not in self._submission.sources:
