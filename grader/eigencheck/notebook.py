@@ -86,7 +86,7 @@ def _checker() -> Checker:
 def _examine(task: Task, namespace: dict[str, Any]) -> Report:
     folder = _folder()
     saved = folder.read()
-    if task.function in namespace:
+    if callable(namespace.get(task.function)):
         bench = _Kernel(saved, task.module, namespace)
         unreadable = {name: why for name, why in saved.unreadable.items() if name != task.module}
         with _no_new_figures():
