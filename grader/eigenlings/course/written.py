@@ -1,6 +1,7 @@
 """Find the answers that are marked by hand, in whatever became of a student's notebooks."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,7 +80,7 @@ def written_answers(folder: Path, released: Sequence[NotebookNode]) -> dict[str,
 def _notebooks(folder: Path, unread: list[str]) -> Iterator[list[_Cell]]:
     """Each notebook's cells. Files that may hold answers but are not read go on `unread`."""
     room, count = MAX_BYTES, 0
-    for path in _files(folder):
+    for path in _files(folder, unread):
         name = path.name.lower()
         if name.endswith((".zip", ".pdf", ".docx")):
             unread.append(path.name)
@@ -95,10 +96,14 @@ def _notebooks(folder: Path, unread: list[str]) -> Iterator[list[_Cell]]:
                 unread.append(path.name)
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def _files(folder: Path, unread: list[str]) -> Iterator[Path]:
     waiting = [folder] if folder.is_dir() and not folder.is_symlink() else []
     while waiting:
-        for path in sorted(waiting.pop(0).iterdir()):
+        here = waiting.pop(0)
+        if not os.access(here, os.R_OK | os.X_OK):
+            unread.append(here.name)
+            continue
+        for path in sorted(here.iterdir()):
             if is_ignored(path.name) or is_litter(path.name):
                 continue
             if not path.is_symlink() and path.is_dir():
