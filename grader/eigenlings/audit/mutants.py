@@ -28,12 +28,12 @@ class Mutant:
     text: str
 
     @property
-    def key(self) -> tuple[str, str]:
-        return f"{self.module}.{self.function}", self.line
+    def name(self) -> str:
+        return f"{self.module}.{self.function}"
 
 
 def check(settings: Settings) -> Finding:
-    total, survivors = 0, set()
+    total, survivors = 0, list[Mutant]()
     for module in settings.modules:
         mutants = list({mutant.text: mutant for mutant in _mutants(module)}.values())
         total += len(mutants)
@@ -43,27 +43,29 @@ def check(settings: Settings) -> Finding:
         ):
             fates = pool.map(partial(_survives, judge), mutants)
             shown = tqdm(fates, module, len(mutants), leave=False, disable=None)
-            survivors |= {mutant.key for mutant in itertools.compress(mutants, list(shown))}
+            survivors += itertools.compress(mutants, list(shown))
     explained = {
-        (group["function"], line)
+        (group["function"], line.replace(" ", ""))
         for group in tomllib.loads(EQUIVALENTS.read_text(encoding="utf-8"))["equivalent"]
         for line in group["lines"]
-        if group["why"] and group["function"].partition(".")[0] in settings.modules
+        if group["why"]
     }
+    problems = [
+        f"{mutant.name}: `{mutant.line}` gets full marks"
+        for mutant in survivors
+        if (mutant.name, mutant.line.replace(" ", "")) not in explained
+    ]
     return Finding(
         f"of {total} mutants of the solutions, {total - len(survivors)} are caught, and "
-        f"{len(survivors & explained)} are listed as equivalent in {EQUIVALENTS.name}",
-        [
-            f"{function}: `{line}` gets full marks"
-            for function, line in sorted(survivors - explained)
-        ],
+        f"{len(survivors) - len(problems)} are listed, with the reason, in {EQUIVALENTS.name}",
+        problems,
     )
 
 
 def _survives(judge: Judge, mutant: Mutant) -> bool:
     result = judge.grade(Submission("mutant", generated.as_sources({mutant.module: mutant.text})))
     # A task's own checks have to catch it. A private helper's mutant may fail any task.
-    own = [task for task in result.tasks if task.id == mutant.key[0]]
+    own = [task for task in result.tasks if task.id == mutant.name]
     return all(task.status == "passed" for task in own or result.tasks)
 
 
@@ -84,4 +86,4 @@ def _mutants(module: str) -> Iterator[Mutant]:
                 pairs = zip(original.splitlines(), changed.splitlines(), strict=False)
                 if line := next((new for old, new in pairs if old != new), None):
                     mutated = text.replace(original, changed)
-                    yield Mutant(module, function.name, " ".join(line.split()), mutated)
+                    yield Mutant(module, function.name, line.strip(), mutated)
