@@ -30,11 +30,15 @@ class Answer:
             return all(self.same(*pair) for pair in zip(got, other, strict=True))
         if not isinstance(other, np.ndarray) or (array := shaped_like(got, other)) is None:
             return False
-        allowed = self.atol + self.rtol * np.abs(other)
+        # For a single number, plain Python is several times quicker than numpy.
+        first, second = (array, other) if other.ndim else (array.item(), other.item())
+        allowed = self.atol + self.rtol * abs(second)
         # np.allclose says the same, at five times the cost. Strictly less, so that an infinite
         # `other` does not allow everything.
-        near = np.abs(array - other) < allowed
-        return bool(near.all() or (near | ~(np.isfinite(array) | np.isfinite(other))).all())
+        near = abs(first - second) < allowed
+        if near is True or np.all(near):
+            return True
+        return bool((near | ~(np.isfinite(array) | np.isfinite(other))).all())
 
     def parts(self, case: Case, got: Plain) -> dict[str, tuple[Plain, np.ndarray | None]]:
         """Name the pieces of a wrong `got`, each beside its expected value, to say what is off.

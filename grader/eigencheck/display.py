@@ -1,6 +1,6 @@
 """Values and calls as short text for a student to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ def _show_number(number: Any) -> str:
     return f"{np.asarray(number).item() + 0:.7g}"
 
 
-def show_arguments(parameters: Sequence[str], args: Sequence[Any]) -> str:
+def show_arguments(parameters: Iterable[str], args: Sequence[Any]) -> str:
     """A line or more for each argument, as `name = value`."""
     return "\n".join(
         f"{name} = " + show_value(value).replace("\n", "\n" + " " * (len(name) + 3))

@@ -20,6 +20,8 @@ from eigencheck.statements import Statement, split
 
 # `import ex1`, `from exercises import ex1` and `from . import ex1` all reach the same module.
 PACKAGE = "exercises"
+# What one top-level statement may take before it is skipped.
+STATEMENT_SECONDS = 5
 _LIBRARIES = ("scipy", "sklearn", "statistics")
 
 

@@ -1,6 +1,7 @@
 """The `eigenlings` command. Each subcommand imports what it needs, as some of that is slow."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -20,6 +21,7 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.update(ONE_THREAD)  # the kit spreads whole submissions over the cores instead
+    gc.set_threshold(20_000)  # importing scikit-learn would set off hundreds of collections
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
@@ -29,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(line)
     except KitError as error:
         return _fail(str(error), error.exit_status)
+    except BrokenPipeError:  # whoever read the output, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         return _fail(f"{where}{error.strerror or error}; mend that, and run this again", 1)

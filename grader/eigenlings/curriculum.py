@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from eigencheck.task import Task, declared_modules, declared_tasks, import_file
 from eigenlings import layout
@@ -55,9 +55,15 @@ def hidden_half(module: str) -> Hidden:
     return import_file(layout.MISTAKES / f"{module}.py", f"mistakes_{module}").hidden
 
 
+@functools.cache
+def solution_text(module: str) -> str:
+    return (layout.SOLUTIONS / f"{module}.py").read_text(encoding="utf-8")
+
+
 def reference(task: Task) -> Function:
     return getattr(hidden_half(task.module).reference, task.function)
 
 
-def parameters(task: Task) -> list[str]:
-    return list(inspect.signature(reference(task)).parameters)
+@functools.cache
+def parameters(task: Task) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(reference(task)).parameters

@@ -28,10 +28,6 @@ def slips(task: Task) -> list[Slip]:
     return [Slip(task, each.id, form.__name__) for each in mistakes for form in each.forms]
 
 
-def solution_text(module: str) -> str:
-    return _text(layout.SOLUTIONS / f"{module}.py")
-
-
 def as_sources(texts: Mapping[str, str]) -> dict[str, Source]:
     return {module: Source(f"{module}.py", text) for module, text in texts.items()}
 

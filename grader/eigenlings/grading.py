@@ -16,7 +16,7 @@ from eigenlings.intake import Upload, open_class
 from eigenlings.judge import Judge
 from eigenlings.reports import check_worksheet, write_class_reports
 from eigenlings.reports.feedback import feedback_page
-from eigenlings.results import Result
+from eigenlings.results import Result, stored_result
 from eigenlings.seed import stored_seed
 from eigenlings.settings import Settings
 from eigenlings.threads import cores
@@ -44,9 +44,10 @@ def grade_class(
     with open_class(submissions) as uploads, _claimed(out):
         with Judge(settings, stored_seed(out / "seed.txt", seed), [submissions, out]) as judge:
             summaries = _grade_all(judge, uploads, out, jobs or cores())
-        results = (_stored(out, upload.student) for upload in uploads)
+        files = (_result_file(out, upload) for upload in uploads)
+        results = (Result.from_json(file.read_text(encoding="utf-8")) for file in files)
         task_ids = [task.id for task in settings.tasks]
-        remarks = write_class_reports(out, filter(None, results), uploads, task_ids, worksheet)
+        remarks = write_class_reports(out, results, uploads, task_ids, worksheet)
     reused = sum(summary.reused for summary in summaries)
     review = sum(summary.needs_review for summary in summaries)
     return [
@@ -82,14 +83,12 @@ def _grade_all(judge: Judge, uploads: Sequence[Upload], out: Path, jobs: int) ->
 
     def grade(upload: Upload) -> _Summary:
         submission = upload.read(outline, judge.settings.modules)
-        result = _stored(out, upload.student)
-        reused = result is not None and result.fingerprint == judge.fingerprint(submission)
-        if result is None or not reused:
-            result = judge.grade(submission)
+        earlier = stored_result(path := _result_file(out, upload))
+        result = judge.grade(submission, earlier)
         page = feedback_page(result, submission.sources)
         write_atomically(out / "feedback" / f"{upload.student}.html", page)
-        if not reused:
-            write_atomically(out / "results" / f"{upload.student}.json", result.to_json())
+        if not (reused := result is earlier):
+            write_atomically(path, result.to_json())
         return _Summary(result.status == "needs_review", reused)
 
     with concurrent.futures.ThreadPoolExecutor(jobs) as pool:
@@ -103,8 +102,5 @@ def _grade_all(judge: Judge, uploads: Sequence[Upload], out: Path, jobs: int) ->
             raise
 
 
-def _stored(out: Path, student: str) -> Result | None:
-    try:
-        return Result.from_json((out / "results" / f"{student}.json").read_text(encoding="utf-8"))
-    except (FileNotFoundError, ValueError):
-        return None
+def _result_file(out: Path, upload: Upload) -> Path:
+    return out / "results" / f"{upload.student}.json"

@@ -190,7 +190,9 @@ def _record(task: Task) -> bytes:
     # A case's `expected` may be a key, which is shaped unlike an answer.
     answer = cases.output_of(curriculum.reference(task), public[0]) if task.properties else None
     with warnings.catch_warnings(action="ignore"):  # the mistakes run now, and some warn
-        return Recording(curriculum.parameters(task), _axes(answer), public, mistakes).to_bytes()
+        return Recording(
+            list(curriculum.parameters(task)), _axes(answer), public, mistakes
+        ).to_bytes()
 
 
 def _axes(value: Plain) -> Axes:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 from eigencheck.verdict import Status
@@ -63,6 +64,14 @@ class Result:
             return cls(**{**record, "tasks": [_task(task) for task in record["tasks"]]})
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError("it is no eigenlings result") from error
+
+
+def stored_result(path: Path) -> Result | None:
+    """None where there is none that can be used. The submission is then graded again."""
+    try:
+        return Result.from_json(path.read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):
+        return None
 
 
 def _task(record: dict[str, Any]) -> TaskResult:

@@ -92,7 +92,7 @@ def _numbers(
     if not isinstance(entries, dict):
         raise UsageError(f"{section} must be a section: write [{section}] above its entries")
     # Without quotes, TOML reads module.function as a table within the table.
-    numbers = {}
+    numbers: dict[str, Any] = {}
     for key, value in entries.items():
         inner = value if isinstance(value, dict) else {"": value}
         numbers |= {f"{key}.{name}".rstrip("."): number for name, number in inner.items()}

@@ -4,7 +4,7 @@ import ast
 import textwrap
 
 from eigencheck.task import CALLS_PER_TASK, Task
-from eigenlings import curriculum, layout
+from eigenlings import curriculum
 
 # The footer's own change to the path comes too late for an import at the top of the file.
 HEADER = """\
@@ -41,12 +41,13 @@ def introduction(module: str) -> str:
         f"Time limits, in CPU seconds: {usual:g} for one call{longer}. "
         f"All of a function's checks together may take {CALLS_PER_TASK} times that."
     )
-    return f"{ast.get_docstring(ast.parse(_solution(module)))}\n\n{textwrap.fill(limits, 99)}"
+    docstring = ast.get_docstring(ast.parse(curriculum.solution_text(module)))
+    return f"{docstring}\n\n{textwrap.fill(limits, 99)}"
 
 
 def stub(task: Task) -> str:
     """The function's signature and docstring, and a body that says that it is missing."""
-    text = _solution(task.module)
+    text = curriculum.solution_text(task.module)
     function = next(
         node
         for node in ast.parse(text).body
@@ -54,7 +55,3 @@ def stub(task: Task) -> str:
     )
     head = text.splitlines()[function.lineno - 1 : function.body[0].end_lineno]
     return "\n".join([*head, f'    raise NotImplementedError("{task.function}")', ""])
-
-
-def _solution(module: str) -> str:
-    return (layout.SOLUTIONS / f"{module}.py").read_text(encoding="utf-8")

@@ -23,7 +23,7 @@ from eigenlings import curriculum, generated
 
 SEED = 1
 # nbgrader's cost for a student does not depend on the class's size, so it gets a small class.
-RIVAL_CLASS = 11
+RIVAL_CLASS = 7
 
 
 def make_class(count, flawed):
@@ -65,7 +65,7 @@ class Benchmark:
         for name, students in self.classes.items():
             write_class(folder / name, students)
             rivals.stock_course(folder / f"stock {name}", students[:RIVAL_CLASS], self.checks)
-            kit_course(folder / f"kit {name}", students[: 2 * RIVAL_CLASS])
+            kit_course(folder / f"kit {name}", students[: 3 * RIVAL_CLASS])
 
     def note(self, measure, value):
         self.figures[measure].append(value)
@@ -77,9 +77,11 @@ class Benchmark:
     def against_rivals(self, name):
         students = self.classes[name]
         stock = rivals.autograde_seconds(self.folder / f"stock {name}", "ps")
+        # On both sides of the run, as a shared machine's speed drifts.
+        floor = floor_seconds(students[::4], SEED) / 2
         ours, out = self.grade(self.folder / name)
+        floor += floor_seconds(students[2::4], SEED) / 2
         kit = rivals.autograde_seconds(self.folder / f"kit {name}", "eigenlings")
-        floor = floor_seconds(students[:20], SEED)
         self.note(f"{name}: stock nbgrader, seconds a student", stock)
         self.note(f"{name}: grade, seconds a student", ours.seconds / self.size)
         self.note(f"{name}: floor, CPU seconds a student", floor)

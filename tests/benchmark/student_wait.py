@@ -7,14 +7,14 @@ import time
 from measuring import ENVIRONMENT, cost_of
 from rivals import stock_notebook, write_notebook
 
-from eigenlings import generated
+from eigenlings import curriculum, generated
 
 EX1 = "ex1_helmet_eigen"
 
 
 def waits(folder, checks):
     """Seconds for `nbgrader validate` on a stock notebook, for pytest, and for watch mode."""
-    handout, right = folder / "handout", generated.solution_text(EX1)
+    handout, right = folder / "handout", curriculum.solution_text(EX1)
     cost_of("eigenlings", "handout", handout)
     exercise = handout / "exercises" / f"{EX1}.py"
     exercise.write_text(right)

@@ -12,10 +12,10 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from nbgrader.apps import nbgraderapp
 
-from eigenlings import generated
+from eigenlings import curriculum, generated
 
 EX1, EX2 = "ex1_helmet_eigen", "ex2_explained_variance"
-SOLVED = {module: generated.solution_text(module) for module in (EX1, EX2)}
+SOLVED = {module: curriculum.solution_text(module) for module in (EX1, EX2)}
 NOTEBOOK = "eigenlings.ipynb"
 
 # Importing nbgrader takes seconds. Each command is a fork of a process that has done only that.

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from answer_texts import EX1, EX2, eigenlings
 
-from eigenlings import curriculum, generated, layout, skeletons
+from eigenlings import curriculum, layout, skeletons
 from eigenlings.audit import declarations, leaks, mutants, sweep
 from eigenlings.settings import Settings
 
@@ -33,7 +33,7 @@ def test_a_stale_skeleton_is_found(tmp_path, monkeypatch):
 @pytest.mark.parametrize("module", curriculum.all_modules())
 def test_a_leak_is_found(module):
     assert leaks.leaks_in({"skeleton.py": skeletons.skeleton(module).encode()}) == []
-    assert leaks.leaks_in({"notes.md": generated.solution_text(module).encode()})
+    assert leaks.leaks_in({"notes.md": curriculum.solution_text(module).encode()})
     assert leaks.leaks_in({"notes.md": (layout.MISTAKES / f"{module}.py").read_bytes()})
 
 
@@ -51,7 +51,7 @@ def test_unfair_or_lucky_marks_are_found(mistake, marks, says):
 
 
 def test_a_surviving_mutant_is_found(monkeypatch):
-    text = generated.solution_text(EX2)
+    text = curriculum.solution_text(EX2)
     caught = mutants.Mutant(EX2, "kaiser_count", ">= 1", text.replace("es > 1", "es >= 1"))
     unchanged = mutants.Mutant(EX2, "kaiser_count", "no change", text)
     assert caught.text in [mutant.text for mutant in mutants._mutants(EX2)]

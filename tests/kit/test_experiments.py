@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 from eigencheck.experiment import Lab, show_after
 from eigencheck.part import Part, PartError, written_part
 from eigenlings import curriculum, layout, skeletons
-from eigenlings.generated import module_text, solution_text
+from eigenlings.curriculum import solution_text
+from eigenlings.generated import module_text
 
 PICTURES = {
     "ex1": ["helmet_axes"],

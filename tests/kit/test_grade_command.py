@@ -16,7 +16,7 @@ import pytest
 from answer_texts import EX1, EX2, eigenlings, redefined
 from troubled_answers import TROUBLES
 
-from eigenlings import atomic, cli, generated, layout, skeletons
+from eigenlings import atomic, cli, curriculum, generated, layout, skeletons
 from eigenlings.judge import Judge, digest, launchers
 from eigenlings.results import Result
 from eigenlings.settings import Limits, Settings
@@ -28,7 +28,7 @@ PART = ("--modules", "ex1,ex2")
 @pytest.fixture(scope="module")
 def submissions(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    right = {module: generated.solution_text(module) for module in (EX1, EX2)}
+    right = {module: curriculum.solution_text(module) for module in (EX1, EX2)}
     generated.write_student(folder / "right", right)
     generated.write_student(folder / "half", {**right, EX1: skeletons.skeleton(EX1)})
     generated.write_student(folder / "untouched", {m: skeletons.skeleton(m) for m in right})
@@ -81,7 +81,7 @@ def test_a_regrade_runs_only_what_changed_or_timed_out(submissions, tmp_path):
 
     assert "unchanged" not in regrade()
     seed = (out / "seed.txt").read_text()
-    generated.write_student(copy / "half", {EX1: generated.solution_text(EX1)})
+    generated.write_student(copy / "half", {EX1: curriculum.solution_text(EX1)})
     assert "(15 unchanged" in regrade()
     assert results(out)["half"]["points"] == 19
     assert (out / "seed.txt").read_text() == seed and int(seed) > 2**64

@@ -12,7 +12,8 @@ from trespassers import trespassers
 from troubled_answers import HERE, TASK, TROUBLES, before, inside
 
 from eigenlings import curriculum
-from eigenlings.generated import solution_text, write_student
+from eigenlings.curriculum import solution_text
+from eigenlings.generated import write_student
 
 RIGHT = {module: solution_text(module) for module in (EX1, EX2)}
 SETTINGS = 'modules = ["ex1", "ex2"]\n[limits]\ntime_factor = 0.3\n'

@@ -4,7 +4,8 @@ import pytest
 from answer_texts import EX1, EX2, EX3, EX4, EX7, EX8, redefined
 
 from eigenlings import cases, curriculum
-from eigenlings.generated import module_text, solution_text
+from eigenlings.curriculum import solution_text
+from eigenlings.generated import module_text
 
 ZERO_VECTOR = """
     def eigenvectors_2x2(S):

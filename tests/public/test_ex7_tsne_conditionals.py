@@ -72,7 +72,7 @@ def distances_and_perplexity(rng: np.random.Generator, size: float) -> Args:
 
 
 def points_and_perplexity(rng: np.random.Generator, size: float) -> Args:
-    n = between(20, 28, size)
+    n = between(20, 28, size**4)
     return cloud(rng, n).round(2), perplexity_for(rng, n)
 
 
@@ -199,8 +199,7 @@ joint_probabilities = Task(
     answer=Joint(),
     by_hand=BY_HAND,
     needs=[conditional_probabilities.id, perplexity_of.id, sigma_for_perplexity.id],
-    cases=5,
-    seconds=5,
+    seconds=12,
     hints=[
         "First build the n x n table of conditionals, a row for each point. Your earlier "
         "functions do the work of one row.",

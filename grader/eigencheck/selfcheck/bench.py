@@ -14,9 +14,7 @@ from eigencheck.selfcheck.limit import Limit
 from eigencheck.selfcheck.report import titled, wrap
 from eigencheck.statements import Statement
 from eigencheck.task import Task
-from eigencheck.work import Source, Work
-
-STATEMENT_SECONDS = 5
+from eigencheck.work import STATEMENT_SECONDS, Source, Work
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def check(modules: list[str]) -> Finding:
         return Finding("declarations", problems)
     tasks = curriculum.tasks_in(modules)
     for module in modules:
-        solved = re.findall(r"^def ([a-zA-Z]\w*)", generated.solution_text(module), re.MULTILINE)
+        solved = re.findall(r"^def ([a-zA-Z]\w*)", curriculum.solution_text(module), re.MULTILINE)
         declared = [task.id for task in curriculum.tasks_of(module)]
         if declared != [f"{module}.{function}" for function in solved]:
             problems.append(f"{module}: the solution has {solved}, but the tasks are {declared}")

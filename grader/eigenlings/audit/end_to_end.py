@@ -42,7 +42,7 @@ def check(settings: Settings) -> Finding:
 def _expectations(settings: Settings) -> Iterator[Expectation]:
     modules, tasks = settings.modules, settings.tasks
     passed = {task.id: "passed" for task in tasks}
-    solutions = {module: generated.solution_text(module) for module in curriculum.all_modules()}
+    solutions = {module: curriculum.solution_text(module) for module in curriculum.all_modules()}
     yield "the solutions", solutions, passed
     untouched = {module: skeletons.skeleton(module) for module in modules}
     yield "the skeletons", untouched, dict.fromkeys(passed, "missing")

@@ -10,7 +10,7 @@ from functools import partial
 
 from tqdm import tqdm
 
-from eigenlings import generated, layout
+from eigenlings import curriculum, generated, layout
 from eigenlings.audit.finding import Finding
 from eigenlings.judge import Judge
 from eigenlings.settings import Settings
@@ -73,7 +73,7 @@ def _mutants(module: str) -> Iterator[Mutant]:
     from cosmic_ray import plugins
     from cosmic_ray.mutating import mutate_code
 
-    text = generated.solution_text(module)
+    text = curriculum.solution_text(module)
     operators = [plugins.get_operator(name) for name in plugins.operator_names()]
     for function in ast.parse(text).body:
         if not isinstance(function, ast.FunctionDef):

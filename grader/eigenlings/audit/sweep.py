@@ -109,7 +109,7 @@ def _run(work: Work, task: Task, batch: Sequence[Case]) -> list[Outcome]:
 def _specimens(task: Task) -> list[Specimen]:
     module = task.module
     rights = {f"the {style} variant": t for style, t in generated.variant_styles().items()}
-    rights["the solution"] = {module: generated.solution_text(module)}
+    rights["the solution"] = {module: curriculum.solution_text(module)}
     specimens = [
         Specimen(label, Work(generated.as_sources(texts)), None)
         for label, texts in rights.items()

@@ -29,7 +29,7 @@ from eigenlings.errors import KitError, UsageError
 from eigenlings.intake import read_folder
 from eigenlings.judge import Judge
 from eigenlings.printable import listed, one_line
-from eigenlings.results import Result
+from eigenlings.results import stored_result
 from eigenlings.seed import stored_seed
 from eigenlings.settings import FILE_NAME
 from eigenlings.submission import Submission
@@ -121,9 +121,8 @@ def _grade(
         return unmarked(f"It was not collected from the exchange: {cause}.")
     try:
         submission = read_folder(folder, student, curriculum.outline(), judge.settings.modules)
-        result = None if converter.force else _stored(course.result_file(student))
-        if result is None or result.fingerprint != judge.fingerprint(submission):
-            result = judge.grade(submission)
+        earlier = None if converter.force else stored_result(course.result_file(student))
+        result = judge.grade(submission, earlier)
         answers = written_answers(folder, list(released.values()))
         return Marked(released, result, submission.sources, answers)
     except KitError as error:
@@ -131,13 +130,6 @@ def _grade(
     except Exception:
         converter.log.exception("Could not grade %a", student)
     return unmarked(GRADER_FAILED)
-
-
-def _stored(path: Path) -> Result | None:
-    try:
-        return Result.from_json(path.read_text(encoding="utf-8"))
-    except (FileNotFoundError, ValueError):
-        return None
 
 
 def _write_folder(course: Course, converter: Autograde, marked: Marked) -> None:

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from eigenlings import layout, wire
+from eigenlings.curriculum import solution_text
 from eigenlings.errors import KitError
 from eigenlings.judge.case_bank import CaseBank
 from eigenlings.judge.connection import Connection
@@ -70,19 +71,18 @@ class Judge:
         for worker in workers:
             worker.watchdog.stop()
 
-    def fingerprint(self, submission: Submission) -> str:
-        """A stored result with this fingerprint is the one that `grade` would give."""
-        return fingerprint(self._digest, submission)
-
-    def grade(self, submission: Submission) -> Result:
-        """Safe to call from several threads at once."""
+    def grade(self, submission: Submission, earlier: Result | None = None) -> Result:
+        """`earlier` itself is returned if nothing has changed since. Safe in several threads."""
+        current = fingerprint(self._digest, submission)
+        if earlier and earlier.fingerprint == current:
+            return earlier
         if submission.review_reason:
             return self._unread(submission)
         with self.runner(submission) as runner:
             result = Marking(submission, self.settings, runner, self._banks.__getitem__).result()
         self._refuse_if_closed()
         repeatable = not runner.unrepeatable and all(t.status != "timeout" for t in result.tasks)
-        return replace(result, fingerprint=self.fingerprint(submission) if repeatable else None)
+        return replace(result, fingerprint=current if repeatable else None)
 
     def runner(self, submission: Submission) -> "contextlib.closing[Runner]":
         """Calls the submission's functions, in workers."""
@@ -107,7 +107,9 @@ class Judge:
             return PlainLauncher(self._home)
         if sys.platform != "linux":
             raise NoSandbox("it needs Linux")
-        return SandboxLauncher(self._home, [self._home, *self._private], self.settings.limits)
+        likely = mentioned_in(map(solution_text, self.settings.modules))
+        private = [self._home, *self._private]
+        return SandboxLauncher(self._home, private, self.settings.limits, likely)
 
     def _test_sandbox(self) -> None:
         canary = self._home / "canary"

@@ -67,12 +67,15 @@ class PlainLauncher:
 
 
 class SandboxLauncher:
-    def __init__(self, home: Path, private: Sequence[Path], limits: Limits) -> None:
+    def __init__(
+        self, home: Path, private: Sequence[Path], limits: Limits, libraries: Sequence[str]
+    ) -> None:
+        """The server loads `libraries` at once, while the judge goes on with its own start."""
         self._lock = threading.Lock()
         self._errors = tempfile.TemporaryFile(dir=home)  # noqa: SIM115
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         paths = [os.fsencode(path.resolve()) for path in private]
-        self._control.send(wire.pack([paths, limits.memory_mb, limits.disk_mb]))
+        self._control.send(wire.pack([paths, limits.memory_mb, limits.disk_mb, list(libraries)]))
         with theirs:
             self._server = subprocess.Popen(
                 [sys.executable, "-P", "-m", "eigenlings.worker.fork_server"],
@@ -126,4 +129,7 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONUTF8": "1",
         "MPLBACKEND": "Agg",
         "JOBLIB_MULTIPROCESSING": "0",
+        # glibc would hand each freed array back to the kernel, and fault the next one in afresh.
+        "MALLOC_MMAP_THRESHOLD_": str(2**24),
+        "MALLOC_TRIM_THRESHOLD_": str(2**25),
     }

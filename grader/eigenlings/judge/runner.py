@@ -5,16 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 
 from eigencheck.case import Case, Fault, Outcome
+from eigencheck.plain import Plain
 from eigencheck.task import CALLS_PER_TASK, Task
-from eigencheck.work import Source
+from eigencheck.work import STATEMENT_SECONDS, Source
 from eigenlings import curriculum, wire
 from eigenlings.judge import stand_ins
 from eigenlings.judge.connection import Connection
 from eigenlings.judge.replies import read_fault, read_plain
 from eigenlings.judge.watchdog import Allowance
 from eigenlings.settings import Limits
-
-STATEMENT_SECONDS = 5
 
 Place = tuple[str, int]
 
@@ -27,6 +26,7 @@ class Attempt:
     allowance: Allowance
     helped: Sequence[Task] = ()
     asked: set[str] = field(default_factory=set)
+    last_arguments: dict[int, Plain] = field(default_factory=dict)
 
 
 class Runner:
@@ -53,7 +53,7 @@ class Runner:
 
     def load(self, module: str, helped: Sequence[Task] = ()) -> list[Fault] | Fault:
         """The top-level statements that were skipped, or why the module cannot be loaded."""
-        parameters = {task.id: curriculum.parameters(task) for task in helped}
+        parameters = {task.id: list(curriculum.parameters(task)) for task in helped}
         while self.allowance.seconds > 0:
             places: list[Place] = []
             try:
@@ -146,8 +146,11 @@ class Runner:
             raise wire.Garbled
         attempt.asked.add(name)
         started = time.thread_time()
+        last = attempt.last_arguments
+        plain = [last.get(at) if new is True else read_plain(new) for at, new in enumerate(args)]
+        attempt.last_arguments = dict(enumerate(plain))
         with worker.watchdog.timing():
-            reply = stand_ins.answer(task, [read_plain(argument) for argument in args])
+            reply = stand_ins.answer(task, plain)
         worker.watchdog.charge(time.thread_time() - started)
         worker.send(*reply)
 

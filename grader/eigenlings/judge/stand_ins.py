@@ -1,13 +1,14 @@
 """Answer a worker's call of a prerequisite with the reference, which stays in the judge."""
 
 import inspect
+import operator
 from typing import Any
 
 import numpy as np
 
 from eigencheck.plain import Plain
 from eigencheck.task import Task
-from eigenlings.curriculum import reference
+from eigenlings.curriculum import parameters, reference
 
 # Larger numbers can overflow on the way to LAPACK, which may then never return.
 _LARGEST_NUMBER = 1e100
@@ -15,12 +16,10 @@ _LARGEST_NUMBER = 1e100
 
 def answer(task: Task, args: list[Plain]) -> tuple[str | None, Any]:
     """The pair (None, value), or (why the call is refused, None)."""
-    function = reference(task)
-    parameters = inspect.signature(function).parameters.values()
     try:
-        checked = list(map(_checked, args, task.largest, parameters))
+        checked = list(map(_checked, args, task.largest, parameters(task).values()))
         with np.errstate(all="ignore"):
-            return None, function(*checked)
+            return None, reference(task)(*checked)
     except Exception as error:
         # The reference's own words could quote its source.
         detail = f": {error}" if isinstance(error, _Refused) else ""
@@ -36,10 +35,10 @@ def _checked(value: Plain, largest: tuple[int, ...], parameter: inspect.Paramete
         raise _Refused(f"{parameter.name} is not made of real numbers")
     if len(largest) < 2 and value.size == max(value.shape, default=1):
         value = value.reshape(-1) if largest else value.squeeze()
-    if value.ndim != len(largest) or any(np.greater(value.shape, largest)):
+    if value.ndim != len(largest) or any(map(operator.gt, value.shape, largest)):
         raise _Refused(f"the shape of {parameter.name} must fit within {largest}")
     # A vector may hold infinity, as a point's distance from itself often does.
-    if value.ndim > 1 and not np.abs(value).max() < _LARGEST_NUMBER:
+    if value.ndim > 1 and not -_LARGEST_NUMBER < value.min() <= value.max() < _LARGEST_NUMBER:
         raise _Refused(f"{parameter.name} is not finite")
     if value.ndim == 0:
         return int(value) if parameter.annotation is int else float(value)

@@ -25,18 +25,16 @@ MAX_REQUEST = 2**16
 
 def main() -> None:
     control = socket.socket(fileno=0)
-    private, memory_mb, disk_mb = wire.unpack(control.recv(MAX_REQUEST))
+    private, memory_mb, disk_mb, libraries = wire.unpack(control.recv(MAX_REQUEST))
     confinement = Confinement([Path(os.fsdecode(path)) for path in private], memory_mb, disk_mb)
     server = os.getpid()
+    _preload(libraries)
     while True:
         request, streams, _, _ = socket.recv_fds(control, MAX_REQUEST, 3)
         if not request:
             break
         scratch, libraries = wire.unpack(request)
-        for library in libraries:
-            preload(library)
-        # The collector would otherwise touch, and so copy, every page in each fork.
-        gc.freeze()
+        _preload(libraries)
         if os.fork() == 0:
             control.detach()
             _become_worker(streams, os.fsdecode(scratch), confinement, server)
@@ -45,6 +43,15 @@ def main() -> None:
         _reap()
     _reap()
     os._exit(0)
+
+
+def _preload(libraries: list[str]) -> None:
+    gc.disable()
+    for library in libraries:
+        preload(library)
+    # The collector would otherwise touch, and so copy, every page in each fork.
+    gc.freeze()
+    gc.enable()
 
 
 def _become_worker(

@@ -19,7 +19,7 @@ import numpy as np
 
 from eigencheck.by_hand import Ban
 from eigencheck.case import Fault
-from eigencheck.plain import to_plain
+from eigencheck.plain import Plain, to_plain
 from eigencheck.work import Source
 from eigenlings import wire
 from eigenlings.worker.supervised_work import Place, SupervisedWork
@@ -34,6 +34,7 @@ class Server:
         self._replies = os.fdopen(os.dup(1), "wb", buffering=2**16)
         self._asking = threading.Lock()
         self._sources: dict[str, Source] = {}
+        self._last_asked: dict[tuple[str, int], Plain] = {}
         self._own_work: SupervisedWork | None = None
         self._work: SupervisedWork
 
@@ -69,7 +70,7 @@ class Server:
         outcomes = self._work.call_each(
             module, function, wire.unpack(calls), [Ban(*ban) for ban in bans]
         )
-        flushed = time.monotonic()
+        flushed, self._last_asked = time.monotonic(), {}
         with self._work.importable():
             for outcome in outcomes:
                 fault = outcome.fault
@@ -87,7 +88,13 @@ class Server:
 
     def _ask(self, task: str, args: Sequence[Any]) -> Any:
         with self._asking:
-            self._send("ask", task, [to_plain(argument) for argument in args])
+            # A descent passes the same large P at every step: True stands for "as last time".
+            plain, last = list(map(to_plain, args)), self._last_asked
+            self._last_asked = {(task, index): value for index, value in enumerate(plain)}
+            repeated = [_equal(value, last.get(key)) for key, value in self._last_asked.items()]
+            self._send(
+                "ask", task, [same or new for same, new in zip(repeated, plain, strict=True)]
+            )
             refusal, value = wire.receive(self._requests)
         if refusal:
             raise ValueError(refusal)
@@ -141,6 +148,10 @@ def _start_clean() -> None:
     np.random.seed(0)
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+def _equal(new: Plain, old: Plain) -> bool:
+    return isinstance(new, np.ndarray) and isinstance(old, np.ndarray) and np.array_equal(new, old)
 
 
 def _writable(value: Any) -> Any:
