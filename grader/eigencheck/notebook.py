@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import functools
 import linecache
+import os
 import sys
 import traceback
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ def check(task_id: str, max_points: float | None = None) -> float:
 
     It checks the function that the notebook has defined, or else the one in the module's file.
     """
-    namespace = sys._getframe(1).f_globals
+    namespace, errors = sys._getframe(1).f_globals, sys.stderr
     # nbgrader gives a cell that raises, or writes to stderr, nothing.
     with contextlib.redirect_stderr(sys.stdout):
         try:
@@ -41,7 +42,10 @@ def check(task_id: str, max_points: float | None = None) -> float:
             earned = report.earned(out_of)
             verdict = f"{task.function}: {report.label} ({tally(earned, out_of, [report])})"
             details = "" if report.label == "not started" else report.details()
-            _say(verdict, details, *report.module_notes)
+            # `nbgrader validate` shows a failing cell's stderr, and nothing else of it.
+            failing = "NBGRADER_VALIDATING" in os.environ and report.status != "passed"
+            with contextlib.redirect_stdout(errors if failing else sys.stdout):
+                _say(verdict, details, *report.module_notes)
             return earned
         except HandoutError as error:
             _say(str(error))

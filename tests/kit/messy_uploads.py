@@ -11,6 +11,7 @@ from pathlib import Path
 
 from eigenlings import curriculum
 from eigenlings.intake import limits
+from eigenlings.skeletons import skeleton
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,7 @@ def cases(texts):
         "unrecognisable": ({"essay.docx": b"PK", "x.py": "print(1)"}, review("essay.docx")),
         "only-checkpoints": ({f".ipynb_checkpoints/{name}": a}, review("recognisable")),
         "one-as-pdf": ({name: a, f"{second}.pdf": b"%PDF"}, review(f"{second}.pdf")),
+        "skeleton-and-pdf": ({name: skeleton(first), "ex1.pdf": b"%PDF"}, review("ex1.pdf")),
         "rest-as-rar": ({name: a, "rest.rar": b"Rar!"}, review("rest.rar")),
         name: (a, review("no student's folder")),
         "climbing.zip": (zipped({name: a, f"../{other}": b}), review("leads outside")),

@@ -144,7 +144,7 @@ def test_a_student_without_the_kit_goes_from_fetch_to_feedback(course, tmp_path)
     for module in SOLVED:
         courses.write_in(home / "eigenlings" / NOTEBOOK, f"written-{module}", ANSWER)
     validation = student("validate", f"eigenlings/{NOTEBOOK}")
-    assert "FAILED ON 1 CELL" in validation and "kaiser_count" in validation
+    assert "FAILED ON 1 CELL" in validation and "kaiser_count: wrong" in validation
     student("submit", "eigenlings", "--student=s017")
     for command in ("collect", "autograde", "generate_feedback", "release_feedback"):
         nbgrader(course, command, "eigenlings")

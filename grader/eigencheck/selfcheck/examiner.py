@@ -51,8 +51,7 @@ class Examiner:
             self._bench.load(task.module)
             report = self._examine(task, debug)
             not_started = explain(Fault("missing", task.function), task)
-            own_fault = report.mistake == NOT_BY_HAND or report.message == not_started
-            if report.status != "passed" and not own_fault:
+            if report.status != "passed" and report.message != not_started:
                 report = self._with_prerequisites(task, report)
             self._reports[task.id] = report
         return self._reports[task.id]

@@ -49,7 +49,13 @@ class Choice:
                 self.notes.append(f"{refusal} That module is not graded here.")
         self.recognised = bool(self.sources) or any(c.named or c.shares for c in self._clues)
         if self.recognised:
-            self._account_for([module for module in wanted if module not in self.sources])
+            self._account_for([m for m in wanted if self._is_unwritten(m, outline[m])])
+
+    def _is_unwritten(self, module: str, functions: Sequence[str]) -> bool:
+        """Whether it is absent, or the untouched skeleton."""
+        source = self.sources.get(module)
+        stubs = (f'raise NotImplementedError("{function}")' for function in functions)
+        return source is None or all(stub in source.text for stub in stubs)
 
     def _include(self, module: str) -> None:
         """Add a module and all that it imports, or nothing of them."""
