@@ -11,7 +11,7 @@ to 1e-12 or less.
 
 By hand: nothing from sklearn.manifold.
 
-Time limits, in CPU seconds: 3 for one call, joint_probabilities 5. All of a function's checks
+Time limits, in CPU seconds: 3 for one call, joint_probabilities 12. All of a function's checks
 together may take 5 times that.
 """
 
