@@ -103,4 +103,3 @@ def _draw_band(axes: "Axes", scores: np.ndarray) -> None:
     low, high = (summary.mean + sign * np.sqrt(summary.variance) for sign in (-1, 1))
     axes.plot(KS, summary.mean, "o-", color=BLUE, label="mean of the folds")
     axes.fill_between(KS, low, high, color=BLUE, alpha=0.2, linewidth=0, label="± 1 SD")
-    axes.axhline(low[summary.mean.argmax()], color="black", ls=":", label="best mean less its SD")

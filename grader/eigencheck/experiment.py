@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from eigencheck.part import PartError, one_line, written_part
-from eigencheck.task import declared_tasks, import_file
+from eigencheck.part import PartError, summary_of, written_part
+from eigencheck.task import declared_tasks, import_file, short_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -89,10 +89,10 @@ class Lab:
         except PartError as error:
             return str(error)
         except ImportError as error:
-            return f"{one_line(error)}. Install what pyproject.toml lists."
+            return f"{summary_of(error)}. Install what pyproject.toml lists."
         except Exception as error:
             used = ", ".join(experiment.needs)
-            return f"it could not go on with the results of {used} ({one_line(error)})."
+            return f"it could not go on with the results of {used} ({summary_of(error)})."
         return None
 
     def _show(self, figure: "Figure", name: str) -> None:
@@ -102,7 +102,7 @@ class Lab:
             from IPython.display import Image, display
 
             display(Image(picture.getvalue()))
-        path = self.root / "figures" / f"{self.module.partition('_')[0]}_{name}.png"
+        path = self.root / "figures" / f"{short_name(self.module)}_{name}.png"
         try:
             path.parent.mkdir(exist_ok=True)
             path.write_bytes(picture.getvalue())
@@ -123,7 +123,7 @@ def show_after(module: str, function: str, namespace: Mapping[str, Any]) -> None
             order = lab.functions()
             due = [one for one in lab.experiments() if max(one.needs, key=order.index) == function]
         except Exception as error:
-            print(f"The experiments could not be loaded from {root} ({one_line(error)}).")
+            print(f"The experiments could not be loaded from {root} ({summary_of(error)}).")
             return
         for one in due:
             lab.run(one)

@@ -87,7 +87,7 @@ class Part:
             unwritten = traceback.extract_tb(error.__traceback__)[-1].name
             caller = "" if unwritten == self.name else f"{self.name} needs it: "
             return f"{caller}{unwritten} is not written yet ({place})."
-        return f"{self.name} raised {one_line(error)} ({place})."
+        return f"{self.name} raised {summary_of(error)} ({place})."
 
     def _place(self, error: BaseException | None = None) -> str:
         """The student's last line that `error` passed through, or else the function's first."""
@@ -117,7 +117,7 @@ def earlier_part(module: str, name: str) -> Part | None:
         return None
 
 
-def one_line(error: BaseException) -> str:
+def summary_of(error: BaseException) -> str:
     text = textwrap.shorten(f"{type(error).__name__}: {error}", 200, placeholder=" ...")
     return text.rstrip(":").encode("ascii", "backslashreplace").decode()
 

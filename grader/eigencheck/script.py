@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eigencheck.experiment import Lab
-from eigencheck.task import declared_modules
+from eigencheck.task import declared_modules, short_name
 
 
 def main(namespace: Mapping[str, Any]) -> None:
@@ -34,8 +34,8 @@ def main(namespace: Mapping[str, Any]) -> None:
     except KeyboardInterrupt as stop:
         print("\nInterrupted.", *getattr(stop, "__notes__", []))
         raise SystemExit(130) from None
-    short_name = lab.module.partition("_")[0]
-    print(f"\nThis shows what your code does. To learn if it is right: pytest -k {short_name}")
+    name = short_name(lab.module)
+    print(f"\nThis shows what your code does. To learn if it is right: pytest -k {name}")
 
 
 def _lab_for(file: Path, namespace: Mapping[str, Any]) -> Lab | None:

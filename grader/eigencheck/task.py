@@ -44,7 +44,6 @@ class Task:
     largest: Sequence[tuple[int, ...]] = ()
     seconds: float = 3
     cases: int = 25
-    edge_cases: int = 4
     properties: list[Property] = field(default_factory=list)
     symptoms: dict[str, Symptom] = field(default_factory=dict)
 
@@ -88,10 +87,14 @@ def between(smallest: int, largest: int, size: float) -> int:
     return round(smallest + size * (largest - smallest))
 
 
+def short_name(module: str) -> str:
+    return module.partition("_")[0]
+
+
 def declared_modules(public: Path) -> list[str]:
     """The modules that have checks in the folder `public`, with ex10 after ex9."""
     names = [path.stem.removeprefix("test_") for path in public.glob("test_*.py")]
-    return sorted(names, key=lambda name: (len(name.partition("_")[0]), name))
+    return sorted(names, key=lambda name: (len(short_name(name)), name))
 
 
 def declared_tasks(public: Path, module: str) -> list[Task]:

@@ -75,6 +75,10 @@ def assess(
     )
 
 
+def points_earned(share: float, worth: float) -> float:
+    return worth if share == 1 else min(round(worth * share, 2), worth)
+
+
 def is_right(task: Task, trial: Trial) -> bool:
     case, outcome = trial
     return outcome.fault is None and task.answer.accepts(case, outcome.value)

@@ -174,7 +174,7 @@ class Work:
             assert statement.error is not None
             fault = Fault("syntax", "", statement.error.msg, module, statement.error.lineno or 0)
         else:
-            self._imported_later |= _names_in(statement.code)
+            self._imported_later |= names_in(statement.code)
             try:
                 with self.running(module, statement) as fault:
                     if fault is None:
@@ -219,8 +219,8 @@ def _star_import(lost: Mapping[str, Fault]) -> Fault | None:
     return fault if fault and fault.kind == "lacks" else None
 
 
-def _names_in(code: CodeType) -> set[str]:
-    inner = (_names_in(const) for const in code.co_consts if isinstance(const, CodeType))
+def names_in(code: CodeType) -> set[str]:
+    inner = (names_in(const) for const in code.co_consts if isinstance(const, CodeType))
     return {name.removeprefix(f"{PACKAGE}.") for name in code.co_names}.union(*inner)
 
 

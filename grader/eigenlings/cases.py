@@ -18,6 +18,7 @@ from eigenlings.errors import KitError
 from eigenlings.hidden import Function
 
 PUBLIC_CASES = 14
+EDGE_CASES = 4  # for each edge family
 _MAX_REDRAWS = 200
 
 
@@ -105,7 +106,7 @@ def _draw_arguments(
     drawn = []
     for family in task.families:
         rng = _generator(task, label, family)
-        for size in np.linspace(0, 1, count if family == GENERAL else task.edge_cases) ** skew:
+        for size in np.linspace(0, 1, count if family == GENERAL else EDGE_CASES) ** skew:
             tries = (_arguments(task, family, rng, float(size)) for _ in range(_MAX_REDRAWS))
             args = next((args for args in tries if wire.pack(args) not in avoid), None)
             if args is None:

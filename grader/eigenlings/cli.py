@@ -12,9 +12,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from eigencheck.threads import ONE_THREAD
 from eigenlings.errors import KitError, UsageError
 from eigenlings.printable import one_line
-from eigenlings.threads import ONE_THREAD
 
 INTERRUPTED = 130
 
@@ -138,15 +138,12 @@ def _parser() -> argparse.ArgumentParser:
         option(
             "--format",
             choices=["module", "notebook"],
-            default="module",
-            help="what students write in (default: module)",
+            help="what students write in (default: what DIR has already, or module)",
         )
     for option in (grade, demo):
         option("--out", type=_folder, required=True, metavar="DIR", help="where the results go")
     grade("submissions", type=_folder, metavar="SUBMISSIONS", help="a folder, or a bulk zip")
-    grade(
-        "--seed", type=int, metavar="N", help="draw the cases from N, not the secret DIR/seed.txt"
-    )
+    grade("--seed", type=int, metavar="N", help="the seed from now on (default: a secret one)")
     grade("--jobs", type=_count, metavar="N", help="submissions at once (default: one a core)")
     grade("--settings", type=_folder, metavar="FILE", help="default: ./eigenlings.toml, if any")
     grade(

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Iterable, Mapping
 
-from eigencheck.task import Task, declared_modules, declared_tasks, import_file
+from eigencheck.task import Task, declared_modules, declared_tasks, import_file, short_name
 from eigenlings import layout
 from eigenlings.errors import UsageError
 from eigenlings.hidden import Function, Hidden
@@ -26,10 +26,6 @@ def select_modules(names: Iterable[str] | None) -> list[str]:
         cause = f"there is no module {unknown[0]!r}" if unknown else "no module is named"
         raise UsageError(f"{cause}; choose from {', '.join(map(short_name, modules))}")
     return [module for module in modules if module in {by_name[name] for name in wanted}]
-
-
-def short_name(module: str) -> str:
-    return module.partition("_")[0]
 
 
 @functools.cache

@@ -41,6 +41,12 @@ def variant_styles() -> dict[str, dict[str, str]]:
     }
 
 
+def defines(texts: Mapping[str, str], task: Task) -> bool:
+    """A variant need not answer every task."""
+    definition = rf"^(def {task.function}\(|{task.function} =)"
+    return re.search(definition, texts.get(task.module, ""), re.MULTILINE) is not None
+
+
 def module_text(module: str, changes: Mapping[str, Slip | None]) -> str:
     """The solution, with some functions changed to a slip or, for None, left unwritten."""
     parts = dict(_definitions(layout.SOLUTIONS / f"{module}.py"))

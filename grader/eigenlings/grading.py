@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
+from eigencheck.threads import cores
 from eigenlings import curriculum
 from eigenlings.atomic import write_atomically
 from eigenlings.errors import UsageError
@@ -19,7 +20,6 @@ from eigenlings.reports.feedback import feedback_page
 from eigenlings.results import Result, stored_result
 from eigenlings.seed import stored_seed
 from eigenlings.settings import Settings
-from eigenlings.threads import cores
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ def grade_class(
         results = (Result.from_json(file.read_text(encoding="utf-8")) for file in files)
         task_ids = [task.id for task in settings.tasks]
         remarks = write_class_reports(out, results, uploads, task_ids, worksheet)
+        remarks += _set_aside_others(out, uploads)
     reused = sum(summary.reused for summary in summaries)
     review = sum(summary.needs_review for summary in summaries)
     return [
@@ -100,6 +101,18 @@ def _grade_all(judge: Judge, uploads: Sequence[Upload], out: Path, jobs: int) ->
             pool.shutdown(wait=False, cancel_futures=True)
             judge.interrupt()
             raise
+
+
+def _set_aside_others(out: Path, uploads: Sequence[Upload]) -> list[str]:
+    """The marks of students who are no longer in the class would go stale unseen."""
+    current = {upload.student.casefold() for upload in uploads}
+    files = [*out.glob("results/*.json"), *out.glob("feedback/*.html")]
+    others = [path for path in files if path.stem.casefold() not in current]
+    for path in others:
+        (out / "earlier").mkdir(exist_ok=True)
+        path.replace(out / "earlier" / path.name)
+    told = f"The files of students who are not in this class are now in {out / 'earlier'}"
+    return [told] if others else []
 
 
 def _result_file(out: Path, upload: Upload) -> Path:

@@ -14,7 +14,7 @@ import numpy as np
 from eigencheck.plain import Plain
 from eigencheck.selfcheck.folder import PUBLIC, recording_path, skeleton_path, work_path
 from eigencheck.selfcheck.recording import Axes, Recording
-from eigencheck.task import Task
+from eigencheck.task import Task, short_name
 from eigenlings import cases, curriculum, layout, notebooks, skeletons
 from eigenlings.atomic import write_atomically
 from eigenlings.errors import KitError, UsageError
@@ -34,15 +34,16 @@ class _Plan:
     kept: list[str] = field(default_factory=list)
 
 
-def write_handout(folder: Path, modules: Sequence[str], format: str = "module") -> list[str]:
+def write_handout(folder: Path, modules: Sequence[str], format: str | None = None) -> list[str]:
     """Write or update a handout, and return what to tell the instructor."""
     _refuse_the_kit(folder)
-    other = next(name for name in FORMATS if name != format)
 
     def handed_out(module: str, as_format: str) -> bool:
         return os.path.lexists(folder / skeleton_path(work_path(module, as_format == "notebook")))
 
-    if any(handed_out(module, other) for module in curriculum.all_modules()):
+    other = next((f for f in FORMATS for m in curriculum.all_modules() if handed_out(m, f)), None)
+    format = format or other or "module"
+    if other not in (None, format):
         raise UsageError(
             f"{folder} holds a handout in the {other} format; "
             f"add --format {other}, or choose another folder"
@@ -64,7 +65,7 @@ def handout_files(modules: Sequence[str], format: str = "module") -> dict[str, b
     files |= _copy(layout.EIGENCHECK, "eigencheck", ["**/*.py"], [])
     files |= _copy(layout.PUBLIC, PUBLIC, ["*.py"], [*others, "conftest"])
     files |= _copy(layout.EXPERIMENTS, "experiments", ["*.py"], others)
-    files |= _copy(layout.LESSONS, "lessons", ["**/*.md", "**/*.html", "**/*.png"], others)
+    files |= _copy(layout.LESSONS, "lessons", ["*.md", "*.html"], others)
     return dict(sorted((files | _from_templates(modules, notebook)).items()))
 
 
@@ -165,7 +166,7 @@ def _from_templates(modules: Sequence[str], notebook: bool) -> dict[str, bytes]:
     rows = [
         {
             "name": module,
-            "short": curriculum.short_name(module),
+            "short": short_name(module),
             "file": work_path(module, notebook),
             "topic": skeletons.introduction(module).partition("\n")[0].rstrip("."),
             "tasks": curriculum.tasks_of(module),

@@ -61,8 +61,6 @@ def _notebook(module: str) -> dict[str, Any]:
 
 def _cells(module: str) -> Iterator[Cell]:
     text = (layout.LESSONS / f"{module}.md").read_text(encoding="utf-8")
-    # The lesson's links are relative to its own folder.
-    text = re.sub(r"\]\((?=[\w./-]+\.(?:md|html|png|svg)[#)])", "](lessons/", text)
     lesson, _, question = text.partition(_QUESTION)
     yield _markdown("lesson", lesson.strip())
     introduction = re.sub(r"[*<]", r"\\\g<0>", skeletons.introduction(module))

@@ -1,5 +1,6 @@
 """The secret from which scored cases are drawn. It is kept, so a regrade gives the same marks."""
 
+import itertools
 import secrets
 from pathlib import Path
 
@@ -8,10 +9,17 @@ from eigenlings.errors import UsageError
 
 
 def stored_seed(path: Path, chosen: int | None = None) -> int:
-    """The seed in `path`, which is made at random if there is none, or replaced by `chosen`."""
-    if chosen is not None or not path.exists():
+    """The seed in `path`, made at random if there is none. One that `chosen` replaces is kept."""
+    if chosen is not None and path.exists() and _read(path) != chosen:
+        names = (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1))
+        path.rename(next(name for name in names if not name.exists()))
+    if not path.exists():
         seed = secrets.randbits(128) if chosen is None else chosen
         write_atomically(path, f"{seed}\n", mode=0o600)
+    return _read(path)
+
+
+def _read(path: Path) -> int:
     try:
         return int(path.read_text(encoding="utf-8-sig"))
     except ValueError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from eigencheck.task import Task
+from eigencheck.task import Task, short_name
 from eigenlings import curriculum
 from eigenlings.errors import UsageError
 
@@ -51,7 +51,7 @@ def read_settings(path: Path) -> Settings:
 
 def settings_template(modules: list[str]) -> str:
     """A settings file that states the defaults, for the instructor to edit."""
-    names = ", ".join(f'"{curriculum.short_name(module)}"' for module in modules)
+    names = ", ".join(f'"{short_name(module)}"' for module in modules)
     limits = "".join(f"{limit.name} = {limit.default}\n" for limit in fields(Limits))
     task = curriculum.tasks_of(modules[0])[0]
     return (

@@ -10,7 +10,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from eigenlings.threads import ONE_THREAD, cores
+from eigencheck.threads import ONE_THREAD, cores
 
 os.environ.update(ONE_THREAD)
 

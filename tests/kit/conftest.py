@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from eigenlings import generated
@@ -18,3 +21,14 @@ def grade():
 
         grade.judge = judge
         yield grade
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -180,6 +180,8 @@ def cases(texts):
         "only-checkpoints": ({f".ipynb_checkpoints/{name}": a}, review("recognisable")),
         "one-as-pdf": ({name: a, f"{second}.pdf": b"%PDF"}, review(f"{second}.pdf")),
         "skeleton-and-pdf": ({name: skeleton(first), "ex1.pdf": b"%PDF"}, review("ex1.pdf")),
+        "in-a-kit-folder": ({name: a, f"experiments/{other}": b}, both),
+        "utf-16-text": ({name: a, "answers.txt": b.encode("utf-16")}, review("answers.txt")),
         "rest-as-rar": ({name: a, "rest.rar": b"Rar!"}, review("rest.rar")),
         name: (a, review("no student's folder")),
         "climbing.zip": (zipped({name: a, f"../{other}": b}), review("leads outside")),

@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from eigencheck.experiment import Lab, show_after
 from eigencheck.part import Part, PartError, written_part
+from eigencheck.task import short_name
 from eigenlings import curriculum, layout, skeletons
 from eigenlings.curriculum import solution_text
 from eigenlings.generated import module_text
@@ -148,7 +149,7 @@ def test_the_solutions_draw_every_picture_with_labelled_axes(root, module, capsy
     figures, save = [], Figure.savefig
     monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
     (root / "exercises" / f"{EX7}.py").write_text(solution_text(EX7), encoding="utf-8")
-    lab, short = lab_for(root, module), curriculum.short_name(module)
+    lab, short = lab_for(root, module), short_name(module)
     with threadpool_limits(1):
         for experiment in lab.experiments():
             lab.run(experiment)

@@ -87,6 +87,15 @@ def test_a_regrade_runs_only_what_changed_or_timed_out(submissions, tmp_path):
     assert (out / "seed.txt").read_text() == seed and int(seed) > 2**64
 
 
+def test_another_class_and_seed_lose_nothing_and_leave_nothing_stale(submissions, out, tmp_path):
+    again = shutil.copytree(out, tmp_path / "out")
+    shutil.copytree(submissions / "half", tmp_path / "class" / "half")
+    eigenlings("grade", tmp_path / "class", "--out", again, *PART, "--seed", 6)
+    assert list(results(again)) == ["half"] and not (again / "feedback" / "right.html").exists()
+    assert json.loads((again / "earlier" / "right.json").read_text()) == results(out)["right"]
+    assert [(again / name).read_text() for name in ("seed.txt", "seed.1.txt")] == ["6\n", "5\n"]
+
+
 def test_the_fingerprint_follows_all_that_a_mark_depends_on(tmp_path, monkeypatch):
     settings = Settings()
     digests = [

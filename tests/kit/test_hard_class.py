@@ -16,7 +16,7 @@ from eigenlings.curriculum import solution_text
 from eigenlings.generated import write_student
 
 RIGHT = {module: solution_text(module) for module in (EX1, EX2)}
-SETTINGS = 'modules = ["ex1", "ex2"]\n[limits]\ntime_factor = 0.3\n'
+SETTINGS = 'modules = ["ex1", "ex2"]\n[limits]\ntime_factor = 0.3\nmemory_mb = 300\n'
 
 
 def snapshot(folder):

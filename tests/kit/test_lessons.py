@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from printed import FIGURE, agrees
 
+from eigencheck.task import short_name
 from eigenlings import curriculum, layout
 
 FORMULA = re.compile(r"\$\$.*?\$\$|\$.*?\$", re.DOTALL)
@@ -51,7 +52,7 @@ def test_a_lesson_ends_in_a_question_that_markers_have_notes_on(module):
         "Written question",
     ]
     notes = (layout.ROOT / "docs" / "written-questions.md").read_text(encoding="utf-8")
-    assert f"\n## {curriculum.short_name(module)}: " in notes
+    assert f"\n## {short_name(module)}: " in notes
 
 
 @each_lesson

@@ -28,7 +28,7 @@ from nbgrader_courses import (
     mark_by_hand,
     nbgrader,
 )
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from eigenlings import generated, layout
 from eigenlings.audit.leaks import leaks_in
@@ -281,11 +281,8 @@ def test_a_solution_beside_the_notebook_is_not_released(course):
 
 
 @pytest.fixture
-def formgrader(course):
+def formgrader(browser, course):
     """The address of a server on loopback, and a page that is logged in to it."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
     address = f"http://127.0.0.1:{port}"
@@ -297,8 +294,7 @@ def formgrader(course):
             while not is_up(address):
                 assert server.poll() is None
                 time.sleep(0.2)
-            with sync_playwright() as playwright:
-                page = playwright.chromium.launch(executable_path=chromium).new_page()
+            with browser.new_page() as page:
                 page.set_default_timeout(120_000)
                 page.route(lambda url: not url.startswith(address), lambda route: route.abort())
                 page.goto(f"{address}/formgrader/manage_assignments?token={token}")

@@ -125,7 +125,7 @@ def test_modules_and_questions_can_be_taken_out_and_stay_out(tmp_path, format):
     set_up_course(tmp_path, [EX1, EX2], format, written=True)
     (tmp_path / "eigenlings.toml").write_text('modules = ["ex2"]')
     set_up_course(tmp_path, None, format, written=False)
-    set_up_course(tmp_path, None, format, written=True)
+    set_up_course(tmp_path, None)
     source = tmp_path / "source" / "eigenlings"
     names = [name for path in source.glob("*.ipynb") for name in names_in(path)]
     assert sum(name.startswith("check-") for name in names) == len(curriculum.tasks_of(EX2))

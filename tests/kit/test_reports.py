@@ -3,8 +3,6 @@
 import csv
 import functools
 import io
-import os
-import shutil
 from html.parser import HTMLParser
 from urllib.parse import unquote
 
@@ -300,13 +298,8 @@ def test_students_text_stays_text_in_both_pages(hostile_pages):
     assert f"feedback/{hostile_pages[1].name}" in map(unquote, index.links)
 
 
-@pytest.mark.skipif(not shutil.which("chromium") and "CI" not in os.environ, reason="no chromium")
-def test_a_browser_styles_both_pages_and_lets_no_script_run(hostile_pages):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 400, "height": 800})
+def test_a_browser_styles_both_pages_and_lets_no_script_run(browser, hostile_pages):
+    with browser.new_page(viewport={"width": 400, "height": 800}) as page:
         page.goto(hostile_pages[0].as_uri())
         for _ in hostile_pages:
             backgrounds = set()

@@ -6,7 +6,7 @@ from student_desk import ADDS, EX1, EX2, FIRST, RIGHT, RIGHT_PAIR, Student, Typi
 from eigencheck.selfcheck.bench import Bench
 from eigencheck.selfcheck.examiner import Examiner
 from eigencheck.selfcheck.folder import Folder, Saved
-from eigencheck.selfcheck.report import printable
+from eigencheck.selfcheck.report import for_console
 from eigenlings import curriculum, generated
 
 
@@ -198,8 +198,8 @@ def test_no_property_fails_a_right_answer(tmp_path, style):
 
 
 def test_text_suits_the_console_and_cannot_steer_it():
-    assert printable("σ² − 1 é", "ascii") == "sigma^2 - 1 \\xe9"
-    assert printable("σ é", "cp1252") == "sigma é"
+    assert for_console("σ² − 1 é", "ascii") == "sigma^2 - 1 \\xe9"
+    assert for_console("σ é", "cp1252") == "sigma é"
     assert (
-        printable("σ\x1b[2J\r\x9b\u202e\ud800\n", "utf-8") == r"σ\x1b[2J\r\x9b\u202e\ud800" + "\n"
+        for_console("σ\x1b[2J\r\x9b\u202e\ud800\n", "utf-8") == r"σ\x1b[2J\r\x9b\u202e\ud800" + "\n"
     )

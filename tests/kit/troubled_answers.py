@@ -77,6 +77,11 @@ TROUBLES = {
         "error",
         "more memory",
     ),
+    "hoards small things": Trouble(
+        inside("global kept\nkept = []\nwhile True: kept.append(bytearray(2**15))  # here"),
+        "error",
+        "more memory",
+    ),
     "recursion": Trouble(
         inside("lost_variance_percent(eigenvalues, k)  # here"), "error", "calling itself"
     ),

@@ -60,8 +60,8 @@ def shuffled_table(rng: np.random.Generator, size: float) -> tuple[np.ndarray, i
     """A table whose eigenvalues np.linalg.eig does not sort, and a k < d."""
     n, d = table_shape(rng, size)
     while True:
-        X, centre, _ = cloud(rng, n, d)
-        found = np.linalg.eigvals((X - centre).T @ (X - centre)).real
+        X, *_ = cloud(rng, n, d)
+        found = np.linalg.eigvals(np.cov(X.T)).real
         steps = np.diff(found)
         if steps.min() < 0 < steps.max():
             break

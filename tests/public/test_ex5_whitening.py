@@ -35,8 +35,8 @@ def with_min_share(rng: np.random.Generator, size: float) -> Args:
         # Some variances have to be below min_share, or comparing with them would go unseen.
         variances = (variances / rng.choice([1, 10])).round(2)
         min_share = round(rng.uniform(0.02, 0.6), 2)
-        gaps = variances / variances.sum() - min_share
-        clear = np.abs(gaps).min() > 0.002 and 1 not in variances
+        gaps = variances - min_share * sum(variances)
+        clear = np.abs(gaps).min() > 0.002 * sum(variances) and 1 not in variances
         if clear and gaps[-1] < 0 and (gaps[0] < 0) == (size > 0.9):
             return Z, variances, min_share
 

@@ -240,4 +240,5 @@ def has_only_extreme_rows(case: Case, got: Plain) -> bool:
         return False
     extremes = np.array([0, 1 / (n - 1), 1])
     sums = (extremes[:, None] + extremes).ravel()
-    return bool(np.abs(2 * n * P[..., None] - sums).min(axis=2).max() < 0.05 / n)
+    # Not all: a point with two equally near neighbours shares its row between them.
+    return bool(np.mean(np.abs(2 * n * P[..., None] - sums).min(axis=2) < 0.05 / n) > 0.95)

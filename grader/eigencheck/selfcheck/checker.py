@@ -15,22 +15,16 @@ from typing import TYPE_CHECKING, Any
 
 from eigencheck.case import Fault
 from eigencheck.selfcheck.folder import Folder, HandoutError, Saved
-from eigencheck.selfcheck.report import Report, printable
+from eigencheck.selfcheck.report import Report, for_console
 from eigencheck.task import Task
+from eigencheck.threads import ONE_THREAD
 
 if TYPE_CHECKING:
     from eigencheck.selfcheck.desk import Console
 
 POLL = 0.03
 # As in grading: one thread, no screen, no further processes.
-_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "JOBLIB_MULTIPROCESSING": "0",
-    "MPLBACKEND": "agg",
-}
+_ENVIRONMENT = {**ONE_THREAD, "JOBLIB_MULTIPROCESSING": "0", "MPLBACKEND": "agg"}
 
 
 class Terminal:
@@ -40,7 +34,7 @@ class Terminal:
         self._out, self._input = sys.stdout, input
 
     def write(self, text: str) -> None:
-        self._out.write(printable(text, getattr(self._out, "encoding", None)))
+        self._out.write(for_console(text, getattr(self._out, "encoding", None)))
         self._out.flush()
 
     def readline(self) -> str:

@@ -4,7 +4,6 @@ import inspect
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from types import CodeType
 from typing import Any
 
 from eigencheck.case import Args, Case, Fault, Outcome, Trial
@@ -14,8 +13,9 @@ from eigencheck.selfcheck.bench import Bench, Call
 from eigencheck.selfcheck.folder import PUBLIC, Folder, Saved
 from eigencheck.selfcheck.properties import Counterexample, counterexample
 from eigencheck.selfcheck.report import Report
-from eigencheck.task import CALLS_PER_TASK, Task
+from eigencheck.task import CALLS_PER_TASK, Task, short_name
 from eigencheck.verdict import CHANGED_ARGUMENTS, NOT_BY_HAND, Verdict, assess
+from eigencheck.work import names_in
 
 
 def keep_hypothesis_tidy(folder: Folder) -> None:
@@ -42,7 +42,7 @@ class Examiner:
         if task.module not in self._bench.namespaces:
             notes.append(
                 f"{self._folder.file_of(task.module)} is not there. To get it back: "
-                f"python learn.py reset {task.module.partition('_')[0]}"
+                f"python learn.py reset {short_name(task.module)}"
             )
         return replace(report, module_notes=notes)
 
@@ -169,11 +169,6 @@ class Examiner:
                 yield from self._reach(getattr(member, "__func__", member), seen)
         function = inspect.unwrap(value) if callable(value) else None
         if inspect.isfunction(function) and function.__module__ in self._bench.own_modules:
-            for name in _names(function.__code__):
+            for name in names_in(function.__code__):
                 yield name, (found := function.__globals__.get(name))
                 yield from self._reach(found, seen)
-
-
-def _names(code: CodeType) -> set[str]:
-    inner = (_names(const) for const in code.co_consts if isinstance(const, CodeType))
-    return set(code.co_names).union(*inner)

@@ -10,7 +10,7 @@ from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError
 from eigencheck.selfcheck.hints import next_hint
 from eigencheck.selfcheck.progress import Progress
 from eigencheck.selfcheck.watch import Watcher
-from eigencheck.task import Task
+from eigencheck.task import Task, short_name
 
 
 def main(root: Path) -> int:
@@ -82,7 +82,7 @@ def _task_for_hint(folder: Folder, progress: Progress, name: str | None) -> Task
 def _module_named(folder: Folder, name: str, kind: str = "module") -> str:
     """From ex1, ex1_helmet_eigen or the path of its file, with either kind of slash."""
     wanted = PureWindowsPath(name).name.lower().removesuffix(".py").removesuffix(".ipynb")
-    short = {module.partition("_")[0]: module for module in folder.modules}
+    short = {short_name(module): module for module in folder.modules}
     if wanted in folder.modules:
         return wanted
     if wanted not in short:

@@ -13,7 +13,7 @@ import pytest
 
 from eigencheck.selfcheck.checker import Checker, Terminal
 from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError, Saved
-from eigencheck.selfcheck.report import Report, printable, tally, wrap
+from eigencheck.selfcheck.report import Report, for_console, tally, wrap
 from eigencheck.task import Task
 
 # pytest lists "failed" tests at length, so the quiet outcomes get categories of their own.
@@ -162,4 +162,4 @@ class _Uncaptured:
 
 
 def _for_console(text: str) -> str:
-    return printable(text, getattr(sys.__stdout__, "encoding", None))
+    return for_console(text, getattr(sys.__stdout__, "encoding", None))

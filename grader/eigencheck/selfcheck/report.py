@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from eigencheck.verdict import Status
+from eigencheck.verdict import Status, points_earned
 
 WIDTH = 88
 _LOOKS_LIKE = str.maketrans(
@@ -44,8 +44,7 @@ class Report:
         return {"missing": "not started", "timeout": "too slow"}.get(self.status, "wrong")
 
     def earned(self, worth: float) -> float:
-        """Rounded as grading rounds."""
-        return float(worth if self.share == 1 else min(round(worth * self.share, 2), worth))
+        return float(points_earned(self.share, worth))
 
     def details(self) -> str:
         """All that there is to say but the label and the module's notes. It may be nothing."""
@@ -82,7 +81,7 @@ def titled(heading: str, text: str) -> str:
     return f"{heading}:\n{textwrap.indent(text.rstrip(), '    ')}"
 
 
-def printable(text: str, encoding: str | None) -> str:
+def for_console(text: str, encoding: str | None) -> str:
     """Text that the console can show, and that cannot move its cursor or change its state."""
     encoding = encoding or "utf-8"
     inert = "".join(

@@ -54,8 +54,8 @@ def _gaps(task: Task) -> Iterator[str]:
         yield "it needs a known mistake, to show that its checks can fail"
     for symptom in task.symptoms.keys() - mistakes.keys():
         yield f"the symptom {symptom} belongs to no mistake"
-    texts = [style.get(task.module, "") for style in generated.variant_styles().values()]
-    if sum(bool(re.search(rf"\b{task.function}\b", text)) for text in texts) < MIN_VARIANTS:
+    styles = generated.variant_styles().values()
+    if sum(generated.defines(texts, task) for texts in styles) < MIN_VARIANTS:
         yield f"it needs {MIN_VARIANTS} right answers in tests/hidden/variants"
     everything = curriculum.tasks_in(curriculum.all_modules())
     earlier = {other.id: other for other in everything[: everything.index(task)]}

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
+from eigencheck.threads import cores
 from eigenlings import curriculum, generated, skeletons
 from eigenlings.audit.finding import Finding
 from eigenlings.judge import Judge
 from eigenlings.settings import Settings
 from eigenlings.submission import Submission
-from eigenlings.threads import cores
 
 # A submission's label and texts, and for each task a status or the id of a mistake.
 Expectation = tuple[str, Mapping[str, str], Mapping[str, str]]
@@ -47,7 +47,8 @@ def _expectations(settings: Settings) -> Iterator[Expectation]:
     untouched = {module: skeletons.skeleton(module) for module in modules}
     yield "the skeletons", untouched, dict.fromkeys(passed, "missing")
     for style, texts in generated.variant_styles().items():
-        yield f"the {style} variant", solutions | texts, passed
+        expected = {t.id: "passed" if generated.defines(texts, t) else "missing" for t in tasks}
+        yield f"the {style} variant", texts, expected
     # The solutions build on each other, so this also shows that `needs` is complete.
     for index in range(max(len(curriculum.tasks_of(module)) for module in modules)):
         nth = [task for module in modules for task in curriculum.tasks_of(module)[index:][:1]]

@@ -3,9 +3,7 @@
 import ast
 import functools
 import gzip
-import io
 import re
-import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -40,9 +38,6 @@ def leaks_in(files: Mapping[str, bytes]) -> list[str]:
 def _readable(name: str, content: bytes) -> str:
     if name.endswith(".gz"):
         content = gzip.decompress(content)
-    elif name.endswith((".npz", ".zip")):
-        archive = zipfile.ZipFile(io.BytesIO(content))
-        content = b"".join(map(archive.read, archive.namelist()))
     return content.decode(errors="replace")
 
 

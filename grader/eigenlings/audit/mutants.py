@@ -10,12 +10,12 @@ from functools import partial
 
 from tqdm import tqdm
 
+from eigencheck.threads import cores
 from eigenlings import curriculum, generated, layout
 from eigenlings.audit.finding import Finding
 from eigenlings.judge import Judge
 from eigenlings.settings import Settings
 from eigenlings.submission import Submission
-from eigenlings.threads import cores
 
 EQUIVALENTS = layout.HIDDEN / "equivalent_mutants.toml"
 

@@ -18,11 +18,11 @@ from tqdm import tqdm
 
 from eigencheck.case import Case, Outcome
 from eigencheck.task import Task
+from eigencheck.threads import cores
 from eigencheck.verdict import assess
 from eigencheck.work import Work
 from eigenlings import cases, curriculum, generated
 from eigenlings.audit.finding import Finding
-from eigenlings.threads import cores
 
 # A verdict's share of the points, and the mistake that it names.
 Mark = tuple[float, str | None]
@@ -113,7 +113,7 @@ def _specimens(task: Task) -> list[Specimen]:
     specimens = [
         Specimen(label, Work(generated.as_sources(texts)), None)
         for label, texts in rights.items()
-        if task.function in texts.get(module, "")
+        if generated.defines(texts, task)
     ]
     for slip in generated.slips(task):
         texts = {module: generated.module_text(module, {task.function: slip})}

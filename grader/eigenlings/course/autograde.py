@@ -16,6 +16,7 @@ from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import AssignLatePenalties
 from threadpoolctl import threadpool_limits
 
+from eigencheck.threads import cores
 from eigenlings import curriculum
 from eigenlings.atomic import write_atomically
 from eigenlings.course.cells import check_points
@@ -33,7 +34,6 @@ from eigenlings.results import stored_result
 from eigenlings.seed import stored_seed
 from eigenlings.settings import FILE_NAME
 from eigenlings.submission import Submission
-from eigenlings.threads import cores
 
 # release_feedback names a student's feedback by this, and stops at a submission without it.
 SECRET = "submission_secret.txt"

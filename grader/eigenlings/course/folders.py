@@ -56,8 +56,7 @@ class Course:
 
     @property
     def set_up_command(self) -> str:
-        option = " --format notebook" if self.format == "notebook" else ""
-        return f"eigenlings course {shlex.quote(str(self.root))}{option}"
+        return f"eigenlings course {shlex.quote(str(self.root))}"
 
     def submitted(self, student: str) -> Path:
         return self._folder(self.directory.submitted_directory, student)

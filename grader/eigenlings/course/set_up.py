@@ -18,6 +18,7 @@ from nbgrader.preprocessors import ClearSolutions
 from traitlets.config import Config
 
 from eigencheck.selfcheck.folder import skeleton_path
+from eigencheck.task import short_name
 from eigenlings import curriculum, handout
 from eigenlings.atomic import write_atomically
 from eigenlings.course import configuration, hub, source
@@ -32,12 +33,13 @@ _MODULES_LINE = re.compile(r"""^[ \t]*modules[ \t]*=[ \t]*(\[[^\]]*\]|".*?"|'.*?
 
 
 def set_up_course(
-    folder: Path, modules: Sequence[str] | None, format: str = "module", written: bool = True
+    folder: Path, modules: Sequence[str] | None, format: str | None = None, written: bool = True
 ) -> list[str]:
     """Returns what to tell the instructor. `modules` are added to those that the course has."""
     if hub.under_jupyterhub():
         hub.refuse_exposed_answers()
     course, config = _open(folder.resolve())
+    format = format or course.format or "module"
     if course.format not in (None, format):
         raise UsageError(
             f"{course.source} is in the {course.format} format; add --format {course.format}"
@@ -154,7 +156,7 @@ def _set_aside(course: Course, paths: list[str]) -> list[str]:
 
 
 def _next_steps(course: Course, config: Config, settings: Settings) -> list[str]:
-    names = ", ".join(map(curriculum.short_name, settings.modules))
+    names = ", ".join(map(short_name, settings.modules))
     force = " --force" if course.release.exists() else ""
     return [
         f"The assignment has {names}. Its settings are in {course.root / FILE_NAME}",

@@ -146,6 +146,8 @@ class Choice:
                 )
             if names.is_other_archive(path):
                 raise Refused(f"{path} may hold {absent[0]}, but only zip archives are opened.")
+        if documents := [c.file.path for c in unused if names.is_document(c.file.name)]:
+            self.notes.append(f"Code is not read from documents, such as {listed(documents)}.")
         if own := [c.file.path for c in unused if DEFINES.search(c.file.text or "")]:
             self.notes.append(f"No function that is asked for was found in {listed(own)}.")
 

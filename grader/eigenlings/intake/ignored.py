@@ -6,7 +6,9 @@ from eigenlings.intake.nodes import Node
 
 _LITTER = re.compile(r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|icon\r|\.(git)?keep")
 _TOOLS = {"__pycache__", "node_modules", "site-packages", "venv"}
-_KIT = {"eigencheck", "tests", "experiments", "lessons", "figures", "conftest.py"}
+# A student may also save their work in these, so a file with a module's name is still taken.
+KIT_FOLDERS = {"tests", "experiments", "lessons", "figures"}
+_KIT = KIT_FOLDERS | {"eigencheck", "conftest.py"}
 _STRAYS = {"numpy.py", "scipy.py", "sklearn.py", "pandas.py", "matplotlib.py"}
 _IGNORED = _TOOLS | _KIT | _STRAYS
 _KIT_FILE = re.compile(r"(show|test)_ex\d+_\w+\.py")

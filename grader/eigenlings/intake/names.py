@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from eigencheck.task import short_name
+
 # A browser or an editor may add .txt or .json to a name.
 _CODE_SUFFIX = re.compile(r"(?:\.(?:py|ipynb)){1,2}(?:\.txt|\.json)?$", re.IGNORECASE)
 # What browsers, file managers and Canvas add to a second copy.
@@ -26,6 +28,10 @@ def is_other_archive(name: str) -> bool:
     return name.lower().endswith(_OTHER_ARCHIVES)
 
 
+def is_document(name: str) -> bool:
+    return name.lower().endswith((".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages"))
+
+
 def stem(name: str) -> str:
     return _CODE_SUFFIX.sub("", name)
 
@@ -44,5 +50,5 @@ def module_named(name: str, modules: Iterable[str]) -> str | None:
 def module_hinted(name: str, modules: Iterable[str]) -> str | None:
     """The one module that a name such as `my ex3 final.pdf` speaks of."""
     words = re.findall(r"[a-z]+\d*", name.lower())
-    hinted = [module for module in modules if module.partition("_")[0] in words]
+    hinted = [module for module in modules if short_name(module) in words]
     return hinted[0] if len(hinted) == 1 else None

@@ -10,6 +10,7 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from eigencheck.cells import notebook_source
+from eigenlings import curriculum
 from eigenlings.intake import ignored, limits, names
 from eigenlings.intake.limits import Refused, in_units
 from eigenlings.intake.nodes import OUTSIDE, File, Member, Node, OnDisk, is_zip, open_zip
@@ -17,7 +18,7 @@ from eigenlings.printable import one_line
 
 _NOTEBOOK_START = re.compile(r'\s*\{\s*"(?:cells|metadata|nbformat)"')
 _DOCUMENT_START = re.compile(r"\s*(?:\{\\rtf|<!doctype|<html|%PDF)", re.IGNORECASE)
-_DEFINITION = re.compile(rb"^(?:\xef\xbb\xbf)?def \w+\(", re.MULTILINE)
+_DEFINITION = re.compile(rb"^[\x80-\xff]{0,3}def \w+\(", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,19 @@ class Walk:
                 continue
             if ignored.is_ignored(node.name):
                 self.others.append(path)
+                if node.kind == "folder" and node.name.lower() in ignored.KIT_FOLDERS:
+                    self._visit_modules_in(node, path, zips)
                 continue
             self._count += 1
             if self._count > limits.FILES:
                 raise Refused(f"It holds more files than the limit of {limits.FILES}.")
             self._visit(node, path, zips)
+
+    def _visit_modules_in(self, folder: Node, path: str, zips: int) -> None:
+        with blaming(path):
+            modules, children = curriculum.all_modules(), folder.children()
+        named = [child for child in children if names.module_named(child.name, modules)]
+        self._visit_all(named, f"{path}/", zips)
 
     def _visit(self, node: Node, path: str, zips: int) -> None:
         with contextlib.ExitStack() as stack:
@@ -120,7 +129,8 @@ class Walk:
             data = file.read()
             if names.is_notebook(file.name):
                 self._count_values(data)
-            if is_code or _DEFINITION.search(data):
+            # Without its zero bytes, UTF-16 shows its definitions too, and is then refused.
+            if is_code or _DEFINITION.search(data.replace(b"\0", b"")):
                 text, trouble = _code_in(data, file.name)
         self._source_bytes += len(text or "")
         if self._source_bytes > limits.ALL_SOURCE_BYTES:

@@ -9,7 +9,7 @@ from eigencheck.case import Case, Fault, Outcome, Trial
 from eigencheck.display import show_arguments, show_value
 from eigencheck.explain import describe, explain
 from eigencheck.task import Task
-from eigencheck.verdict import CHANGED_ARGUMENTS, Verdict, assess, is_right
+from eigencheck.verdict import CHANGED_ARGUMENTS, Verdict, assess, is_right, points_earned
 from eigenlings import curriculum
 from eigenlings.judge.case_bank import CaseBank
 from eigenlings.judge.runner import Runner
@@ -139,7 +139,7 @@ class Marking:
         return TaskResult(
             id=task.id,
             status=verdict.status,
-            points=worth if verdict.share == 1 else round(worth * verdict.share, 2),
+            points=points_earned(verdict.share, worth),
             max_points=worth,
             mistake=verdict.mistake,
             message=message,

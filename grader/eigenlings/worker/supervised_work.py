@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import mmap
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -28,6 +29,8 @@ class SupervisedWork(Work):
         absent = {task.partition(".")[0]: Source("", "") for task in stand_ins}
         super().__init__({**absent, **sources})
         self.skips: Mapping[Place, Fault] = {}
+        # Given up when memory runs out, so that there is enough left to say so.
+        self._reserve = mmap.mmap(-1, 2**23)
         self._announce = announce
         self._stand_ins = stand_ins
         self._ask = ask
@@ -55,6 +58,11 @@ class SupervisedWork(Work):
             own = namespace.get(name)
             if home == module and (own is None or own is not self._placed.get(task)):
                 namespace[name] = self._placed[task] = self._stand_in(task, parameters, own)
+
+    def _fault(self, error: BaseException) -> Fault:
+        if isinstance(error, MemoryError):
+            self._reserve.close()
+        return super()._fault(error)
 
     def _stand_in(self, task: str, parameters: Sequence[str], own: Any) -> Callable[..., Any]:
         names = list(parameters)

@@ -1,4 +1,4 @@
-"""How many threads and processes to use."""
+"""How many threads and processes to use, in grading and in the self-check alike."""
 
 import os
 
