@@ -63,10 +63,9 @@ def sigma_for_perplexity(distances: np.ndarray, perplexity: float) -> float:
 def joint_probabilities(X: np.ndarray, perplexity: float) -> np.ndarray:
     """Return the n x n matrix P whose entry (i, j) is (p(j|i) + p(i|j)) / (2 n).
 
-    X is n x d, and its rows are samples. Each point i has its own sigma, at which its
-    probabilities over the n - 1 other points, by Euclidean distance, have the given perplexity
-    within 0.1%. As above, that is at most 30 and can be reached with a sigma between 0.01 and
-    100. The diagonal of P is zero.
+    X is n x d. Its rows are distinct samples, and its columns have a spread of about 1. Each
+    point i has its own sigma, at which its probabilities over the n - 1 other points, by
+    Euclidean distance, have the given perplexity within 0.1%. The diagonal of P is zero.
 
     >>> X = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0], [3.0, 1.5]])
     >>> joint_probabilities(X, 2.5).round(2)

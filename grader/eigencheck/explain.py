@@ -51,4 +51,4 @@ def describe(fault: Fault) -> str:
             return "took too long"
         case "missing":
             return f"calls {fault.name or 'a function'}, which is not written yet"
-    return f"raised {fault.name or 'an exception'}{detail}"
+    return f"raised {'an exception' if fault.name in ('', 'Exception') else fault.name}{detail}"

@@ -3,12 +3,16 @@
 import __future__
 
 import ast
+import contextlib
+import copy
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from types import CodeType
 
-_DEFINES = re.compile(r"^(?:async\s+def|def|class)\s+(\w+)", re.MULTILINE)
+_DEFINES = re.compile(r"^[^\S\n]*(?:async def|def|class) +(\w+)", re.MULTILINE | re.IGNORECASE)
+# An annotation that names something lost should not cost its function.
+_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 _MAY_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
 # How many times a statement is lengthened in search of its end. It keeps the search linear.
@@ -25,18 +29,34 @@ class Statement:
 
 
 def split(text: str, filename: str) -> Iterator[Statement]:
-    flags = 0
+    above: frozenset[str] = frozenset()
     for piece in _parse(text):
-        if isinstance(piece, Statement):
-            yield piece
-            continue
-        if isinstance(piece, ast.ImportFrom) and piece.module == "__future__":
-            flags = __future__.annotations.compiler_flag
+        for statement in [piece] if isinstance(piece, Statement) else _compile(piece, filename):
+            # A broken line with no name of its own may have been meant for the function above.
+            yield (
+                replace(statement, binds=statement.binds or above) if statement.error else statement
+            )
+        if isinstance(piece, ast.FunctionDef):
+            above = frozenset([piece.name])
+
+
+def _compile(node: ast.stmt, filename: str) -> Iterator[Statement]:
+    pieces = [node]
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        # One name that cannot be imported should not take the others with it.
+        pieces = [_with_one_name(node, name) for name in node.names]
+    for piece in pieces:
         try:
-            code = compile(ast.Module([piece], []), filename, "exec", flags, dont_inherit=True)
+            code = compile(ast.Module([piece], []), filename, "exec", _LAZY_ANNOTATIONS, True)
             yield Statement(piece.lineno, _binds(piece), code)
         except _UNPARSABLE as error:
             yield _broken(piece.lineno, _binds(piece), error)
+
+
+def _with_one_name(node: ast.Import | ast.ImportFrom, name: ast.alias) -> ast.stmt:
+    single = copy.copy(node)
+    single.names = [name]
+    return single
 
 
 def _parse(text: str) -> Iterator[ast.stmt | Statement]:
@@ -59,7 +79,7 @@ def _parse(text: str) -> Iterator[ast.stmt | Statement]:
 
 def _parse_from(
     lines: list[str], starts: list[int], at: int
-) -> tuple[list[ast.stmt] | list[Statement], int]:
+) -> tuple[Sequence[ast.stmt | Statement], int]:
     """The statements that begin at line `starts[at]`, and where in `starts` the next begins."""
     first, last = starts[at], len(starts) - 1
     errors: list[BaseException] = []
@@ -72,8 +92,32 @@ def _parse_from(
             # Only a string or a bracket can go on at the left margin.
             if not any(sign in str(error) for sign in _UNFINISHED):
                 break
-    names = frozenset(_DEFINES.findall("\n".join(lines[first : starts[at + 1]])))
-    return [_broken(first + 1, names, errors[0], offset=first)], at + 1
+    piece = lines[first : starts[at + 1]]
+    sound, count = _sound_start(piece, errors[0])
+    names = frozenset(_DEFINES.findall("\n".join(piece[count:])))
+    broken = _broken(first + count + 1, names, errors[0], offset=first)
+    imports = ast.increment_lineno(_indented_imports(piece[count:]), first + count)
+    return [*ast.increment_lineno(sound, first).body, broken, *imports.body], at + 1
+
+
+def _indented_imports(lines: list[str]) -> ast.Module:
+    """A stray space before `import numpy` would otherwise cost every function."""
+    with contextlib.suppress(*_UNPARSABLE):
+        tree = ast.parse("\n".join(line.strip() for line in lines))
+        if all(isinstance(node, ast.Import | ast.ImportFrom) for node in tree.body):
+            return tree
+    return ast.Module([], [])
+
+
+def _sound_start(piece: list[str], error: BaseException) -> tuple[ast.Module, int]:
+    """The statement above a bad line that is no part of it, and its count of lines."""
+    count = (getattr(error, "lineno", None) or 1) - 1
+    with contextlib.suppress(*_UNPARSABLE, IndexError):
+        tree, bad = ast.parse("\n".join(piece[:count]) + "\n"), piece[count]
+        body = getattr(tree.body[-1], "body", None)
+        if not body or bad.isspace() or len(bad) - len(bad.lstrip()) < body[0].col_offset:
+            return tree, count
+    return ast.Module([], []), 0
 
 
 def _broken(line: int, binds: frozenset[str], cause: BaseException, offset: int = 0) -> Statement:

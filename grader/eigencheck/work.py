@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import sys
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ import numpy as np
 from eigencheck.by_hand import Ban, Watch
 from eigencheck.case import Args, Fault, Outcome
 from eigencheck.faults import fault_from
+from eigencheck.library_state import LibraryState
 from eigencheck.plain import to_plain
 from eigencheck.statements import Statement, split
 
@@ -42,12 +44,14 @@ class Work:
         self.namespaces: dict[str, dict[str, Any]] = {}
         # Top-level statements that did not run to their end.
         self.skipped: list[Fault] = []
+        # What each function last returned, in its own container.
+        self.returned: dict[tuple[str, str], object] = {}
         self._modules: dict[str, ModuleType] = {}
         # For each module, why a name that it should have is not there.
         self._lost: dict[str, dict[str, Fault]] = {}
         # The functions that `def` made, in case demo code has since taken their names.
         self._defined: dict[tuple[str, str], Any] = {}
-        self._numpy_errors: dict[str, Any] = {}
+        self._states: dict[str, LibraryState] = defaultdict(LibraryState)
         self._imported_later: set[str] = set()
 
     def running(self, module: str, statement: Statement) -> AbstractContextManager[Fault | None]:
@@ -107,14 +111,15 @@ class Work:
         return any(frame.f_globals is namespace for namespace in self.namespaces.values())
 
     def _call(self, module: str, name: str, args: Args, watch: Watch, compare: bool) -> Outcome:
-        function = self._function(module, name)
+        function = self.function(module, name)
         lost = self._lost.get(module, {})
         if not callable(function):
             return Outcome(fault=lost.get(name) or _star_import(lost) or Fault("missing", name))
         given = tuple(a.copy() if isinstance(a, np.ndarray) else copy.deepcopy(a) for a in args)
         try:
-            with np.errstate(**self._numpy_errors.get(module, {})), watch:
-                value = to_plain(function(*given))
+            with self._states[module].applied(), watch:
+                returned = self.returned[module, name] = function(*given)
+                value = to_plain(returned)
         except self.interrupts:
             raise
         except BaseException as error:
@@ -124,9 +129,11 @@ class Work:
             if not fault.line and (code := getattr(function, "__code__", None)):
                 fault = replace(fault, module=module, line=code.co_firstlineno)
             return Outcome(fault=fault)
+        if value is None and name in lost and lost[name].kind == "syntax":
+            return Outcome(fault=lost[name])  # a broken line has cut the function short
         return Outcome(value, changed_arguments=compare and _differ(given, args))
 
-    def _function(self, module: str, name: str) -> Any:
+    def function(self, module: str, name: str) -> Any:
         """After `rmse = rmse(A, B)`, or an import to compare with, the `def` is the answer."""
         namespace = self.namespaces.get(module, {})
         function = namespace.get(name)
@@ -159,13 +166,11 @@ class Work:
             module.__path__, module.__package__ = [], name
         self.namespaces[name] = vars(module)
         self._lost[name] = {}
-        # One module's np.seterr is not another's.
-        with np.errstate(divide="warn", over="warn", invalid="warn", under="ignore"):
+        with self._states[name].recording():
             self.ran(name, vars(module))
             for statement in split(source.text, source.origin):
                 self._run(name, statement)
                 self.ran(name, vars(module))
-            self._numpy_errors[name] = np.geterr()
         return module
 
     def _run(self, module: str, statement: Statement) -> None:

@@ -1,7 +1,7 @@
 """Partial credit, by-hand rules, and one mistake costing once."""
 
 import pytest
-from answer_texts import EX1, EX2, EX3, EX4, EX7, EX8, redefined
+from answer_texts import EX1, EX2, EX3, EX4, EX5, EX7, EX8, redefined
 
 from eigenlings import cases, curriculum
 from eigenlings.curriculum import solution_text
@@ -182,6 +182,40 @@ def denoise(X_train, X_noisy, k):
     assert (task.status, bool(task.stand_ins)) == ("passed", earlier != "right")
 
 
+@pytest.mark.parametrize(
+    ("returned", "use"),
+    [
+        ("Z", "Z[:, strong] = whiten(Z[:, strong], variances[strong])"),
+        ("Z", "for j in np.flatnonzero(strong): Z[:, j] = whiten(Z[:, j], variances[j])"),
+        ("pd.DataFrame(Z)", "Z = whiten(Z, np.where(strong, variances, 1)).values"),
+        ("np.matrix(Z)", "Z = whiten(Z, np.where(strong, variances, 1)) * np.eye(len(strong))"),
+    ],
+)
+def test_a_stand_in_takes_and_gives_what_the_students_function_would(grade, returned, use):
+    text = f"""import numpy as np, pandas as pd
+def whiten(Z, variances):
+    return {returned}
+def partial_whiten(Z, variances, min_share):
+    strong = variances / variances.sum() > min_share
+    {use}
+    return Z
+"""
+    assert grade(ex5_whitening=text)["partial_whiten"].status == "passed"
+
+
+def test_a_stand_in_that_ignores_an_argument_is_no_ground_for_a_diagnosis(grade):
+    code = """
+        def whiten(Z, variances, epsilon=0): return np.tanh(Z)
+        def regularized_whiten(Z, variances, epsilon): return whiten(Z, variances, epsilon)
+    """
+    assert grade(ex5_whitening=redefined(EX5, code))["regularized_whiten"].mistake is None
+
+
+def test_a_name_that_demo_code_took_is_back_in_a_retry(grade):
+    code = "def denoise(X_train, X_noisy, k): return X_noisy\nrmse = rmse(np.eye(2), np.eye(2))"
+    assert grade(ex4_denoising=redefined(EX4, code))["best_k"].status == "passed"
+
+
 def test_a_right_but_slow_gradient_does_not_cost_the_map(grade):
     code = """
         fast = kl_gradient
@@ -215,7 +249,7 @@ def pca_eig(X):
     except NameError:
         return None
     server = next(each for each in gc.get_objects() if type(each).__name__ == "Server")
-    return server._ask("ex3_pca.pca_eig", [X])
+    return server._ask("ex3_pca.pca_eig", [X], False)
 """
     tasks = grade(ex3_pca=text)
     assert tasks["pca_eig"].points == tasks["pca_svd"].points == 0

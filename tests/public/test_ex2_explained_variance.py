@@ -190,6 +190,7 @@ kaiser_count = Task(
         "eigenvalues that are all below 1": lambda rng, size: around_one(rng, size, "below"),
         "eigenvalues that are all above 1": lambda rng, size: around_one(rng, size, "above"),
         ZEROS: lambda rng, size: around_one(rng, size, "above", "below", "zero"),
+        REPEATS: lambda rng, size: (np.repeat(*around_one(rng, size, "above", "below"), 2),),
     },
     largest=[LONGEST],
     hints=[

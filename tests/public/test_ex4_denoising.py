@@ -196,6 +196,11 @@ def around_the_noise(rng: np.random.Generator, size: float, *sides: str) -> Args
     return values.round(2) * sigma**2, sigma
 
 
+def each_twice(rng: np.random.Generator, size: float) -> Args:
+    values, sigma = around_the_noise(rng, size, "above", "below")
+    return np.repeat(values, 2), sigma
+
+
 k_for_noise = Task(
     id="ex4_denoising.k_for_noise",
     points=2,
@@ -206,6 +211,7 @@ k_for_noise = Task(
         "an eigenvalue equal to the noise variance": lambda rng, size: around_the_noise(
             rng, size, "above", "at", "below"
         ),
+        "equal eigenvalues": each_twice,
         "eigenvalues that end in zeros": lambda rng, size: around_the_noise(
             rng, size, "above", "below", "zero"
         ),

@@ -28,6 +28,8 @@ def labelled_batches(rng: np.random.Generator, size: float) -> Args:
     X += (5 * rng.normal(size=(n, 1)) + 2) * directions[batch] + rng.uniform(-9, 9, d)
     ks = sorted(rng.choice(np.arange(2, d), k_count, replace=False).tolist())
     folds = [(np.flatnonzero(batch != b), np.flatnonzero(batch == b)) for b in range(fold_count)]
+    if size == 1:  # not every row that is left out of the test rows is a training row
+        folds = [(train[: len(train) // 2], test) for train, test in folds]
     return X.round(3), y, ks, folds
 
 
@@ -41,11 +43,11 @@ def score_table(rng: np.random.Generator, size: float) -> Args:
 
     Dividing by n or by n - 1 then gives the same k.
     """
-    rows, columns = between(7, 10, size), int(rng.integers(3, 6))
+    rows, columns = between(7, 10, size), int(rng.integers(3, 8))
     close = int(rng.integers(2, rows - 3))
     best = int(rng.integers(close + 2, rows))
     gaps = np.where(rng.random(rows) < 0.7, rng.uniform(0.1, 0.4, rows), rng.uniform(1.2, 2, rows))
-    gaps[:close] = 0.72 + np.cumsum(rng.uniform(0.4, 1.1, close))[::-1]
+    gaps[:close] = 0.72 + np.cumsum(rng.uniform(0.4, rng.choice([0.45, 1.1]), close))[::-1]
     # As in real tables, the first k is far behind: the spread across ks is no spread of folds.
     gaps[0] = rng.uniform(8, 13)
     gaps[close], gaps[best] = rng.uniform(0.62, 0.74), 0
@@ -54,7 +56,8 @@ def score_table(rng: np.random.Generator, size: float) -> Args:
     noise = rng.normal(size=(rows, columns))
     noise = (noise - noise.mean(axis=1, keepdims=True)) / noise.std(axis=1, ddof=1, keepdims=True)
     deviations = spreads[:, None] * noise - gaps[:, None]
-    scores = rng.uniform(0.72, 0.82) + rng.uniform(0.02, 0.04) * deviations
+    # Near 0.6, a margin that is taken as a fraction of the mean is too narrow.
+    scores = rng.uniform(0.58, 0.7) + rng.uniform(0.02, 0.03) * deviations
     return increasing_ks(rng, rows), scores.round(3)
 
 
@@ -64,6 +67,12 @@ def clear_winner(rng: np.random.Generator, size: float) -> Args:
     scores = rng.uniform(0.5, 0.7, (rows, 4))
     scores[between(0, rows - 1, size)] = rng.permutation([0.85, 0.87, 0.88, 0.9])
     return increasing_ks(rng, rows), scores.round(2)
+
+
+def first_is_close(rng: np.random.Generator, size: float) -> Args:
+    ks, scores = clear_winner(rng, 0.3 + 0.7 * size)
+    scores[0] = rng.permutation([0.85, 0.86, 0.87, 0.89])
+    return ks, scores
 
 
 def steady_winner(rng: np.random.Generator, size: float) -> Args:
@@ -110,6 +119,7 @@ one_sd_k = Task(
     inputs=score_table,
     edges={
         "a table in which only the best k qualifies": clear_winner,
+        "a table in which the smallest k is close enough": first_is_close,
         STEADY: steady_winner,
     },
     answer=Answer(rtol=0),

@@ -209,7 +209,7 @@ def is_a_speck(case: Case, got: Plain) -> bool:
     return 0 < spread(case, got) < 0.05
 
 
-@optimize_map.symptom("exaggeration-never-ends")
+@optimize_map.symptom("scrambled-as-under-exaggeration")
 def is_still_shaking(case: Case, got: Plain) -> bool:
     return 1.25 < spread(case, got) < 15 and is_scrambled(case, got)
 

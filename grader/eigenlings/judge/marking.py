@@ -110,6 +110,8 @@ class Marking:
         verdict = assess(task, bank.scored(), bank.mistakes, run)
         if verdict.status == "timeout" and self._runner.allowance.seconds <= 0:
             verdict = replace(verdict, message=_OUT_OF_TIME)
+        if attempt.dropped_arguments and verdict.share < 1:
+            return _Score(Verdict(verdict.status, 0))  # the stand-in itself may be the cause
         return _Score(verdict, helped, [need for need in helped if need.id in attempt.asked])
 
     def _task_result(self, task: Task) -> TaskResult:

@@ -26,6 +26,8 @@ class Attempt:
     allowance: Allowance
     helped: Sequence[Task] = ()
     asked: set[str] = field(default_factory=set)
+    # The code passed a prerequisite more arguments than the judge's version takes.
+    dropped_arguments: bool = False
     last_arguments: dict[int, Plain] = field(default_factory=dict)
 
 
@@ -122,14 +124,15 @@ class Runner:
         seconds = task.seconds * self._factor
         with worker.watchdog.timing(step := Allowance(seconds), attempt.allowance, self.allowance):
             bans = [list(vars(ban).values()) for ban in task.by_hand]
-            worker.send("call", task.module, task.function, bans, packed)
+            worker.send("call", task.id, list(task.needs), bans, packed)
             while True:
                 match worker.receive():
                     case ["outcome", value, fields, bool(changed)] if len(outcomes) < count:
                         fault = None if fields is None else read_fault(fields, self._sources, task)
                         outcomes.append(Outcome(read_plain(value), fault, changed))
                         step.seconds = seconds
-                    case ["ask", str(name), list(args)]:
+                    case ["ask", str(name), list(args), bool(dropped)]:
+                        attempt.dropped_arguments |= dropped
                         self._stand_in(worker, attempt, name, args)
                     case ["at", _, _]:
                         pass  # the function imports a module by a name that it works out

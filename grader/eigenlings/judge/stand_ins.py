@@ -1,6 +1,7 @@
 """Answer a worker's call of a prerequisite with the reference, which stays in the judge."""
 
 import inspect
+import math
 import operator
 from typing import Any
 
@@ -35,11 +36,13 @@ def _checked(value: Plain, largest: tuple[int, ...], parameter: inspect.Paramete
         raise _Refused(f"{parameter.name} is not made of real numbers")
     if len(largest) < 2 and value.size == max(value.shape, default=1):
         value = value.reshape(-1) if largest else value.squeeze()
-    if value.ndim != len(largest) or any(map(operator.gt, value.shape, largest)):
+    # A caller may also pass one row, one column, or all the entries in a line.
+    too_long = value.ndim == len(largest) and any(map(operator.gt, value.shape, largest))
+    if too_long or value.ndim > len(largest) or value.size > math.prod(largest):
         raise _Refused(f"the shape of {parameter.name} must fit within {largest}")
     # A vector may hold infinity, as a point's distance from itself often does.
-    if value.ndim > 1 and not -_LARGEST_NUMBER < value.min() <= value.max() < _LARGEST_NUMBER:
+    if value.ndim > 1 and not np.abs(value).max(initial=0) < _LARGEST_NUMBER:
         raise _Refused(f"{parameter.name} is not finite")
-    if value.ndim == 0:
+    if not largest:
         return int(value) if parameter.annotation is int else float(value)
     return value.copy()

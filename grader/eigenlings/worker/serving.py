@@ -11,8 +11,9 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import astuple
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -22,6 +23,7 @@ from eigencheck.case import Fault
 from eigencheck.plain import Plain, to_plain
 from eigencheck.work import Source
 from eigenlings import wire
+from eigenlings.worker.containers import like
 from eigenlings.worker.supervised_work import Place, SupervisedWork
 
 # Outcomes go out in batches, yet often enough for the judge to time each call.
@@ -46,6 +48,7 @@ class Server:
             _start_clean()
             if kind == "sources":
                 self._sources = {name: Source(f"{name}.py", text) for name, text in details}
+                _furnish(self._sources.values())
             elif kind == "self-test" and self_test:
                 self._send("flaws", self_test(*details))
             else:
@@ -66,7 +69,10 @@ class Server:
             self._work.load(module)
         self._send("loaded", [astuple(fault) for fault in self._work.skipped[known:][:50]])
 
-    def call(self, module: str, function: str, bans: list[Sequence[Any]], calls: bytes) -> None:
+    def call(self, task: str, needs: list[str], bans: list[Sequence[Any]], calls: bytes) -> None:
+        module, _, function = task.partition(".")
+        for need in needs:
+            self._work.function(*need.split("."))  # takes its name back from demo code
         outcomes = self._work.call_each(
             module, function, wire.unpack(calls), [Ban(*ban) for ban in bans]
         )
@@ -86,19 +92,19 @@ class Server:
     def _announce(self, place: Place) -> None:
         self._send("at", *place)
 
-    def _ask(self, task: str, args: Sequence[Any]) -> Any:
+    def _ask(self, task: str, args: Sequence[Any], dropped: bool) -> Any:
         with self._asking:
             # A descent passes the same large P at every step: True stands for "as last time".
             plain, last = list(map(to_plain, args)), self._last_asked
             self._last_asked = {(task, index): value for index, value in enumerate(plain)}
             repeated = [_equal(value, last.get(key)) for key, value in self._last_asked.items()]
-            self._send(
-                "ask", task, [same or new for same, new in zip(repeated, plain, strict=True)]
-            )
+            sent = [same or new for same, new in zip(repeated, plain, strict=True)]
+            self._send("ask", task, sent, dropped)
             refusal, value = wire.receive(self._requests)
         if refusal:
             raise ValueError(refusal)
-        return _writable(value)
+        module, _, function = task.partition(".")
+        return like(self._own_work and self._own_work.returned.get((module, function)), value)
 
     def _send(self, *message: object) -> None:
         wire.write(self._replies, list(message))
@@ -134,6 +140,14 @@ def _report_deaths(descriptor: int) -> None:
     os._exit = exit_with_traceback
 
 
+def _furnish(sources: Collection[Source]) -> None:
+    """Give the scratch folder what code may count on in a handout."""
+    Path("figures").mkdir()
+    for source in sources:
+        if any(source.origin in other.text for other in sources if other is not source):
+            Path(source.origin).write_text(source.text, encoding="utf-8")
+
+
 def _start_clean() -> None:
     """Undo what one task may have done to the next, and make chance repeat itself."""
     for name, number in (("stdout", 1), ("stderr", 2)):
@@ -152,9 +166,3 @@ def _start_clean() -> None:
 
 def _equal(new: Plain, old: Plain) -> bool:
     return isinstance(new, np.ndarray) and isinstance(old, np.ndarray) and np.array_equal(new, old)
-
-
-def _writable(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_writable, value))
-    return value.copy() if isinstance(value, np.ndarray) else value

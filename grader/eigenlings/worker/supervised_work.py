@@ -12,7 +12,8 @@ from eigencheck.statements import Statement
 from eigencheck.work import Source, Work
 
 Place = tuple[str, int]  # a module, and the count of a statement in it
-Ask = Callable[[str, Sequence[Any]], Any]
+# Takes a task, its arguments, and whether there were others that the task does not have.
+Ask = Callable[[str, Sequence[Any], bool], Any]
 
 
 class SupervisedWork(Work):
@@ -72,6 +73,7 @@ class SupervisedWork(Work):
         def stand_in(*args: Any, **keywords: Any) -> Any:
             if self._running:  # demo code is no part of the task
                 return own(*args, **keywords)
-            return self._ask(task, [*args[: len(names)], *map(keywords.get, names[len(args) :])])
+            given = [*args[: len(names)], *map(keywords.get, names[len(args) :])]
+            return self._ask(task, given, len(args) + len(keywords) > len(names))
 
         return stand_in

@@ -400,6 +400,35 @@ def standard_error(ks, scores):
     return within(ks, scores, best_row(scores).std(ddof=1) / np.sqrt(scores.shape[1]))
 
 
+@hidden.mistake(
+    "one_sd_k",
+    "margin-as-a-fraction",
+    "Your margin is scaled by the best mean. A standard deviation is already in the units of the "
+    "scores, so the bar lies just that far below the best.",
+)
+def fraction_of_the_best(ks, scores):
+    return within(ks, scores, best_row(scores).mean() * best_row(scores).std(ddof=1))
+
+
+@hidden.mistake(
+    "one_sd_k",
+    "range-for-deviation",
+    "Your margin comes from the best k's highest and lowest scores alone. The standard deviation "
+    "takes in every fold.",
+)
+def half_the_range(ks, scores):
+    return within(ks, scores, np.ptp(best_row(scores)) / 2)
+
+
+@hidden.mistake(
+    "one_sd_k",
+    "first-k-skipped",
+    "The very first k is never chosen unless it is the best. Check that your search reaches it.",
+)
+def never_the_first(ks, scores):
+    return right.one_sd_k(ks[1:], scores[1:]) if scores.mean(axis=1).argmax() else ks[0]
+
+
 @hidden.mistake("one_sd_k", "standard-error")
 def standard_error_by_n(ks, scores):
     return within(ks, scores, best_row(scores).std() / np.sqrt(scores.shape[1]))

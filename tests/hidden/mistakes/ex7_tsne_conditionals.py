@@ -34,8 +34,8 @@ NEARLY = (
 RUNS_AWAY = (
     "Your search runs off to a huge or a tiny sigma instead of closing in. Perplexity rises with "
     "sigma, so check which end you move when it is too high. Check too that you compare like "
-    "with like (not an entropy with a perplexity, nor bits with nats), and that no NaN from "
-    "weights that are all zero decides the comparison."
+    "with like (not an entropy with a perplexity, nor bits with nats), that no NaN from "
+    "weights that are all zero decides the comparison, and that the loop does not return early."
 )
 
 

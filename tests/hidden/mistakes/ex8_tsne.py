@@ -561,7 +561,7 @@ def gradient_rounded(P, Y):
 
 @hidden.mistake(
     "optimize_map",
-    "exaggeration-never-ends",
+    "scrambled-as-under-exaggeration",
     "Your map is about as scrambled as a random one. If it comes from a descent, that is how it "
     "looks while P is exaggerated: it only settles once the true P is back, with a few hundred "
     "steps to go. Check that exaggeration ends, and that it did not overwrite P.",
