@@ -92,12 +92,16 @@ def _parse_from(
             # Only a string or a bracket can go on at the left margin.
             if not any(sign in str(error) for sign in _UNFINISHED):
                 break
-    piece = lines[first : starts[at + 1]]
-    sound, count = _sound_start(piece, errors[0])
+    piece, cause = lines[first : starts[end]], errors[-1]
+    sound, count = _sound_start(piece, cause)
+    if not count:  # what it left open was never rightly closed, so it ends where it seemed to
+        end, cause = at + 1, errors[0]
+        piece = lines[first : starts[end]]
+        sound, count = _sound_start(piece, cause)
     names = frozenset(_DEFINES.findall("\n".join(piece[count:])))
-    broken = _broken(first + count + 1, names, errors[0], offset=first)
+    broken = _broken(first + count + 1, names, cause, offset=first)
     imports = ast.increment_lineno(_indented_imports(piece[count:]), first + count)
-    return [*ast.increment_lineno(sound, first).body, broken, *imports.body], at + 1
+    return [*ast.increment_lineno(sound, first).body, broken, *imports.body], end
 
 
 def _indented_imports(lines: list[str]) -> ast.Module:
