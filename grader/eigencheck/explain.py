@@ -6,7 +6,7 @@ from eigencheck.task import Task
 DEATHS = {
     "exit": "ended the whole Python process",
     "crash": "crashed Python itself",
-    "disk": "wrote more files than the disk limit allows",
+    "disk": "wrote more than the disk limit allows",
     "threads": "started more threads than are allowed",
 }
 _ADVICE = {

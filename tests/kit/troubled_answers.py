@@ -87,7 +87,7 @@ TROUBLES = {
     ),
     "input": Trouble(inside("input('k? ')  # here"), "error", "input()"),
     "one huge file": Trouble(
-        inside("open('big', 'wb').write(bytes(2**27))  # here"), "error", "File too large"
+        inside("open('big', 'wb').write(bytes(2**27))  # here"), "error", "disk limit"
     ),
     "many files": Trouble(
         inside("for n in range(20): open(f'{n}', 'wb').truncate(2**25)"), "error", "disk limit"

@@ -22,7 +22,7 @@ def exceeds(folder: Path, limit: float) -> bool:
             continue  # the worker is still at work
         except OSError:
             return True
-        if entries > MAX_ENTRIES or size > limit:
+        if entries > MAX_ENTRIES or size >= limit:
             return True
     return False
 
