@@ -89,9 +89,9 @@ def joint_matrix(joint_probabilities: Part) -> "Figure":
 
 def two_clusters() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Points, labels and distances. The loose cluster is a copy of the tight one, enlarged."""
-    from scipy.spatial import distance_matrix
+    from scipy.spatial.distance import cdist
 
     shape = np.random.default_rng(0).normal(size=(40, 2))
     shape = shape[shape[:, 0].argsort()]
     X = np.vstack([0.3 * shape, 1.5 * shape + [10, 0]])
-    return X, np.repeat([0, 1], 40), distance_matrix(X, X)
+    return X, np.repeat([0, 1], 40), cdist(X, X)

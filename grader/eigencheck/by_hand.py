@@ -76,11 +76,7 @@ class Watch:
     def _see_students(self, frame: FrameType) -> bool:
         names = frame.f_code.co_names
         values = [frame.f_globals.get(name) for name in names]
-        compiled = [
-            str(getattr(value, "__name__", "")).removeprefix("function ")
-            for value in values
-            if type(value).__name__ in ("fortran", "ufunc", "cython_function_or_method")
-        ]
+        compiled = list(filter(None, map(_compiled_name, values)))
         attributes = [name for name in names if name not in frame.f_globals]
         for ban in self._bans:
             for name in compiled + attributes:
@@ -110,3 +106,11 @@ class Watch:
             ("", 0) if caller is self._outside else (caller.f_globals["__name__"], caller.f_lineno)
         )
         self.breach = Breach(ban, routine, *place)
+
+
+def _compiled_name(value: Any) -> str | None:
+    kind = type(value).__name__
+    if kind == "fortran":  # older SciPy names these only in their docstrings
+        call = re.search(r"(\w+)\(", value.__doc__ or "")
+        return call[1] if call else None
+    return value.__name__ if kind in ("ufunc", "cython_function_or_method") else None
