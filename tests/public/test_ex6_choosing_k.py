@@ -56,8 +56,9 @@ def score_table(rng: np.random.Generator, size: float) -> Args:
     noise = rng.normal(size=(rows, columns))
     noise = (noise - noise.mean(axis=1, keepdims=True)) / noise.std(axis=1, ddof=1, keepdims=True)
     deviations = spreads[:, None] * noise - gaps[:, None]
-    # Near 0.6, a margin that is taken as a fraction of the mean is too narrow.
-    scores = rng.uniform(0.58, 0.7) + rng.uniform(0.02, 0.03) * deviations
+    # A margin that is taken as a fraction of the mean is too narrow near 0.6. It is wide enough
+    # at 0.8, which tells it from the standard error.
+    scores = (rng.uniform(0.58, 0.7) if size else 0.8) + rng.uniform(0.02, 0.03) * deviations
     return increasing_ks(rng, rows), scores.round(3)
 
 

@@ -219,7 +219,7 @@ def is_too_tight(case: Case, got: Plain) -> bool:
     Y = map_of(case, got)
     if Y is None or is_a_speck(case, got) or trust(case, Y) < 0.85:
         return False
-    return divergence(case, 4 * Y) < min(divergence(case, Y) - 0.1, 0.9)
+    return divergence(case, 4 * Y) < min(divergence(case, Y) - 0.1, 1.1)
 
 
 @optimize_map.symptom("map-flies-apart")
