@@ -110,7 +110,7 @@ class Runner:
                 message = worker.receive()
                 self._check_disk(worker)
                 match message:
-                    case ["at", str(name), int(count)] if name in self._sources:
+                    case ["at", str(name), int(count)] if count in self._counts_in(name):
                         places[:] = [(name, count)]
                         step.seconds = seconds
                     case ["loaded", list(skipped)]:
@@ -157,6 +157,10 @@ class Runner:
         worker.watchdog.charge(time.thread_time() - started)
         worker.send(*reply)
 
+    def _counts_in(self, module: str) -> range:
+        """Skips are passed on to the worker that makes feedback, so they may carry no more."""
+        return range(len(self._sources[module].text) + 1 if module in self._sources else 0)
+
     def _check_disk(self, worker: Connection) -> None:
         if worker.watchdog.disk_is_full():
             worker.watchdog.verdict = "disk"
@@ -167,4 +171,5 @@ class Runner:
         self.unrepeatable = True
         fault = self._connection.cause_of_death(self._sources)
         self.close()
-        return fault
+        # The worker wrote its own last words.
+        return read_fault(astuple(fault), self._sources)
