@@ -18,7 +18,7 @@ from eigenlings.course.cells import CHECK, CODE, cell_name, grade_id, is_written
 from eigenlings.course.gradebook import Mark
 from eigenlings.course.written import Answer
 from eigenlings.printable import printable
-from eigenlings.reports.excerpts import Excerpt, Listing
+from eigenlings.reports.excerpts import Excerpt, Listing, excerpts_for
 from eigenlings.reports.sheets import number
 from eigenlings.results import Result
 
@@ -108,16 +108,13 @@ class Marked:
                 "What was expected": example.expected,
             }
             blocks += [f"{label}:\n{textwrap.indent(text, '  ')}" for label, text in parts.items()]
-        line = task.line if task.module == task.id.partition(".")[0] else None
-        excerpts = [own := self._function(task.id, line) if with_code else None]
-        if task.line and task.module in self._listings and not (own and own.marked):
-            excerpts.append(self._listings[task.module].around(task.line))
-        return "\n\n".join(filter(None, [*blocks, *map(_numbered, filter(None, excerpts))]))
+        excerpts = excerpts_for(task, self._listings, with_code)
+        return "\n\n".join(filter(None, [*blocks, *map(_numbered, excerpts)]))
 
-    def _function(self, task_id: str, marked: int | None = None) -> Excerpt | None:
+    def _function(self, task_id: str) -> Excerpt | None:
         module, _, function = task_id.partition(".")
         listing = self._listings.get(module)
-        return listing.function(function, marked) if listing else None
+        return listing.function(function, None) if listing else None
 
     def _answer(self, cell: NotebookNode) -> Cell:
         answer = self._answers.get(grade_id(cell), Answer(doubt="The submission was not read."))

@@ -2,10 +2,12 @@
 
 import functools
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from eigencheck.work import Source
 from eigenlings.intake.choice import DEFINES
+from eigenlings.results import TaskResult
 
 _MOST_LINES = 50
 _LINES_AROUND = 4
@@ -69,3 +71,16 @@ class Listing:
             if following > number + 1:
                 lines.append((None, ""))
         return Excerpt(self.origin, lines, marked if marked in numbers else None)
+
+
+def excerpts_for(
+    task: TaskResult, listings: Mapping[str, Listing], with_function: bool = True
+) -> list[Excerpt]:
+    """The task's function, and the lines around its fault where that lies elsewhere."""
+    module, _, name = task.id.partition(".")
+    own, blamed = listings.get(module), listings.get(task.module or "")
+    line = task.line if own and blamed and own.origin == blamed.origin else None
+    function = own.function(name, line) if own and with_function else None
+    is_marked = function is not None and function.marked is not None
+    around = blamed.around(task.line) if blamed and task.line and not is_marked else None
+    return list(filter(None, [function, around]))
