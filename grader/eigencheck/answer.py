@@ -8,6 +8,9 @@ from eigencheck.case import Case
 from eigencheck.display import show_value
 from eigencheck.plain import Plain, shaped_like
 
+# Pieces of a value by name, each beside its expected value, or None where that is not unique.
+Parts = dict[str, tuple[Plain, np.ndarray | None]]
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -40,11 +43,8 @@ class Answer:
             return True
         return bool((near | ~(np.isfinite(array) | np.isfinite(other))).all())
 
-    def parts(self, case: Case, got: Plain) -> dict[str, tuple[Plain, np.ndarray | None]]:
-        """Name the pieces of a wrong `got`, each beside its expected value, to say what is off.
-
-        Leave out a piece that is right. None stands for an expected value that is not unique.
-        """
+    def parts(self, case: Case, got: Plain) -> Parts:
+        """The pieces of a `got` that are wrong, from which to say what is off."""
         return {"the result": (got, case.expected)}
 
     def describe(self, case: Case) -> str:

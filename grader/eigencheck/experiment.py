@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from eigencheck.part import PartError, summary_of, written_part
-from eigencheck.task import declared_tasks, import_file, short_name
+from eigencheck.task import PUBLIC, declared_tasks, handout_root, import_file, short_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -56,7 +56,7 @@ class Lab:
     inline: bool = False
 
     def functions(self) -> list[str]:
-        tasks = declared_tasks(self.root / "tests" / "public", self.module)
+        tasks = declared_tasks(self.root / PUBLIC, self.module)
         return [task.function for task in tasks]
 
     def unwritten(self, functions: Sequence[str]) -> list[str]:
@@ -114,16 +114,14 @@ class Lab:
 
 def show_after(module: str, function: str, namespace: Mapping[str, Any]) -> None:
     """For a notebook's cell: run the experiments whose last needed part is `function`."""
-    beside = Path(__file__).resolve().parents[1]
-    root = beside if (beside / "experiments").is_dir() else Path.cwd()
-    lab = Lab(root, module, namespace, inline=True)
+    lab = Lab(handout_root(), module, namespace, inline=True)
     # nbgrader takes anything on stderr for a failure, a warning too.
     with contextlib.redirect_stderr(sys.stdout):
         try:
             order = lab.functions()
             due = [one for one in lab.experiments() if max(one.needs, key=order.index) == function]
         except Exception as error:
-            print(f"The experiments could not be loaded from {root} ({summary_of(error)}).")
+            print(f"The experiments could not be loaded from {lab.root} ({summary_of(error)}).")
             return
         for one in due:
             lab.run(one)

@@ -9,7 +9,6 @@ import sys
 import traceback
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
-from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -17,10 +16,10 @@ from eigencheck.case import Fault
 from eigencheck.selfcheck.bench import Bench
 from eigencheck.selfcheck.checker import Checker, Terminal
 from eigencheck.selfcheck.examiner import Examiner, keep_hypothesis_tidy
-from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError, Saved
+from eigencheck.selfcheck.folder import Folder, HandoutError, Saved
 from eigencheck.selfcheck.hints import next_hint
 from eigencheck.selfcheck.report import Report, tally, titled
-from eigencheck.task import Task
+from eigencheck.task import Task, handout_root
 from eigencheck.work import PACKAGE
 
 # The namespaces of the notebooks that this one has imported.
@@ -74,8 +73,7 @@ def _say(*blocks: str) -> None:
 
 @functools.cache
 def _folder() -> Folder:
-    beside = Path(__file__).resolve().parents[1]
-    folder = Folder(beside if (beside / PUBLIC).is_dir() else Path.cwd())
+    folder = Folder(handout_root())
     keep_hypothesis_tidy(folder)
     return folder
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from eigencheck.experiment import Lab
-from eigencheck.task import declared_modules, short_name
+from eigencheck.task import PUBLIC, declared_modules, short_name
 
 
 def main(namespace: Mapping[str, Any]) -> None:
@@ -41,7 +41,7 @@ def main(namespace: Mapping[str, Any]) -> None:
 def _lab_for(file: Path, namespace: Mapping[str, Any]) -> Lab | None:
     """Know the module by the file's name or, if that has changed, by the functions in it."""
     root = file.parents[1]
-    labs = {name: Lab(root, name, namespace) for name in declared_modules(root / "tests/public")}
+    labs = {name: Lab(root, name, namespace) for name in declared_modules(root / PUBLIC)}
     if file.stem in labs:
         return labs[file.stem]
     defined = {

@@ -23,6 +23,8 @@ Family: TypeAlias = Callable[[np.random.Generator, float], Args]
 Property: TypeAlias = Callable[..., Any]
 Symptom: TypeAlias = Callable[[Case, Plain], Any]
 
+# Where the declarations are, in a handout and in the kit.
+PUBLIC = "tests/public"
 # A task as a whole may take this many times what one call may.
 CALLS_PER_TASK = 5
 
@@ -89,6 +91,12 @@ def between(smallest: int, largest: int, size: float) -> int:
 
 def short_name(module: str) -> str:
     return module.partition("_")[0]
+
+
+def handout_root() -> Path:
+    """For a notebook: the folder that this package was copied into, or else the working one."""
+    beside = Path(__file__).resolve().parents[1]
+    return beside if (beside / PUBLIC).is_dir() else Path.cwd()
 
 
 def declared_modules(public: Path) -> list[str]:

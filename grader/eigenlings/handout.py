@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from eigencheck.plain import Plain
-from eigencheck.selfcheck.folder import PUBLIC, recording_path, skeleton_path, work_path
+from eigencheck.selfcheck.folder import recording_path, skeleton_path, work_path
 from eigencheck.selfcheck.recording import Axes, Recording
-from eigencheck.task import Task, short_name
+from eigencheck.task import PUBLIC, Task, short_name
 from eigenlings import cases, curriculum, layout, notebooks, skeletons
 from eigenlings.atomic import write_atomically
 from eigenlings.errors import KitError, UsageError

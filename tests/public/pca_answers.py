@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigencheck.answer import Answer
+from eigencheck.answer import Answer, Parts
 from eigencheck.case import Case
 from eigencheck.display import show_value
 from eigencheck.plain import Plain, shaped_like
-
-Parts = dict[str, tuple[Plain, np.ndarray | None]]
 
 ANY_SIGN = "Either sign of a column is right."
 ANY_BASIS = "Where variances are equal, so is any orthonormal basis of their columns."

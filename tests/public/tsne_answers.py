@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigencheck.answer import Answer
+from eigencheck.answer import Answer, Parts
 from eigencheck.case import Case
 from eigencheck.display import show_value
 from eigencheck.plain import Plain, shaped_like
@@ -14,8 +14,6 @@ MIN_TRUST = 0.90
 NEIGHBOURS = 10
 # No right sigma is near these. A search that passes one has run to the end of its own range.
 TINY_SIGMA, HUGE_SIGMA = 0.0101, 45
-
-Parts = dict[str, tuple[Plain, np.ndarray | None]]
 
 
 def real_array(got: Plain, shape: tuple[int, ...]) -> np.ndarray | None:

@@ -10,10 +10,10 @@ from eigencheck.case import Args, Case, Fault, Outcome, Trial
 from eigencheck.display import show_arguments, show_value
 from eigencheck.explain import explain
 from eigencheck.selfcheck.bench import Bench, Call
-from eigencheck.selfcheck.folder import PUBLIC, Folder, Saved
+from eigencheck.selfcheck.folder import Folder, Saved
 from eigencheck.selfcheck.properties import Counterexample, counterexample
 from eigencheck.selfcheck.report import Report
-from eigencheck.task import CALLS_PER_TASK, Task, short_name
+from eigencheck.task import CALLS_PER_TASK, PUBLIC, Task, short_name
 from eigencheck.verdict import CHANGED_ARGUMENTS, NOT_BY_HAND, Verdict, assess
 from eigencheck.work import names_in
 

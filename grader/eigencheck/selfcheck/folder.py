@@ -10,10 +10,9 @@ from pathlib import Path
 
 from eigencheck.cells import notebook_source
 from eigencheck.selfcheck.recording import Recording
-from eigencheck.task import Task, declared_modules, declared_tasks
+from eigencheck.task import PUBLIC, Task, declared_modules, declared_tasks
 from eigencheck.work import PACKAGE, Source
 
-PUBLIC = "tests/public"
 RECORDED = f"{PUBLIC}/recorded"
 _LIBRARIES = ("numpy", "scipy", "sklearn", "pandas", "matplotlib")
 # A file with such a name is no helper module: it would hide the real one.

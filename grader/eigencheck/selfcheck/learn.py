@@ -6,11 +6,11 @@ from pathlib import Path, PureWindowsPath
 
 from eigencheck.selfcheck import keeping
 from eigencheck.selfcheck.checker import Checker, Terminal
-from eigencheck.selfcheck.folder import PUBLIC, Folder, HandoutError
+from eigencheck.selfcheck.folder import Folder, HandoutError
 from eigencheck.selfcheck.hints import next_hint
 from eigencheck.selfcheck.progress import Progress
 from eigencheck.selfcheck.watch import Watcher
-from eigencheck.task import Task, short_name
+from eigencheck.task import PUBLIC, Task, short_name
 
 
 def main(root: Path) -> int:
