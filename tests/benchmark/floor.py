@@ -8,21 +8,21 @@ import warnings
 from eigenlings import cases, curriculum
 
 
-def floor_seconds(students, seed):
-    """CPU seconds for one student."""
-    tasks = curriculum.tasks_in(curriculum.all_modules())
-    calls = {task: [case.args for case in cases.scored_cases(task, seed)] for task in tasks}
-    total = 0.0
-    for texts in students:
+class Floor:
+    def __init__(self, seed):
+        tasks = curriculum.tasks_in(curriculum.all_modules())
+        self._calls = {t: [case.args for case in cases.scored_cases(t, seed)] for t in tasks}
+
+    def seconds(self, texts):
+        """CPU seconds for one student."""
         modules = {module: {} for module in texts}
         for module, text in texts.items():
             exec(text, modules[module])
-        copies = copy.deepcopy(list(calls.values()))
+        calls = {task: copy.deepcopy(arguments) for task, arguments in self._calls.items()}
         with warnings.catch_warnings(action="ignore"):
             started = time.process_time()
-            for task, arguments in zip(tasks, copies, strict=True):
+            for task, arguments in calls.items():
                 for args in arguments:
                     with contextlib.suppress(Exception):
                         modules[task.module][task.function](*args)
-            total += time.process_time() - started
-    return total / len(students)
+            return time.process_time() - started

@@ -25,12 +25,11 @@ ENVIRONMENT = {
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    cpu: float
     megabytes: float  # the peak of all its processes together, with shared pages counted once
 
 
 def cost_of(*command, cwd=None):
-    before, started, peak = _children_cpu(), time.perf_counter(), 0
+    started, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as log:
         process = psutil.Popen(
             list(map(str, command)), cwd=cwd, env=ENVIRONMENT, stdout=log, stderr=log
@@ -47,7 +46,41 @@ def cost_of(*command, cwd=None):
         if status != 0:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read()[-3000:]}")
-    return Cost(seconds, _children_cpu() - before, peak / 2**20)
+    return Cost(seconds, peak / 2**20)
+
+
+def cpu_in_turns(command, turn_seconds, others):
+    """The command's CPU seconds, and each of `others`' results, with one run after each turn.
+
+    A shared machine's speed drifts by a fifth within seconds, so only turns give both the same.
+    """
+    before, results = _children_cpu(), []
+    process = psutil.Popen(list(map(str, command)), env=ENVIRONMENT, stdout=subprocess.DEVNULL)
+    for other in others:
+        time.sleep(turn_seconds)
+        with _paused(process):
+            results.append(other())
+    if process.wait() != 0:
+        raise SystemExit(f"{command} failed")
+    return _children_cpu() - before, results
+
+
+@contextlib.contextmanager
+def _paused(process):
+    def pause(member):
+        with contextlib.suppress(psutil.Error):
+            member.suspend()
+            stack.callback(resume, member)
+            for child in member.children():
+                pause(child)
+
+    def resume(member):
+        with contextlib.suppress(psutil.Error):
+            member.resume()
+
+    with contextlib.ExitStack() as stack:
+        pause(process)
+        yield
 
 
 def spread(values):

@@ -1,11 +1,13 @@
 """Measure the kit beside its rivals and its floor, all in one run. See docs/performance.md."""
 
 import argparse
+import functools
 import itertools
 import os
 import platform
 import random
 import shutil
+import statistics
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -15,8 +17,8 @@ from eigencheck.threads import ONE_THREAD, cores
 os.environ.update(ONE_THREAD)
 
 import rivals
-from floor import floor_seconds
-from measuring import cost_of, spread
+from floor import Floor
+from measuring import cost_of, cpu_in_turns, spread
 from student_wait import waits
 
 from eigenlings import curriculum, generated
@@ -53,6 +55,10 @@ def kit_course(folder, students):
     write_class(folder / "submitted", students, "eigenlings/exercises")
 
 
+def grade_command(submissions, out):
+    return ["eigenlings", "grade", submissions, "--out", out, "--seed", SEED]
+
+
 class Benchmark:
     def __init__(self, folder, size):
         self.figures = defaultdict(list)
@@ -61,6 +67,7 @@ class Benchmark:
             t: rivals.one_check(t) for t in curriculum.tasks_in(curriculum.all_modules())
         }
         self.classes = {"correct": make_class(size, 0), "realistic": make_class(size, 1 / 3)}
+        self.floor = Floor(SEED)
         self._outs = (folder / f"out{number}" for number in itertools.count())
         for name, students in self.classes.items():
             write_class(folder / name, students)
@@ -72,21 +79,26 @@ class Benchmark:
 
     def grade(self, submissions, out=None):
         out = out or next(self._outs)
-        return cost_of("eigenlings", "grade", submissions, "--out", out, "--seed", SEED), out
+        return cost_of(*grade_command(submissions, out)), out
+
+    def against_floor(self, name, turn_seconds):
+        """CPU seconds a student, of the grader and of the floor."""
+        command = grade_command(self.folder / name, next(self._outs))
+        steps = [functools.partial(self.floor.seconds, texts) for texts in self.classes[name]]
+        cpu, floors = cpu_in_turns(command, turn_seconds, steps)
+        return cpu / self.size, statistics.mean(floors)
 
     def against_rivals(self, name):
         students = self.classes[name]
         stock = rivals.autograde_seconds(self.folder / f"stock {name}", "ps")
-        # On both sides of the run, as a shared machine's speed drifts.
-        floor = floor_seconds(students[::4], SEED) / 2
         ours, out = self.grade(self.folder / name)
-        floor += floor_seconds(students[2::4], SEED) / 2
+        cpu, floor = self.against_floor(name, ours.seconds / self.size)
         kit = rivals.autograde_seconds(self.folder / f"kit {name}", "eigenlings")
         self.note(f"{name}: stock nbgrader, seconds a student", stock)
         self.note(f"{name}: grade, seconds a student", ours.seconds / self.size)
         self.note(f"{name}: floor, CPU seconds a student", floor)
         self.note(f"{name}: grade's rate over stock's", stock * self.size / ours.seconds)
-        self.note(f"{name}: grade's CPU over the floor's", ours.cpu / self.size / floor)
+        self.note(f"{name}: grade's CPU over the floor's", cpu / floor)
         self.note(f"{name}: autograde's rate with the kit over stock's", stock / kit)
         self.note(f"{name}: grade's peak memory, MB", ours.megabytes)
         if otter := rivals.otter_seconds(self.folder / "otter", students[0], self.checks):
