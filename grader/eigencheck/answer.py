@@ -1,5 +1,6 @@
 """How a returned value is judged."""
 
+from cmath import isclose
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,14 +34,14 @@ class Answer:
             return all(self.same(*pair) for pair in zip(got, other, strict=True))
         if not isinstance(other, np.ndarray) or (array := shaped_like(got, other)) is None:
             return False
-        # For a single number, plain Python is several times quicker than numpy.
-        first, second = (array, other) if other.ndim else (array.item(), other.item())
-        allowed = self.atol + self.rtol * abs(second)
-        # np.allclose says the same, at five times the cost. Strictly less, so that an infinite
-        # `other` does not allow everything.
-        near = abs(first - second) < allowed
-        if near is True or np.all(near):
+        # Most right answers differ by round-off alone, which is quickly seen.
+        if not other.ndim and isclose(array.item(), other.item(), rel_tol=0, abs_tol=self.atol):
             return True
+        gap = array - other
+        if np.vdot(gap, gap).real < self.atol**2:
+            return True
+        # Strictly less, so that an infinite `other` does not allow everything.
+        near = np.abs(gap) < self.atol + self.rtol * np.abs(other)
         return bool((near | ~(np.isfinite(array) | np.isfinite(other))).all())
 
     def parts(self, case: Case, got: Plain) -> Parts:

@@ -46,8 +46,7 @@ class Fault:
         return self.kind not in ("raised", "undefined") or self.name == "MemoryError"
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     value: Plain = None
     fault: Fault | None = None
     changed_arguments: bool = False

@@ -22,15 +22,18 @@ class Unusable:
 Plain: TypeAlias = "np.ndarray | tuple[Plain, ...] | Unusable | None"
 
 _TOO_LARGE = Unusable("something far too large")
+_NO_NUMBERS = (str, bytes, dict, set)
+# Asking an abstract class about these would cost more than converting them.
+_USUAL = {np.ndarray, np.float64, float, int, tuple}
 
 
 def to_plain(value: object, depth: int = 0) -> Plain:
     """Return a copy of `value` that shares nothing with it and runs none of its code."""
     if value is None:
         return None
-    if isinstance(value, str | bytes | dict | set) or depth > MAX_DEPTH:
+    if depth > MAX_DEPTH or isinstance(value, _NO_NUMBERS):
         return _unusable(value)
-    if isinstance(value, Iterator | MappingView):
+    if type(value) not in _USUAL and isinstance(value, Iterator | MappingView):
         value = list(islice(value, MAX_ENTRIES + 1))  # type: ignore[arg-type]
     elif hasattr(value, "toarray"):
         value = value.toarray()
@@ -46,18 +49,18 @@ def _numbers(value: Any) -> Plain:
     array = np.asarray(value)
     if array.size > MAX_ENTRIES or array.ndim > MAX_DEPTH:
         return _TOO_LARGE
+    if array.dtype.kind in "biuf":
+        return array.astype(float)
     if array.dtype.kind == "O":
         # Fractions and the like convert. numpy would also parse text, and read None as NaN.
         if any(item is None or isinstance(item, str | bytes) for item in array.flat):
             raise TypeError
         array = array.astype(complex)
-    if array.dtype.kind == "c":
-        if np.any(np.abs(array.imag) > 1e-12 * (1 + np.abs(array.real))):
-            return array.astype(complex)
-        array = array.real
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind != "c":
         raise TypeError
-    return array.astype(float)
+    if np.any(np.abs(array.imag) > 1e-12 * (1 + np.abs(array.real))):
+        return array.astype(complex)
+    return array.real.astype(float)
 
 
 def _parts(items: Any, depth: int) -> Plain:

@@ -1,6 +1,7 @@
 """The `eigenlings` command. Each subcommand imports what it needs, as some of that is slow."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -21,7 +22,8 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.update(ONE_THREAD)  # the kit spreads whole submissions over the cores instead
-    gc.set_threshold(20_000)  # importing scikit-learn would set off hundreds of collections
+    gc.set_threshold(200_000)  # importing scikit-learn would set off hundreds of collections
+    atexit.register(gc.freeze)  # and on the way out, collecting it takes a third of a second
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

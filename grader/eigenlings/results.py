@@ -1,7 +1,7 @@
 """The result record, of which every report is a rendering."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -52,7 +52,7 @@ class Result:
     fingerprint: str | None = None
 
     def to_json(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)}, indent=1) + "\n"
+        return json.dumps({"format": FORMAT, **vars(self)}, indent=1, default=vars) + "\n"
 
     @classmethod
     def from_json(cls, text: str) -> "Result":

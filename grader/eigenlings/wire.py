@@ -10,7 +10,10 @@ from eigencheck.plain import Unusable
 
 _HEADER = struct.Struct("<I")
 _ARRAY, _TUPLE, _UNUSABLE = 1, 2, 3
-_DTYPES = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1", "c": "<c16"}
+_KINDS = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1", "c": "<c16"}
+_DTYPES = {ord(kind): np.dtype(name) for kind, name in _KINDS.items()}
+# By an array's count of axes: its kind, that count and its shape. The entries then stay aligned.
+_ARRAY_HEADS = [struct.Struct(f"<BB6x{axes}Q") for axes in range(33)]
 _TUPLE_MARK = msgpack.ExtType(_TUPLE, b"")
 
 
@@ -27,7 +30,7 @@ def unpack(data: bytes) -> Any:
         return msgpack.unpackb(
             data, ext_hook=_unpack_other, list_hook=_unpack_list, max_array_len=100_000
         )
-    except (ValueError, TypeError, KeyError, IndexError, struct.error) as error:
+    except (ValueError, TypeError, KeyError, IndexError, OverflowError, struct.error) as error:
         raise Garbled from error
 
 
@@ -45,9 +48,10 @@ def receive(channel: IO[bytes], max_size: int = 2**32) -> Any:
 
 def _pack_other(value: object) -> object:
     if isinstance(value, np.ndarray):
-        kind = value.dtype.kind
-        head = struct.pack(f"<cB{value.ndim}I", kind.encode(), value.ndim, *value.shape)
-        return msgpack.ExtType(_ARRAY, head + np.asarray(value, _DTYPES[kind]).tobytes())
+        kind, axes = ord(value.dtype.kind), value.ndim
+        head = _ARRAY_HEADS[axes].pack(kind, axes, *value.shape)
+        # _make spares the checks of ExtType's constructor, which are a good part of the cost.
+        return msgpack.ExtType._make((_ARRAY, head + np.asarray(value, _DTYPES[kind]).tobytes()))
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, tuple):
@@ -59,8 +63,8 @@ def _pack_other(value: object) -> object:
 
 def _unpack_other(code: int, data: bytes) -> object:
     if code == _ARRAY:
-        shape = struct.unpack_from(f"<{data[1]}I", data, 2)
-        return np.frombuffer(data[2 + 4 * len(shape) :], _DTYPES[chr(data[0])]).reshape(shape)
+        head = _ARRAY_HEADS[data[1]]
+        return np.ndarray(head.unpack_from(data)[2:], _DTYPES[data[0]], data, head.size)
     if code == _UNUSABLE:
         return Unusable(data[:100].decode(errors="replace"))
     return {_TUPLE: _TUPLE_MARK}[code]

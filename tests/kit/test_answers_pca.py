@@ -126,7 +126,8 @@ def test_description_mentions_ties_only_where_there_are_some():
 @pytest.mark.parametrize("task", [EIGENVECTORS, PCA, STANDARDIZE, DENOISE], ids=lambda t: t.id)
 def test_junk_is_refused_and_raises_nothing(task):
     shapes = [(), (0,), (3,), (0, 3), (2, 2), (3, 3), (2, 3, 3)]
-    arrays = [np.full(shape, fill) for shape in shapes for fill in (0, np.nan, 1e308, 1j)]
+    fills = (0, np.nan, 1e308, 1j, complex(1.7e308, 1.7e308))
+    arrays = [np.full(shape, fill) for shape in shapes for fill in fills]
     singles = [None, "text", (1, [2, 3]), *arrays]
     pairs = [pair for junk in singles for pair in ((junk, AXES), (DISTINCT, junk), (junk, None))]
     values = [to_plain(junk) for junk in singles + pairs]

@@ -210,12 +210,12 @@ def test_without_a_sandbox_grading_refuses_and_names_the_choices(submissions, tm
     ("guard", "flaw"),
     [
         ("FileRules.apply = lambda *_: None", "it can read the solutions"),
-        ("seccomp.SyscallFilter.load = lambda *_: None", "it can start a process"),
+        ("SyscallRules.apply = lambda *_: None", "it can start a process"),
     ],
 )
 def test_the_self_test_notices_a_guard_that_is_off(guard, flaw, monkeypatch):
     server = (
-        "import pyseccomp as seccomp; from eigenlings.sandbox.files import FileRules;"
+        "from eigenlings.sandbox.confinement import FileRules, SyscallRules;"
         f"from eigenlings.worker import fork_server; {guard}; fork_server.main()"
     )
     start = subprocess.Popen

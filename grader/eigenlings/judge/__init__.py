@@ -23,7 +23,7 @@ from eigenlings.judge.runner import Runner
 from eigenlings.results import Result
 from eigenlings.settings import FILE_NAME, Settings
 from eigenlings.submission import Submission
-from eigenlings.worker.libraries import mentioned_in
+from eigenlings.worker.libraries import mentioned_in, without_pandas
 
 
 class NoSandbox(KitError):
@@ -53,7 +53,8 @@ class Judge:
             cleanup.callback(self._launcher.close)
             # The server starts up meanwhile.
             self._digest = course_digest(self.settings, self._seed)
-            self._banks = {task: CaseBank(task, self._seed) for task in self.settings.tasks}
+            with without_pandas():
+                self._banks = {task: CaseBank(task, self._seed) for task in self.settings.tasks}
             if self.settings.sandbox:
                 self._test_sandbox()
             self._cleanup = cleanup.pop_all()

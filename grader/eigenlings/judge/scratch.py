@@ -30,7 +30,8 @@ def exceeds(folder: Path, limit: float) -> bool:
 def deleted_bytes(pid: int) -> int:
     """The size of files that a process has deleted and still holds open, where Linux tells it."""
     try:
-        files = [path.stat() for path in Path(f"/proc/{pid}/fd").iterdir()]
+        with os.scandir(f"/proc/{pid}/fd") as descriptors:
+            files = [descriptor.stat() for descriptor in descriptors]
     except OSError:
         return 0
     return sum(file.st_size for file in files if file.st_nlink == 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 from py_landlock.prctl import set_no_new_privs
 
 from eigenlings.sandbox.files import FileRules
-from eigenlings.sandbox.syscalls import syscall_filter
+from eigenlings.sandbox.syscalls import SyscallRules
 
 _CAPABILITY_VERSION_3 = 0x20080522
 _MAX_OPEN_FILES = 32
@@ -17,7 +17,7 @@ _MAX_OPEN_FILES = 32
 class Confinement:
     def __init__(self, private: Iterable[Path], memory_mb: float, disk_mb: float) -> None:
         self._files = FileRules(private)
-        self._syscalls = syscall_filter()
+        self._syscalls = SyscallRules()
         self._libc = ctypes.CDLL(None, use_errno=True)
         self._memory, self._disk = int(memory_mb * 2**20), int(disk_mb * 2**20)
 
@@ -35,7 +35,7 @@ class Confinement:
             lowest = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
             resource.setrlimit(kind, (lowest, lowest))
         self._drop_capabilities()
-        self._syscalls.load()
+        self._syscalls.apply()
 
     def _drop_capabilities(self) -> None:
         """Root could otherwise raise its limits again."""

@@ -1,12 +1,15 @@
 """seccomp: the system calls that computing needs, and no others."""
 
+import ctypes
 import errno
 import fcntl
 import os
+import tempfile
 
 import pyseccomp as seccomp
 
 _CLONE_THREAD = 0x10000
+_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _INSTRUCTION_BYTES = 22, 2, 8
 
 # No sockets, processes, signals to others, links, locks, modes, owners, or memory outside the
 # address space. Landlock decides which files the calls that name one may reach.
@@ -34,7 +37,30 @@ _FCNTLS = (
 )
 
 
-def syscall_filter() -> seccomp.SyscallFilter:
+class _Program(ctypes.Structure):
+    """The kernel's struct sock_fprog."""
+
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+class SyscallRules:
+    """Compiled once: libseccomp's own `load` would compile them again in every fork."""
+
+    def __init__(self) -> None:
+        with tempfile.TemporaryFile() as file:
+            _filter().export_bpf(file)
+            file.seek(0)
+            compiled = file.read()
+        self._program = _Program(len(compiled) // _INSTRUCTION_BYTES, compiled)
+        self._prctl = ctypes.CDLL(None, use_errno=True).prctl
+
+    def apply(self) -> None:
+        mode = ctypes.c_ulong(_SECCOMP_MODE_FILTER)
+        if self._prctl(_PR_SET_SECCOMP, mode, ctypes.byref(self._program)) != 0:
+            raise OSError(ctypes.get_errno(), "cannot filter system calls")
+
+
+def _filter() -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
 
     def add(action: int, name: str, *conditions: seccomp.Arg) -> None:

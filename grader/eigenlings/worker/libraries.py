@@ -1,8 +1,10 @@
 """Import slow libraries before a student's clock starts, and in the fork server only once."""
 
+import contextlib
 import functools
 import importlib
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -29,12 +31,26 @@ def mentioned_in(texts: Iterable[str]) -> list[str]:
     return [library for library in PRELOADS if library in imports]
 
 
+@contextlib.contextmanager
+def without_pandas() -> Iterator[None]:
+    """scikit-learn before 1.10 imports pandas if it can, for nothing: a fifth of its cost."""
+    hidden = sys.modules.setdefault("pandas", None) is None  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["pandas"]
+
+
 @functools.cache
 def preload(library: str) -> None:
-    for module in PRELOADS[library]:
-        importlib.import_module(module)
+    with without_pandas() if library == "sklearn" else contextlib.nullcontext():
+        for module in PRELOADS[library]:
+            importlib.import_module(module)
     if library == "sklearn":
         from sklearn.neighbors import KNeighborsClassifier
 
-        # The first fit imports more, and searches the process for thread pools.
-        KNeighborsClassifier(1, algorithm="brute").fit(np.eye(2), [0, 1]).predict(np.eye(2))
+        # The first fit imports more, and searches the process for thread pools. Python tunes code
+        # in place over the next few, which each fork would otherwise do on copies of the pages.
+        for algorithm in ["brute", "kd_tree"] * 5:
+            KNeighborsClassifier(1, algorithm=algorithm).fit(np.eye(2), [0, 1]).predict(np.eye(2))
