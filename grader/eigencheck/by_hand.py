@@ -41,11 +41,12 @@ class Breach:
 
 
 class Watch:
-    """Keeps the first breach of `bans` by the student's code, within `with`."""
+    """Keeps the first breach of `bans` by the student's code, within each `with`."""
 
     def __init__(self, bans: Sequence[Ban], is_students: Callable[[FrameType], bool]) -> None:
         self.breach: Breach | None = None
         self._bans = bans
+        self._packages = {package for ban in bans for package in ban.packages}
         self._is_students = is_students
         # By id, since hashing code is slow. The value keeps the id from being used again.
         self._harmless: dict[int, CodeType] = {}
@@ -53,9 +54,10 @@ class Watch:
     @property
     def needed(self) -> bool:
         """Watching slows every call, and a package that was never imported cannot be called."""
-        return any(package in sys.modules for ban in self._bans for package in ban.packages)
+        return not sys.modules.keys().isdisjoint(self._packages)
 
     def __enter__(self) -> None:
+        self.breach = None
         self._before, self._outside = sys.getprofile(), sys._getframe(1)
         if self.needed:
             sys.setprofile(self._see)

@@ -5,6 +5,7 @@ import __future__
 import ast
 import contextlib
 import copy
+import functools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -26,9 +27,17 @@ class Statement:
     binds: frozenset[str]
     code: CodeType | None = None
     error: SyntaxError | None = None
+    # Running it evaluates nothing that the student wrote, so it can neither hang nor crash.
+    is_inert: bool = False
 
 
-def split(text: str, filename: str) -> Iterator[Statement]:
+# A module is loaded again for each task that is retried with stand-ins.
+@functools.lru_cache(maxsize=16)
+def split(text: str, filename: str) -> Sequence[Statement]:
+    return tuple(_statements(text, filename))
+
+
+def _statements(text: str, filename: str) -> Iterator[Statement]:
     above: frozenset[str] = frozenset()
     for piece in _parse(text):
         for statement in [piece] if isinstance(piece, Statement) else _compile(piece, filename):
@@ -48,9 +57,16 @@ def _compile(node: ast.stmt, filename: str) -> Iterator[Statement]:
     for piece in pieces:
         try:
             code = compile(ast.Module([piece], []), filename, "exec", _LAZY_ANNOTATIONS, True)
-            yield Statement(piece.lineno, _binds(piece), code)
+            yield Statement(piece.lineno, _binds(piece), code, is_inert=_is_inert(piece))
         except _UNPARSABLE as error:
             yield _broken(piece.lineno, _binds(piece), error)
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        return not node.decorator_list and all(isinstance(d, ast.Constant) for d in defaults)
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def _with_one_name(node: ast.Import | ast.ImportFrom, name: ast.alias) -> ast.stmt:

@@ -25,6 +25,8 @@ Symptom: TypeAlias = Callable[[Case, Plain], Any]
 
 # Where the declarations are, in a handout and in the kit.
 PUBLIC = "tests/public"
+# What one call may take, unless its task allows more.
+USUAL_SECONDS = 3
 # A task as a whole may take this many times what one call may.
 CALLS_PER_TASK = 5
 
@@ -44,7 +46,7 @@ class Task:
     needs: Sequence[str] = ()
     # For a task that others need: each argument's largest shape that the judge will answer.
     largest: Sequence[tuple[int, ...]] = ()
-    seconds: float = 3
+    seconds: float = USUAL_SECONDS
     cases: int = 25
     properties: list[Property] = field(default_factory=list)
     symptoms: dict[str, Symptom] = field(default_factory=dict)

@@ -89,17 +89,16 @@ class Work:
 
     def call(self, module: str, function: str, args: Args, bans: Sequence[Ban] = ()) -> Outcome:
         """Call a function of a loaded module, on a copy of `args`."""
-        return next(self.call_each(module, function, [args], bans))
+        return next(self.call_each(module, function, [args], Watch(bans, self.is_students)))
 
     def call_each(
-        self, module: str, function: str, calls: Sequence[Args], bans: Sequence[Ban] = ()
+        self, module: str, function: str, calls: Sequence[Args], watch: Watch
     ) -> Iterator[Outcome]:
-        watch = Watch(bans, self.is_students)
+        watched = watch.needed
         for index, args in enumerate(calls):
-            watched = watch.needed
             # Comparing the arguments afterwards costs as much as a small call: once will do.
             outcome = self._call(module, function, args, watch, compare=index == 0)
-            if watch.needed and not watched:
+            if not watched and (watched := watch.needed):
                 # The function has only now imported what it may not call.
                 outcome = self._call(module, function, args, watch, compare=index == 0)
             if breach := watch.breach:
@@ -115,7 +114,7 @@ class Work:
         lost = self._lost.get(module, {})
         if not callable(function):
             return Outcome(fault=lost.get(name) or _star_import(lost) or Fault("missing", name))
-        given = tuple(a.copy() if isinstance(a, np.ndarray) else copy.deepcopy(a) for a in args)
+        given = _copied(args)
         try:
             with self._states[module].applied(), watch:
                 returned = self.returned[module, name] = function(*given)
@@ -137,9 +136,11 @@ class Work:
         """After `rmse = rmse(A, B)`, or an import to compare with, the `def` is the answer."""
         namespace = self.namespaces.get(module, {})
         function = namespace.get(name)
-        home = str(getattr(function, "__module__", "")).partition(".")[0]
-        if (module, name) in self._defined and (not callable(function) or home in _LIBRARIES):
-            function = namespace[name] = self._defined[module, name]
+        defined = self._defined.get((module, name), function)
+        if defined is not function:
+            home = str(getattr(function, "__module__", "")).partition(".")[0]
+            if not callable(function) or home in _LIBRARIES:
+                function = namespace[name] = defined
         return function
 
     def _fault(self, error: BaseException) -> Fault:
@@ -227,6 +228,15 @@ def _star_import(lost: Mapping[str, Fault]) -> Fault | None:
 def names_in(code: CodeType) -> set[str]:
     inner = (names_in(const) for const in code.co_consts if isinstance(const, CodeType))
     return {name.removeprefix(f"{PACKAGE}.") for name in code.co_names}.union(*inner)
+
+
+def _copied(value: Any) -> Any:
+    """copy.deepcopy, which is slow for arrays and for what holds them."""
+    if isinstance(value, np.ndarray):
+        return value.copy()
+    if type(value) in (tuple, list):
+        return type(value)(map(_copied, value))
+    return copy.deepcopy(value)
 
 
 def _differ(after: Any, before: Any) -> bool:

@@ -10,10 +10,11 @@ from eigencheck.case import Trial
 from eigencheck.display import show_arguments
 from eigencheck.task import draws
 from eigencheck.verdict import is_right
-from eigenlings import cases, curriculum, layout, wire
+from eigenlings import cases, curriculum, layout
 from eigenlings.errors import KitError
 from eigenlings.intake import read_folder
 from eigenlings.judge import Judge, settings_for_own_code
+from eigenlings.judge.case_bank import Batch
 from eigenlings.printable import printable
 from eigenlings.settings import Settings
 
@@ -92,7 +93,7 @@ def test_agrees_with_the_reference(task, results, runner):
     @hypothesis.given(hypothesis.strategies.sampled_from(task.families), draws())
     def search(family, draw):
         case = cases.build_case(task, family, *draw)
-        (outcome,) = runner.run(runner.attempt(task, helped), [case], wire.pack([case.args]))
+        (outcome,) = runner.run(runner.attempt(task, helped), Batch([case]))
         with np.errstate(all="ignore"):
             right = is_right(task, Trial(case, outcome))
         assert right, show_arguments(curriculum.parameters(task), case.args)

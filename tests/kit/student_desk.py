@@ -55,7 +55,7 @@ class Student:
 
     def shorten_limits(self):
         for name, old, new in [
-            ("eigencheck/task.py", "seconds: float = 3", "seconds: float = 0.5"),
+            ("eigencheck/task.py", "USUAL_SECONDS = 3", "USUAL_SECONDS = 0.5"),
             ("eigencheck/work.py", "STATEMENT_SECONDS = 5", "STATEMENT_SECONDS = 0.5"),
         ]:
             text = (self.root / name).read_text(encoding="utf-8")

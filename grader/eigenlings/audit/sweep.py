@@ -16,6 +16,7 @@ from dataclasses import dataclass
 
 from tqdm import tqdm
 
+from eigencheck.by_hand import Watch
 from eigencheck.case import Case, Outcome
 from eigencheck.task import Task
 from eigencheck.threads import cores
@@ -101,8 +102,8 @@ def _marks(job: tuple[str, int | None]) -> list[tuple[str, str | None, Mark]]:
 
 
 def _run(work: Work, task: Task, batch: Sequence[Case]) -> list[Outcome]:
-    calls = [case.args for case in batch]
-    return list(work.call_each(task.module, task.function, calls, task.by_hand))
+    calls, watch = [case.args for case in batch], Watch(task.by_hand, work.is_students)
+    return list(work.call_each(task.module, task.function, calls, watch))
 
 
 @functools.lru_cache(maxsize=1)

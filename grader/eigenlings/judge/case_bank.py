@@ -9,6 +9,14 @@ from eigencheck.task import Task
 from eigenlings import cases, wire
 
 
+class Batch:
+    """Cases of one family, and their arguments as they are sent."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.cases = cases
+        self.packed = wire.pack([case.args for case in cases])
+
+
 class CaseBank:
     def __init__(self, task: Task, seed: int) -> None:
         self._task, self._seed = task, seed
@@ -16,7 +24,7 @@ class CaseBank:
         self._scored: list[Case] = []
         self._throwaway: list[Case] = []
         self.mistakes = cases.known_mistakes(task)
-        self._packed = functools.cache(lambda batch: wire.pack([case.args for case in batch]))
+        self._batch = functools.cache(Batch)
 
     def scored(self) -> list[Case]:
         with self._lock:
@@ -29,5 +37,9 @@ class CaseBank:
                 self._throwaway = cases.throwaway_cases(self._task, self._seed, self.scored())
         return [case for case in self._throwaway if case.family == family]
 
-    def packed(self, batch: Sequence[Case]) -> bytes:
-        return self._packed(tuple(batch))
+    def batch(self, members: Sequence[Case]) -> Batch:
+        return self._batch(tuple(members))
+
+    def scored_batches(self) -> list[Batch]:
+        scored, families = self.scored(), self._task.families
+        return [self.batch([case for case in scored if case.family == f]) for f in families]

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import sys
 import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -31,6 +32,7 @@ class Connection:
             cleanup.callback(_remove, folder)
             self._last_words = cleanup.enter_context(tempfile.TemporaryFile(dir=home))
             (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
+            _widen(requests)
             self._requests = os.fdopen(requests, "wb")
             cleanup.callback(self._close_requests)
             self._replies = cleanup.enter_context(os.fdopen(replies, "rb", buffering=2**16))
@@ -57,6 +59,11 @@ class Connection:
         self.watchdog.messages += 1
         return message
 
+    def check_limits(self) -> None:
+        """A worker that broke one just as it replied must not leave the blame to the next call."""
+        if self.watchdog.has_verdict():
+            raise wire.Garbled
+
     def cause_of_death(self, modules: Collection[str]) -> Fault:
         """End the worker, and say what became of it and at which line of `modules`."""
         self.watchdog.stop()
@@ -80,6 +87,15 @@ class Connection:
     def _close_requests(self) -> None:
         with contextlib.suppress(OSError):  # the worker may have left some unread
             self._requests.close()
+
+
+def _widen(pipe: int) -> None:
+    """A matrix that does not fit would wake each side in turn, many times over."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(OSError):  # the user's share of such memory is used up
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**19)
 
 
 def _remove(folder: Path) -> None:

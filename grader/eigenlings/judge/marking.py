@@ -1,5 +1,6 @@
 """Mark one submission: score it on secret cases, then find failures that are safe to show."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ import numpy as np
 from eigencheck.case import Case, Fault, Outcome, Trial
 from eigencheck.display import show_arguments, show_value
 from eigencheck.explain import describe, explain
-from eigencheck.task import Task
+from eigencheck.task import USUAL_SECONDS, Task
 from eigencheck.verdict import CHANGED_ARGUMENTS, Verdict, assess, is_right, points_earned
 from eigenlings import curriculum
 from eigenlings.judge.case_bank import CaseBank
@@ -39,12 +40,14 @@ class Marking:
         self._submission, self._settings = submission, settings
         self._runner, self._bank_of = runner, bank_of
         self._scores: dict[str, _Score] = {}
+        # Outcomes of the student's own code that were fetched ahead, by their first case.
+        self._ahead: dict[Case, list[Outcome]] = {}
 
     def result(self) -> Result:
         # These notes quote the student's text, so they are taken before any scored case is sent.
         notes = [*self._submission.notes, *self._load_notes()]
-        for task in self._settings.tasks:
-            self._scores[task.id] = self._score(task)
+        for module in self._settings.modules:
+            self._score_module(module)
         # Nor may the examples come from a worker that has seen one.
         self._runner.close()
         tasks = [self._task_result(task) for task in self._settings.tasks]
@@ -75,23 +78,47 @@ class Marking:
         ]
         return list(dict.fromkeys(notes))  # one file may serve several modules
 
+    def _score_module(self, module: str) -> None:
+        tasks = curriculum.tasks_of(module)
+        if module not in self._submission.sources:
+            absent = _Score(Verdict("missing", 0, f"No file for {module} was handed in."))
+            self._scores |= {task.id: absent for task in tasks}
+            return
+        quick = {t: self._bank_of(t).scored_batches() for t in tasks if t.seconds <= USUAL_SECONDS}
+        self._ahead = self._runner.run_together(quick) if quick else {}
+        for task in tasks:
+            self._scores[task.id] = self._score(task)
+
     def _score(self, task: Task) -> _Score:
-        if task.module not in self._submission.sources:
-            return _Score(Verdict("missing", 0, f"No file for {task.module} was handed in."))
-        best = latest = self._try(task, ())
+        """One mistake costs once: right prerequisites may take the place of the student's."""
+        needs = tuple(map(curriculum.task_named, task.needs))
+        unsound = tuple(need for need in needs if not self._passed(need))
+        tried_with = functools.cache(functools.partial(self._try, task))
+        if unsound and self._first_value_is_wrong(task):
+            # Unhelped it earns nothing, so its other cases are needed only to say why.
+            helped = tried_with(unsound)
+            if helped.used and helped.verdict.share > 0:
+                return helped
+        best = latest = tried_with(())
         fault = best.verdict.fault
         if best.verdict.share == 1 or (fault and _is_absent(fault, task)):
             return best
-        # One mistake costs once: try again with right prerequisites in place of the student's.
-        needs = [curriculum.task_named(name) for name in task.needs]
-        unsound = [need for need in needs if not self._passed(need)]
         if unsound and best.verdict.status != "timeout":
-            latest = self._try(task, unsound)
+            latest = tried_with(unsound)
             best = _better(best, latest)
         if needs and latest.verdict.status == "timeout":
             # A prerequisite can pass its own checks, and still be too slow for this task.
-            best = _better(best, self._try(task, needs))
+            best = _better(best, tried_with(needs))
         return best
+
+    def _first_value_is_wrong(self, task: Task) -> bool:
+        bank = self._bank_of(task)
+        case = bank.scored()[0]
+        if case not in self._ahead:
+            self._ahead[case] = self._runner.run(self._runner.attempt(task), bank.batch([case]))
+        outcome = self._ahead[case][0]
+        with np.errstate(all="ignore"):
+            return not outcome.fault and not is_right(task, Trial(case, outcome))
 
     def _passed(self, task: Task) -> bool:
         score = self._scores.get(task.id)
@@ -101,10 +128,14 @@ class Marking:
         bank, attempt = self._bank_of(task), self._runner.attempt(task, helped)
 
         def run(cases: Sequence[Case]) -> list[Outcome]:
+            outcomes = [] if helped else self._ahead.pop(cases[0], [])
+            rest = cases[len(outcomes) :]
+            if rest and not any(each.fault and each.fault.is_final for each in outcomes):
+                outcomes += self._runner.run(attempt, bank.batch(rest))
             # An exception's text can quote a scored case.
             return [
                 Outcome(fault=replace(outcome.fault, text="")) if outcome.fault else outcome
-                for outcome in self._runner.run(attempt, cases, bank.packed(cases))
+                for outcome in outcomes
             ]
 
         verdict = assess(task, bank.scored(), bank.mistakes, run)
@@ -159,7 +190,7 @@ class Marking:
             return None
         bank, attempt = self._bank_of(task), self._runner.attempt(task, score.helped)
         for case in bank.throwaway(failure.case.family):
-            trial = Trial(case, self._runner.run(attempt, [case], bank.packed([case]))[0])
+            trial = Trial(case, self._runner.run(attempt, bank.batch([case]))[0])
             with np.errstate(all="ignore"):
                 if not is_right(task, trial):
                     return trial

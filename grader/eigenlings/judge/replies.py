@@ -2,13 +2,13 @@
 
 import builtins
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from eigencheck.case import Fault
+from eigencheck.case import Fault, Outcome
 from eigencheck.explain import DEATHS
 from eigencheck.faults import MAX_TEXT
 from eigencheck.plain import MAX_DEPTH, Plain, Unusable
@@ -18,6 +18,29 @@ from eigenlings.wire import Garbled
 
 _KINDS = ("missing", "syntax", "raised", "undefined", "banned", "lacks", "timeout", "died")
 _EXCEPTIONS = {name for name in dir(builtins) if name[0].isupper()} | {"LinAlgError"}
+
+
+def read_family(
+    family: Any, count: int, sources: Mapping[str, Source], task: Task
+) -> list[Outcome]:
+    if isinstance(family, list) and len(family) <= count:
+        outcomes = [read_outcome(fields, sources, task) for fields in family]
+        if is_complete(outcomes, count):
+            return outcomes
+    raise Garbled
+
+
+def read_outcome(fields: Any, sources: Mapping[str, Source], task: Task) -> Outcome:
+    match fields:
+        case [value, fault, bool(changed)]:
+            fault = None if fault is None else read_fault(fault, sources, task)
+            return Outcome(read_plain(value), fault, changed)
+    raise Garbled
+
+
+def is_complete(outcomes: Sequence[Outcome], count: int) -> bool:
+    """Whether there is one for each of `count` calls, unless a fault has cut them short."""
+    return len(outcomes) == count or (0 < len(outcomes) < count and bool(outcomes[-1].fault))
 
 
 def read_plain(value: Any, depth: int = 0) -> Plain:

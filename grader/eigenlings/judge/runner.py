@@ -10,15 +10,18 @@ from eigencheck.task import CALLS_PER_TASK, Task
 from eigencheck.work import STATEMENT_SECONDS, Source
 from eigenlings import curriculum, wire
 from eigenlings.judge import stand_ins
+from eigenlings.judge.case_bank import Batch
 from eigenlings.judge.connection import Connection
-from eigenlings.judge.replies import read_fault, read_plain
+from eigenlings.judge.replies import is_complete, read_family, read_fault, read_outcome, read_plain
 from eigenlings.judge.watchdog import Allowance
 from eigenlings.settings import Limits
+from eigenlings.worker.supervised_work import Place
 
-Place = tuple[str, int]
+# For all the calls that `run_together` makes. It is never more than one of them may take.
+_TOGETHER_SECONDS = 1
 
 
-@dataclass
+@dataclass(eq=False)
 class Attempt:
     """One go at a task, in which the judge answers for the prerequisites in `helped`."""
 
@@ -40,7 +43,9 @@ class Runner:
         self.unrepeatable = False
         self._connect, self._sources, self._factor = connect, sources, limits.time_factor
         self._connection: Connection | None = None
-        self._loaded: object = None
+        # What the worker has loaded: modules as they are, and one with an attempt's stand-ins.
+        self._loaded: set[str] = set()
+        self._loaded_for: Attempt | None = None
         self._served: set[Task] = set()
         self._skips: dict[Place, Fault] = {}
 
@@ -51,7 +56,7 @@ class Runner:
         """End the worker. The next one starts with no memory and no file of this one's."""
         if self._connection:
             self._connection.close()
-        self._connection, self._loaded, self._served = None, None, set()
+        self._connection, self._loaded_for, self._loaded, self._served = None, None, set(), set()
 
     def load(self, module: str, helped: Sequence[Task] = ()) -> list[Fault] | Fault:
         """The top-level statements that were skipped, or why the module cannot be loaded."""
@@ -67,79 +72,124 @@ class Runner:
             self._skips[places[-1]] = fault
         return Fault("timeout")
 
-    def run(self, attempt: Attempt, cases: Sequence[Case], packed: bytes) -> list[Outcome]:
-        """Outcomes of `cases`, whose arguments `packed` holds. A final fault cuts them short."""
+    def run(self, attempt: Attempt, batch: Batch) -> list[Outcome]:
+        """The outcome of each case. A final fault cuts them short."""
         shared = bool(self._served - {attempt.task})
-        outcomes = self._run(attempt, len(cases), packed)
-        fault = outcomes[-1].fault
-        if fault and (fault.kind == "died" or fault.name == "MemoryError"):
+        outcomes = self._run(attempt, batch)
+        if _spoils_the_worker(outcomes[-1]):
             self.close()
             if shared:  # an earlier task may have left the worker in that state
-                return self.run(attempt, cases, packed)
+                return self.run(attempt, batch)
         return outcomes
 
-    def _run(self, attempt: Attempt, count: int, packed: bytes) -> list[Outcome]:
-        task, outcomes = attempt.task, list[Outcome]()
-        wanted = (task.module, attempt if attempt.helped else None)
+    def run_together(self, batches: Mapping[Task, Sequence[Batch]]) -> dict[Case, list[Outcome]]:
+        """What `run` would give for tasks of one module, by each batch's first case.
+
+        Waking the worker costs more than a small call, so this makes a single request. If that
+        comes near any limit, nothing is returned: only `run` can tell which call is to blame.
+        """
+        module = next(iter(batches)).module
+        if self.allowance.seconds <= 0 or self._make_ready(module):
+            return {}
+        self._served.update(batches)
+        try:
+            return self._call_all(batches)
+        except wire.Garbled:
+            self.close()
+            return {}
+
+    def _run(self, attempt: Attempt, batch: Batch) -> list[Outcome]:
         if self.allowance.seconds <= 0:
             self.unrepeatable = True
             return [Outcome(fault=Fault("timeout"))]
-        if self._loaded != wanted and isinstance(
-            fault := self.load(task.module, attempt.helped), Fault
-        ):
+        if fault := self._make_ready(attempt.task.module, attempt if attempt.helped else None):
             return [Outcome(fault=fault)]
-        self._loaded = wanted
-        self._served.add(task)
+        self._served.add(attempt.task)
+        outcomes: list[Outcome] = []
         try:
-            self._call(attempt, count, packed, outcomes)
+            self._call(attempt, batch, outcomes)
         except wire.Garbled:
-            return [*outcomes[: count - 1], Outcome(fault=self._bury())]
+            return [*outcomes[: len(batch.cases) - 1], Outcome(fault=self._bury())]
         return outcomes
 
+    def _make_ready(self, module: str, helped: Attempt | None = None) -> Fault | None:
+        if self._loaded_for is helped if helped else module in self._loaded:
+            return None
+        if isinstance(fault := self.load(module, helped.helped if helped else ()), Fault):
+            return fault
+        self._loaded_for = helped
+        return None
+
     def _load(self, module: str, helped: dict[str, list[str]], places: list[Place]) -> list[Fault]:
-        self._loaded = None
         fresh = self._connection is None
         worker = self._connection = self._connection or self._connect()
         seconds = STATEMENT_SECONDS * self._factor
         with worker.watchdog.timing(step := Allowance(seconds), self.allowance):
             if fresh:
-                worker.send("sources", *([name, s.text] for name, s in self._sources.items()))
+                worker.send("sources", {name: s.text for name, s in self._sources.items()})
             skips = [[place, astuple(fault)] for place, fault in self._skips.items()]
             worker.send("load", module, skips, helped)
             while True:
-                message = worker.receive()
-                self._check_disk(worker)
-                match message:
+                match worker.receive():
                     case ["at", str(name), int(count)] if count in self._counts_in(name):
+                        worker.check_limits()
                         places[:] = [(name, count)]
                         step.seconds = seconds
                     case ["loaded", list(skipped)]:
-                        return [read_fault(fields, self._sources) for fields in skipped[:50]]
+                        break
                     case _:
                         raise wire.Garbled
+        worker.check_limits()
+        if not helped:
+            self._loaded.add(module)
+        return [read_fault(fields, self._sources) for fields in skipped[:50]]
 
-    def _call(self, attempt: Attempt, count: int, packed: bytes, outcomes: list[Outcome]) -> None:
-        task, worker = attempt.task, self._connection
+    def _call_all(self, batches: Mapping[Task, Sequence[Batch]]) -> dict[Case, list[Outcome]]:
+        worker = self._connection
+        assert worker is not None
+        seconds = min(_TOGETHER_SECONDS, *(task.seconds for task in batches)) * self._factor
+        request = [[_named(task), [batch.packed for batch in batches[task]]] for task in batches]
+        seconds = min(seconds, self.allowance.seconds)
+        with worker.watchdog.timing(left := Allowance(seconds)):
+            worker.send("call-all", request)
+            reply = worker.receive()
+        worker.check_limits()
+        asked = [(task, batch.cases) for task in batches for batch in batches[task]]
+        match reply:
+            case ["outcomes", list(families)] if len(families) == len(asked):
+                found = {
+                    cases[0]: read_family(family, len(cases), self._sources, task)
+                    for (task, cases), family in zip(asked, families, strict=True)
+                }
+            case _:
+                raise wire.Garbled
+        if any(_spoils_the_worker(outcomes[-1]) for outcomes in found.values()):
+            raise wire.Garbled
+        # Charged only now: calls that have to be made again must not cost the student twice.
+        self.allowance.seconds -= seconds - left.seconds
+        return found
+
+    def _call(self, attempt: Attempt, batch: Batch, outcomes: list[Outcome]) -> None:
+        task, worker, count = attempt.task, self._connection, len(batch.cases)
         assert worker is not None
         seconds = task.seconds * self._factor
         with worker.watchdog.timing(step := Allowance(seconds), attempt.allowance, self.allowance):
-            bans = [list(vars(ban).values()) for ban in task.by_hand]
-            worker.send("call", task.id, list(task.needs), bans, packed)
+            worker.send("call", _named(task), bool(attempt.helped), batch.packed)
             while True:
                 match worker.receive():
-                    case ["outcome", value, fields, bool(changed)] if len(outcomes) < count:
-                        fault = None if fields is None else read_fault(fields, self._sources, task)
-                        outcomes.append(Outcome(read_plain(value), fault, changed))
+                    case ["outcome", fields] if len(outcomes) < count:
+                        outcomes.append(read_outcome(fields, self._sources, task))
                         step.seconds = seconds
                     case ["ask", str(name), list(args), bool(dropped)]:
                         attempt.dropped_arguments |= dropped
                         self._stand_in(worker, attempt, name, args)
                     case ["at", _, _]:
                         pass  # the function imports a module by a name that it works out
-                    case ["done"] if len(outcomes) == count or (outcomes and outcomes[-1].fault):
-                        return self._check_disk(worker)
+                    case ["done"] if is_complete(outcomes, count):
+                        break
                     case _:
                         raise wire.Garbled
+        worker.check_limits()
 
     def _stand_in(
         self, worker: Connection, attempt: Attempt, name: str, args: list[object]
@@ -161,11 +211,6 @@ class Runner:
         """Skips are passed on to the worker that makes feedback, so they may carry no more."""
         return range(len(self._sources[module].text) + 1 if module in self._sources else 0)
 
-    def _check_disk(self, worker: Connection) -> None:
-        if worker.watchdog.disk_is_full():
-            worker.watchdog.verdict = "disk"
-            raise wire.Garbled
-
     def _bury(self) -> Fault:
         assert self._connection is not None
         self.unrepeatable = True
@@ -173,3 +218,13 @@ class Runner:
         self.close()
         # The worker wrote its own last words.
         return read_fault(astuple(fault), self._sources)
+
+
+def _named(task: Task) -> list[object]:
+    """All that a worker is told of a task."""
+    return [task.id, list(task.needs), [list(vars(ban).values()) for ban in task.by_hand]]
+
+
+def _spoils_the_worker(outcome: Outcome) -> bool:
+    fault = outcome.fault
+    return fault is not None and (fault.kind == "died" or fault.name == "MemoryError")

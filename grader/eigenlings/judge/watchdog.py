@@ -37,6 +37,7 @@ class Watchdog:
         self._folder, self._disk = folder, disk_mb * 2**20
         self._end = end
         self._allowances: tuple[Allowance, ...] = ()
+        self._deciding = threading.Lock()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
@@ -53,8 +54,12 @@ class Watchdog:
         for allowance in self._allowances:
             allowance.seconds -= seconds
 
-    def disk_is_full(self) -> bool:
-        return scratch.exceeds(self._folder, self._disk)
+    def has_verdict(self) -> bool:
+        """The disk is looked at now, as a quick call can fill it between two ticks."""
+        with self._deciding:
+            if not self.verdict and scratch.exceeds(self._folder, self._disk):
+                self.verdict = "disk"
+            return self.verdict is not None
 
     def stop(self) -> None:
         """Kill the worker, if it still lives."""
@@ -64,7 +69,7 @@ class Watchdog:
 
     def _watch(self) -> None:
         try:
-            self.verdict = self._wait_for_excess() or self.verdict
+            self._wait_for_excess()
             if self.verdict and sys.platform != "win32":
                 self._process.send_signal(signal.SIGUSR1)  # it writes where it is, and dies
                 self._stopped.wait(_LAST_WORDS_SECONDS if self.verdict == "timeout" else TICK)
@@ -73,7 +78,7 @@ class Watchdog:
         finally:
             self._kill()
 
-    def _wait_for_excess(self) -> str | None:
+    def _wait_for_excess(self) -> None:
         cpu, now, messages = sum(self._process.cpu_times()[:2]), time.monotonic(), self.messages
         while not self._stopped.wait(TICK):
             with self._process.oneshot():
@@ -87,14 +92,19 @@ class Watchdog:
             self.charge(max(used, passed if idle else _LEAST_SHARE * passed))
             cpu, now, messages = cpu + used, time.monotonic(), self.messages
             if status == psutil.STATUS_ZOMBIE:
-                return None
-            if any(allowance.seconds <= 0 for allowance in self._allowances):
-                return "timeout"
-            if threads > MAX_THREADS:
-                return "threads"
-            if scratch.exceeds(self._folder, self._disk - scratch.deleted_bytes(self._process.pid)):
-                return "disk"
-        return None
+                return
+            with self._deciding:
+                self.verdict = self.verdict or self._excess(threads)
+            if self.verdict:
+                return
+
+    def _excess(self, threads: int) -> str | None:
+        if any(allowance.seconds <= 0 for allowance in self._allowances):
+            return "timeout"
+        if threads > MAX_THREADS:
+            return "threads"
+        left = self._disk - scratch.deleted_bytes(self._process.pid)
+        return "disk" if scratch.exceeds(self._folder, left) else None
 
     def _kill(self) -> None:
         with contextlib.suppress(psutil.Error):

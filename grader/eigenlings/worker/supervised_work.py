@@ -41,6 +41,9 @@ class SupervisedWork(Work):
 
     @contextlib.contextmanager
     def running(self, module: str, statement: Statement) -> Iterator[Fault | None]:
+        if statement.is_inert:
+            yield None
+            return
         self._counts[module] += 1
         place = (module, self._counts[module])
         self._running.append(place)
