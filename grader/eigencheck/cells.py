@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from eigencheck.statements import LINE_BREAK
+
 KIT_TAG = "eigenlings-kit"
 
 _CELL_MAGICS = re.compile(r"(?P<magics>(?:\s*+%%[^\r\n]*+)*+)(?:[ \t]*+[\r\n])*+")
@@ -103,7 +105,7 @@ def _body(code: str) -> list[str]:
     assert top is not None
     if not all(map(_PYTHON_BODY.match, top["magics"].split("%%")[1:])):
         return []
-    lines = re.split(r"\r\n|\r|\n", code[top.end() :].rstrip())
+    lines = LINE_BREAK.split(code[top.end() :].rstrip())
     first = lines[0].lstrip()
     indent = "" if first.startswith("#") else lines[0].removesuffix(first)
     return [line.removeprefix(indent) for line in lines] if first else []

@@ -17,7 +17,7 @@ def main(namespace: Mapping[str, Any]) -> None:
     file = Path(namespace["__file__"]).resolve()
     lab = _lab_for(file, namespace)
     if lab is None:
-        print(f"{file.name} matches no exercise in {file.parents[1] / 'tests' / 'public'}.")
+        print(f"{file.name} matches no exercise in {file.parents[1] / PUBLIC}.")
         print("Keep it in the handout's exercises folder, under the name that it came with.")
         return
     functions = lab.functions()

@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from types import CodeType
 
+# str.splitlines also breaks at form feeds and the like, which Python's parser does not.
+LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _DEFINES = re.compile(r"^[^\S\n]*(?:async def|def|class) +(\w+)", re.MULTILINE | re.IGNORECASE)
 # An annotation that names something lost should not cost its function.
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
@@ -34,10 +36,10 @@ class Statement:
 # A module is loaded again for each task that is retried with stand-ins.
 @functools.lru_cache(maxsize=16)
 def split(text: str, filename: str) -> Sequence[Statement]:
-    return tuple(_statements(text, filename))
+    return tuple(_each_statement(text, filename))
 
 
-def _statements(text: str, filename: str) -> Iterator[Statement]:
+def _each_statement(text: str, filename: str) -> Iterator[Statement]:
     above: frozenset[str] = frozenset()
     for piece in _parse(text):
         for statement in [piece] if isinstance(piece, Statement) else _compile(piece, filename):
@@ -80,7 +82,7 @@ def _parse(text: str) -> Iterator[ast.stmt | Statement]:
         yield from ast.parse(text).body
         return
     except _UNPARSABLE:
-        lines = re.split(r"\r\n|\r|\n", text)
+        lines = LINE_BREAK.split(text)
     starts = [0] + [
         index
         for index, line in enumerate(lines)

@@ -6,6 +6,8 @@ import os
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+# For the process that runs a student's code: one thread, no further processes, and no screen.
+WORKER_ENVIRONMENT = {**ONE_THREAD, "JOBLIB_MULTIPROCESSING": "0", "MPLBACKEND": "agg"}
 
 
 def cores() -> int:

@@ -24,7 +24,10 @@ from eigencheck.statements import Statement, split
 PACKAGE = "exercises"
 # What one top-level statement may take before it is skipped.
 STATEMENT_SECONDS = 5
-_LIBRARIES = ("scipy", "sklearn", "statistics")
+# Slow to import, and no file of a student's may take their names.
+LIBRARIES = ("numpy", "scipy", "sklearn", "pandas", "matplotlib")
+# These have functions named like tasks, which demo code imports to compare with.
+_NAMESAKES_HOMES = ("scipy", "sklearn", "statistics")
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ class Work:
         defined = self._defined.get((module, name), function)
         if defined is not function:
             home = str(getattr(function, "__module__", "")).partition(".")[0]
-            if not callable(function) or home in _LIBRARIES:
+            if not callable(function) or home in _NAMESAKES_HOMES:
                 function = namespace[name] = defined
         return function
 

@@ -1,7 +1,9 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and find room for one that must not be lost."""
 
+import itertools
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -17,3 +19,7 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def first_free(numbered: Callable[[int], Path]) -> Path:
+    return next(path for path in map(numbered, itertools.count(1)) if not path.exists())

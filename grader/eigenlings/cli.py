@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from eigencheck.threads import ONE_THREAD
 from eigenlings.errors import KitError, UsageError
+from eigenlings.layout import FORMATS
 from eigenlings.printable import one_line
 
 INTERRUPTED = 130
@@ -139,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
         option("folder", type=_folder, metavar="DIR")
         option(
             "--format",
-            choices=["module", "notebook"],
+            choices=FORMATS,
             help="what students write in (default: what DIR has already, or module)",
         )
     for option in (grade, demo):

@@ -123,11 +123,13 @@ def _text(path: Path) -> str:
 
 @functools.cache
 def _definitions(path: Path) -> dict[str, str]:
-    """A file's top-level functions and constants, without their decorators."""
-    lines, found = _text(path).splitlines(), {}
+    """A file's top-level functions and constants, and its neighbours', without decorators."""
+    lines, found = _text(path).splitlines(), dict[str, str]()
     for node in ast.parse(_text(path)).body:
         name = None
-        if isinstance(node, ast.FunctionDef):
+        if neighbour := _neighbour(path, node):
+            found |= _definitions(neighbour)
+        elif isinstance(node, ast.FunctionDef):
             name = node.name
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
             name = node.targets[0].id
@@ -140,6 +142,16 @@ def _definitions(path: Path) -> dict[str, str]:
 
 @functools.cache
 def _imports(path: Path) -> list[str]:
-    nodes = ast.parse(_text(path)).body
-    lines = [ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    lines = []
+    for node in ast.parse(_text(path)).body:
+        if neighbour := _neighbour(path, node):
+            lines += _imports(neighbour)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            lines.append(ast.unparse(node))
     return [line for line in lines if "eigenlings" not in line]
+
+
+def _neighbour(path: Path, node: ast.stmt) -> Path | None:
+    """The file beside `path` from which `node` imports. A submission has to do without it."""
+    other = path.with_name(f"{node.module}.py") if isinstance(node, ast.ImportFrom) else None
+    return other if other and other.exists() else None

@@ -15,8 +15,9 @@ from eigenlings.atomic import write_atomically
 from eigenlings.errors import UsageError
 from eigenlings.intake import Upload, open_class
 from eigenlings.judge import Judge
-from eigenlings.reports import check_worksheet, write_class_reports
+from eigenlings.reports import write_class_reports
 from eigenlings.reports.feedback import feedback_page
+from eigenlings.reports.moodle import read_worksheet
 from eigenlings.results import Result, stored_result
 from eigenlings.seed import stored_seed
 from eigenlings.settings import Settings
@@ -40,7 +41,7 @@ def grade_class(
     if out.resolve().is_relative_to(submissions.resolve()):
         raise UsageError(f"the output folder {out} is inside the submissions; choose another")
     if worksheet:
-        check_worksheet(worksheet)
+        read_worksheet(worksheet)  # so that a bad one is refused before the wait
     with open_class(submissions) as uploads, _claimed(out):
         with Judge(settings, stored_seed(out / "seed.txt", seed), [submissions, out]) as judge:
             summaries = _grade_all(judge, uploads, out, jobs or cores())

@@ -19,7 +19,6 @@ from eigenlings import cases, curriculum, layout, notebooks, skeletons
 from eigenlings.atomic import write_atomically
 from eigenlings.errors import KitError, UsageError
 
-FORMATS = ("module", "notebook")
 # The digest of each file as it was written, by which a later run knows that nobody changed it.
 MANIFEST = ".handout.json"
 _TEMPLATES = ("README.md", "pyproject.toml", ".gitignore", "conftest.py", "learn.py")
@@ -41,7 +40,8 @@ def write_handout(folder: Path, modules: Sequence[str], format: str | None = Non
     def handed_out(module: str, as_format: str) -> bool:
         return os.path.lexists(folder / skeleton_path(work_path(module, as_format == "notebook")))
 
-    other = next((f for f in FORMATS for m in curriculum.all_modules() if handed_out(m, f)), None)
+    present = (f for f in layout.FORMATS for m in curriculum.all_modules() if handed_out(m, f))
+    other = next(present, None)
     format = format or other or "module"
     if other not in (None, format):
         raise UsageError(

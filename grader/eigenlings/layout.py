@@ -14,3 +14,11 @@ PUBLIC = ROOT / "tests" / "public"
 HIDDEN = ROOT / "tests" / "hidden"
 MISTAKES = HIDDEN / "mistakes"
 VARIANTS = HIDDEN / "variants"
+
+# What students write in.
+FORMATS = ("module", "notebook")
+
+
+def answer_files() -> list[Path]:
+    """What students must not be able to read."""
+    return [*SOLUTIONS.glob("*.py"), *HIDDEN.rglob("*.py")]

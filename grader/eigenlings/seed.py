@@ -1,18 +1,16 @@
 """The secret from which scored cases are drawn. It is kept, so a regrade gives the same marks."""
 
-import itertools
 import secrets
 from pathlib import Path
 
-from eigenlings.atomic import write_atomically
+from eigenlings.atomic import first_free, write_atomically
 from eigenlings.errors import UsageError
 
 
 def stored_seed(path: Path, chosen: int | None = None) -> int:
     """The seed in `path`, made at random if there is none. One that `chosen` replaces is kept."""
     if chosen is not None and path.exists() and _read(path) != chosen:
-        names = (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1))
-        path.rename(next(name for name in names if not name.exists()))
+        path.rename(first_free(lambda number: path.with_stem(f"{path.stem}.{number}")))
     if not path.exists():
         seed = secrets.randbits(128) if chosen is None else chosen
         write_atomically(path, f"{seed}\n", mode=0o600)

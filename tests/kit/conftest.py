@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from student_desk import Student
 
 from eigenlings import generated
 from eigenlings.judge import Judge
@@ -21,6 +22,11 @@ def grade():
 
         grade.judge = judge
         yield grade
+
+
+@pytest.fixture
+def student(tmp_path):
+    return Student(tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,8 @@ import os
 import shutil
 
 import numpy as np
-from nbgrader_courses import EX1, EX2, NOTEBOOK, SOLVED, edit, hand_in, write_in
+from answer_texts import EX1, EX2
+from nbgrader_courses import NOTEBOOK, SOLVED, edit, hand_in, write_in
 
 from eigenlings import cases, curriculum, layout
 

@@ -9,12 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from answer_texts import EX1, EX2
 from nbgrader.api import Gradebook
 from nbgrader.apps import nbgraderapp
 
 from eigenlings import curriculum, generated
 
-EX1, EX2 = "ex1_helmet_eigen", "ex2_explained_variance"
 SOLVED = {module: curriculum.solution_text(module) for module in (EX1, EX2)}
 NOTEBOOK = "eigenlings.ipynb"
 
@@ -141,14 +141,3 @@ def exported(course, *options, assignment="eigenlings"):
     with (course / "grades.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     return {row["student_id"]: row for row in rows if row["assignment"] == assignment}
-
-
-def contents(folder):
-    """Every file's bytes, or a link's target."""
-    return {
-        str(path.relative_to(folder)): os.fsencode(path.readlink())
-        if path.is_symlink()
-        else path.read_bytes()
-        for path in folder.rglob("*")
-        if path.is_symlink() or path.is_file()
-    }

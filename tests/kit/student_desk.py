@@ -6,12 +6,13 @@ import os
 import subprocess
 import sys
 
+from answer_texts import EX1, EX2
+
 from eigencheck.selfcheck.checker import Checker
 from eigencheck.selfcheck.folder import Folder
 from eigenlings import layout
 from eigenlings.handout import handout_files, write_files
 
-EX1, EX2 = "ex1_helmet_eigen", "ex2_explained_variance"
 RIGHT = (layout.SOLUTIONS / f"{EX1}.py").read_text(encoding="utf-8")
 FIRST = f"{EX1}.trace_and_determinant"
 

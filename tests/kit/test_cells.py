@@ -1,16 +1,10 @@
 """A notebook's cells, read as a module."""
 
-import json
-
 import pytest
+from messy_uploads import notebook
 
 from eigencheck.cells import notebook_source
 from eigencheck.work import Source, Work
-
-
-def notebook(*cells):
-    code = [c if isinstance(c, dict) else {"cell_type": "code", "source": c} for c in cells]
-    return json.dumps({"cells": code})
 
 
 def load(*cells):

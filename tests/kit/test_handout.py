@@ -4,7 +4,9 @@ import tomllib
 
 import numpy as np
 import pytest
-from student_desk import EX1, EX2, files_of
+from answer_texts import EX1, EX2
+from folders import contents
+from student_desk import files_of
 
 from eigencheck.case import Case
 from eigencheck.diagnosis import RAISED, KnownMistake
@@ -13,10 +15,6 @@ from eigencheck.selfcheck.recording import Recording
 from eigenlings import curriculum, layout
 from eigenlings.errors import UsageError
 from eigenlings.handout import MANIFEST, write_files, write_handout
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.mark.parametrize("format", ["module", "notebook"])
@@ -94,7 +92,7 @@ def test_an_obstacle_is_found_before_anything_is_written(tmp_path, obstacle):
     (tmp_path / obstacle).write_text("mine")
     with pytest.raises(UsageError, match="move it away"):
         write_files(tmp_path, {"a": b"", "z/file": b""})
-    assert list(contents(tmp_path)) == [tmp_path / obstacle]
+    assert list(contents(tmp_path)) == [obstacle]
 
 
 def test_refuses_the_kit_itself(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 import messy_uploads
 import pytest
 from answer_texts import EX1, EX2, eigenlings, line_of
+from folders import contents
 from trespassers import trespassers
 from troubled_answers import HERE, TASK, TROUBLES, before, inside
 
@@ -17,10 +18,6 @@ from eigenlings.generated import write_student
 
 RIGHT = {module: solution_text(module) for module in (EX1, EX2)}
 SETTINGS = 'modules = ["ex1", "ex2"]\n[limits]\ntime_factor = 0.3\nmemory_mb = 300\n'
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @dataclass
@@ -42,10 +39,10 @@ def grade(folder, texts, *options):
     with trespassers(folder, submissions, out) as attempts:
         for student, text in {"right": RIGHT[EX2], **texts, **attempts}.items():
             write_student(submissions / student, {**RIGHT, EX2: text})
-        handed_in = snapshot(submissions)
+        handed_in = contents(submissions)
         done = eigenlings("grade", submissions, "--out", out, *options, cwd=folder)
     assert done.returncode == 0, done.stderr
-    return Run(folder, list(attempts), snapshot(submissions) == handed_in)
+    return Run(folder, list(attempts), contents(submissions) == handed_in)
 
 
 @pytest.fixture(scope="module")

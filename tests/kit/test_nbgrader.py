@@ -13,14 +13,13 @@ import urllib.request
 import nbformat
 import nbgrader_courses as courses
 import pytest
+from answer_texts import EX1, EX2
+from folders import contents
 from nbgrader_class import ANSWER, CHECK, MARKUP, POINTS, WRITTEN, write_class
 from nbgrader_courses import (
-    EX1,
-    EX2,
     NOTEBOOK,
     SOLVED,
     code_marks,
-    contents,
     exported,
     gradebook,
     grades,

@@ -8,8 +8,10 @@ from pathlib import Path
 import nbformat
 import nbgrader_courses as courses
 import pytest
+from answer_texts import EX1, EX2
+from folders import contents
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from nbgrader_courses import EX1, EX2, NOTEBOOK, SOLVED, contents, edit, exported, nbgrader
+from nbgrader_courses import NOTEBOOK, SOLVED, edit, exported, nbgrader
 
 from eigenlings import curriculum, layout, skeletons
 from eigenlings.audit.leaks import leaks_in
@@ -161,7 +163,7 @@ def test_under_jupyterhub_readable_solutions_are_refused(tmp_path, monkeypatch):
         shutil.copytree(layout.SOLUTIONS, kit / "solutions")
         for path in [kit, *kit.rglob("*")]:
             path.chmod(0o755)
-        places = {"ROOT": kit, "SOLUTIONS": kit / "solutions", "HIDDEN": kit / "hidden"}
+        places = {"ROOT": kit, "answer_files": lambda: list(kit.glob("solutions/*.py"))}
         monkeypatch.setattr(hub, "layout", type("Layout", (), places))
         monkeypatch.setenv("JUPYTERHUB_USER", "instructor")
         with pytest.raises(KitError, match=f"chmod go-rwx {kit}"):

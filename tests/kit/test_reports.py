@@ -12,8 +12,9 @@ from eigencheck.work import Source
 from eigenlings.errors import UsageError
 from eigenlings.intake import Upload
 from eigenlings.intake.platforms import Account
-from eigenlings.reports import check_worksheet, write_class_reports
+from eigenlings.reports import write_class_reports
 from eigenlings.reports.feedback import feedback_page
+from eigenlings.reports.moodle import read_worksheet
 from eigenlings.results import Example, Result, TaskResult
 
 TASKS = ["ex1.f", "ex1.g"]
@@ -201,7 +202,7 @@ def test_a_bad_worksheet_is_refused_with_the_cause(tmp_path, content, words):
     if content is not None:
         (tmp_path / "w.csv").write_bytes(content)
     with pytest.raises(UsageError, match=words):
-        check_worksheet(tmp_path / "w.csv")
+        read_worksheet(tmp_path / "w.csv")
 
 
 def test_the_class_page_counts_only_graded_work(tmp_path):

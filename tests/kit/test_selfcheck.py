@@ -1,18 +1,14 @@
 """The self-check's verdicts on code as students write it, and break it."""
 
 import pytest
-from student_desk import ADDS, EX1, EX2, FIRST, RIGHT, RIGHT_PAIR, Student, Typist, first_function
+from answer_texts import EX1, EX2
+from student_desk import ADDS, FIRST, RIGHT, RIGHT_PAIR, Student, Typist, first_function
 
 from eigencheck.selfcheck.bench import Bench
 from eigencheck.selfcheck.examiner import Examiner
 from eigencheck.selfcheck.folder import Folder, Saved
 from eigencheck.selfcheck.report import for_console
 from eigenlings import curriculum, generated
-
-
-@pytest.fixture
-def student(tmp_path):
-    return Student(tmp_path)
 
 
 def test_names_the_mistake_shows_a_call_and_says_what_to_mend_first(student):

@@ -7,18 +7,13 @@ import threading
 import zipfile
 
 import psutil
-import pytest
-from student_desk import ADDS, EX1, EX2, FIRST, RIGHT, Student, first_function
+from answer_texts import EX1, EX2
+from student_desk import ADDS, FIRST, RIGHT, first_function
 
 from eigenlings import curriculum, layout
 from eigenlings.intake import open_class
 from eigenlings.judge import Judge
 from eigenlings.settings import Settings
-
-
-@pytest.fixture
-def student(tmp_path):
-    return Student(tmp_path)
 
 
 def test_the_next_thing_is_in_the_module_that_is_being_worked_on(student):

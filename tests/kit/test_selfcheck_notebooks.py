@@ -2,9 +2,10 @@
 
 import nbformat
 import pytest
+from answer_texts import EX1, EX2
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
-from student_desk import ADDS, EX1, EX2, FIRST, RIGHT, RIGHT_PAIR, Student, files_of, first_function
+from student_desk import ADDS, FIRST, RIGHT, RIGHT_PAIR, Student, files_of, first_function
 
 from eigencheck.cells import KIT_TAG, notebook_source
 from eigenlings import curriculum

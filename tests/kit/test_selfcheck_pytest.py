@@ -2,7 +2,8 @@
 
 import re
 
-from student_desk import ADDS, EX1, EX2, RIGHT, RIGHT_PAIR, Student, first_function
+from answer_texts import EX1, EX2
+from student_desk import ADDS, RIGHT, RIGHT_PAIR, Student, first_function
 
 from eigenlings import curriculum, layout
 

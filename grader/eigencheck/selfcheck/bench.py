@@ -67,13 +67,13 @@ class Bench(Work):
             with (
                 self._desk.lent(debug) as printed,
                 warnings.catch_warnings(),
-                self.limit.allow(seconds) as allowance,
+                self.limit.allow(seconds) as stopwatch,
             ):
                 outcome = self.call(task.module, task.function, args, () if debug else task.by_hand)
         # Code that swallows the stop and then returns was too slow all the same.
-        if allowance.stopped and not (outcome.fault and outcome.fault.kind == "banned"):
-            outcome = Outcome(fault=allowance.stopped)
-        return Call(outcome, printed, allowance.spent)
+        if stopwatch.stopped and not (outcome.fault and outcome.fault.kind == "banned"):
+            outcome = Outcome(fault=stopwatch.stopped)
+        return Call(outcome, printed, stopwatch.spent)
 
     def place(self, fault: Fault) -> str:
         """Where the fault is, as the student's editor shows it, above the line itself."""

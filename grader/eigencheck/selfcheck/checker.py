@@ -17,14 +17,12 @@ from eigencheck.case import Fault
 from eigencheck.selfcheck.folder import Folder, HandoutError, Saved
 from eigencheck.selfcheck.report import Report, for_console
 from eigencheck.task import Task
-from eigencheck.threads import ONE_THREAD
+from eigencheck.threads import WORKER_ENVIRONMENT
 
 if TYPE_CHECKING:
     from eigencheck.selfcheck.desk import Console
 
 POLL = 0.03
-# As in grading: one thread, no screen, no further processes.
-_ENVIRONMENT = {**ONE_THREAD, "JOBLIB_MULTIPROCESSING": "0", "MPLBACKEND": "agg"}
 
 
 class Terminal:
@@ -49,7 +47,7 @@ class Child:
         self.process = subprocess.Popen(
             [sys.executable, "-m", "eigencheck.selfcheck.child", *warm],
             cwd=root,
-            env={**os.environ, **_ENVIRONMENT, "PYTHONSAFEPATH": ""},
+            env={**os.environ, **WORKER_ENVIRONMENT, "PYTHONSAFEPATH": ""},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

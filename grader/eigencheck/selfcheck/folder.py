@@ -11,12 +11,11 @@ from pathlib import Path
 from eigencheck.cells import notebook_source
 from eigencheck.selfcheck.recording import Recording
 from eigencheck.task import PUBLIC, Task, declared_modules, declared_tasks
-from eigencheck.work import PACKAGE, Source
+from eigencheck.work import LIBRARIES, PACKAGE, Source
 
 RECORDED = f"{PUBLIC}/recorded"
-_LIBRARIES = ("numpy", "scipy", "sklearn", "pandas", "matplotlib")
 # A file with such a name is no helper module: it would hide the real one.
-_TAKEN = {*sys.stdlib_module_names, *_LIBRARIES, PACKAGE, "hypothesis", "pytest", "conftest"}
+_TAKEN = {*sys.stdlib_module_names, *LIBRARIES, PACKAGE, "hypothesis", "pytest", "conftest"}
 _OURS = {"eigencheck", "experiments", "figures", "learn", "lessons", "tests"}
 
 
@@ -47,7 +46,7 @@ class Saved:
 
     def libraries(self) -> list[str]:
         """The parts of the slow libraries that this code imports."""
-        pattern = rf"(?m)^[ \t]*(?:from|import) +((?:{'|'.join(_LIBRARIES)})\b[\w.]*)"
+        pattern = rf"(?m)^[ \t]*(?:from|import) +((?:{'|'.join(LIBRARIES)})\b[\w.]*)"
         texts = (source.text for source in self.sources.values())
         return sorted({name for text in texts for name in re.findall(pattern, text)})
 

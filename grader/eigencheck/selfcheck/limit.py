@@ -23,7 +23,7 @@ _DEBUGGERS = ("bdb", "pydevd", "_pydevd_bundle")
 
 
 @dataclass
-class Allowance:
+class Stopwatch:
     seconds: float
     # The frames that were there before the student's code began.
     outside: set[FrameType]
@@ -43,7 +43,7 @@ class Limit:
     ) -> None:
         self._is_students = is_students
         self._on_tick = on_tick
-        self._current: Allowance | None = None
+        self._current: Stopwatch | None = None
         self._signalled = False
 
     def __enter__(self) -> None:
@@ -59,9 +59,9 @@ class Limit:
         signal.signal(signal.SIGINT, self._on_ctrl_c)
 
     @contextlib.contextmanager
-    def allow(self, seconds: float) -> Iterator[Allowance]:
+    def allow(self, seconds: float) -> Iterator[Stopwatch]:
         outer, tracer = self._current, sys.gettrace()
-        self._current = Allowance(seconds, set(_stack(sys._getframe())))
+        self._current = Stopwatch(seconds, set(_stack(sys._getframe())))
         try:
             yield self._current
         finally:
@@ -73,20 +73,20 @@ class Limit:
         while not self._done.wait(TICK):
             cpu_before, wall_before = cpu, wall
             cpu, wall = time.process_time(), time.monotonic()
-            allowance = self._current
-            if allowance is None or allowance.spent <= allowance.seconds:
+            stopwatch = self._current
+            if stopwatch is None or stopwatch.spent <= stopwatch.seconds:
                 self._on_tick()
-            if allowance is None:
+            if stopwatch is None:
                 continue
-            frames = _inside(allowance, sys._current_frames()[main])
+            frames = _inside(stopwatch, sys._current_frames()[main])
             packages = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames}
             if not packages.isdisjoint(_DEBUGGERS):
                 continue
             # The grader uses one thread, so the CPU time of several counts once. Waiting is
             # counted in ticks, so a laptop's sleep is not counted at all.
             used = max(min(cpu - cpu_before, wall - wall_before), TICK / WAITING_FACTOR)
-            allowance.spent += used / _IMPORT_FACTOR if "importlib" in packages else used
-            if allowance.spent > allowance.seconds:
+            stopwatch.spent += used / _IMPORT_FACTOR if "importlib" in packages else used
+            if stopwatch.spent > stopwatch.seconds:
                 self._signalled = True
                 if sys.platform == "win32":
                     signal.raise_signal(signal.SIGINT)
@@ -94,28 +94,28 @@ class Limit:
                     signal.pthread_kill(main, signal.SIGINT)
 
     def _stop(self, number: int, frame: FrameType | None) -> None:
-        allowance, ours, self._signalled = self._current, self._signalled, False
-        if allowance is None or allowance.spent <= allowance.seconds:
+        stopwatch, ours, self._signalled = self._current, self._signalled, False
+        if stopwatch is None or stopwatch.spent <= stopwatch.seconds:
             if not ours and callable(self._on_ctrl_c):
                 self._on_ctrl_c(number, frame)
             return
-        frames = list(filter(self._is_students, _inside(allowance, frame)))
+        frames = list(filter(self._is_students, _inside(stopwatch, frame)))
         if not frames:
             return
-        if allowance.stopped:
+        if stopwatch.stopped:
             for stubborn in frames:
-                self._raise_at_every_line(stubborn, allowance)
+                self._raise_at_every_line(stubborn, stopwatch)
         else:
             module, line = frames[0].f_globals["__name__"], frames[0].f_lineno
-            allowance.stopped = Fault("timeout", module=module, line=line or 0)
+            stopwatch.stopped = Fault("timeout", module=module, line=line or 0)
             raise TooSlow
 
-    def _raise_at_every_line(self, frame: FrameType, allowance: Allowance) -> None:
+    def _raise_at_every_line(self, frame: FrameType, stopwatch: Stopwatch) -> None:
         """No `except` holds out against this, as its own lines raise too."""
-        if self._current is allowance and frame.f_trace is None:
+        if self._current is stopwatch and frame.f_trace is None:
             tracer = functools.partial(_raise_at_line)
             # Python drops a tracer that has raised, and stops tracing: so put another in.
-            weakref.finalize(tracer, self._raise_at_every_line, frame, allowance).atexit = False
+            weakref.finalize(tracer, self._raise_at_every_line, frame, stopwatch).atexit = False
             frame.f_trace = tracer
             sys.settrace(_trace_nothing)
 
@@ -137,5 +137,5 @@ def _stack(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def _inside(allowance: Allowance, innermost: FrameType | None) -> list[FrameType]:
-    return [frame for frame in _stack(innermost) if frame not in allowance.outside]
+def _inside(stopwatch: Stopwatch, innermost: FrameType | None) -> list[FrameType]:
+    return [frame for frame in _stack(innermost) if frame not in stopwatch.outside]

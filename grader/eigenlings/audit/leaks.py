@@ -18,7 +18,7 @@ _TELLING_LENGTH = 36
 def check(modules: list[str]) -> Finding:
     problems = [
         f"{format} handout: {leak}"
-        for format in ("module", "notebook")
+        for format in layout.FORMATS
         for leak in leaks_in(handout_files(modules, format))
     ]
     return Finding("no handout holds a solution or a hidden check", problems)

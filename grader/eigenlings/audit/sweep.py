@@ -26,7 +26,7 @@ from eigenlings import cases, curriculum, generated
 from eigenlings.audit.finding import Finding
 
 # A verdict's share of the points, and the mistake that it names.
-Mark = tuple[float, str | None]
+Awarded = tuple[float, str | None]
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Specimen:
 def check(modules: list[str], seeds: int) -> Finding:
     tasks = curriculum.tasks_in(modules)
     jobs = [(task.id, seed) for task in tasks for seed in [None, *range(seeds)]]
-    marks: dict[tuple[str, str, str | None], dict[int | None, Mark]] = defaultdict(dict)
+    marks: dict[tuple[str, str, str | None], dict[int | None, Awarded]] = defaultdict(dict)
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(
@@ -66,7 +66,7 @@ def check(modules: list[str], seeds: int) -> Finding:
     )
 
 
-def _problem(mistake: str | None, by_seed: dict[int | None, Mark]) -> str | None:
+def _problem(mistake: str | None, by_seed: dict[int | None, Awarded]) -> str | None:
     def where(seeds: Sequence[int | None]) -> str:
         names = ["the public cases" if seed is None else f"seed {seed}" for seed in seeds]
         return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
@@ -88,7 +88,7 @@ def _quiet(folder: str) -> None:
     warnings.simplefilter("ignore")
 
 
-def _marks(job: tuple[str, int | None]) -> list[tuple[str, str | None, Mark]]:
+def _marks(job: tuple[str, int | None]) -> list[tuple[str, str | None, Awarded]]:
     task, seed = curriculum.task_named(job[0]), job[1]
     drawn = cases.public_cases(task) if seed is None else cases.scored_cases(task, seed)
     mistakes = cases.known_mistakes(task)

@@ -29,7 +29,7 @@ def check_source(course: Course) -> None:
             f"the tasks or points in {course.source} are not those of {FILE_NAME}, which is the "
             f"place to set them; run `{course.set_up_command}` to bring them in line"
         )
-    hidden = [*layout.SOLUTIONS.glob("*.py"), *layout.HIDDEN.rglob("*.py"), course.seed_file]
+    hidden = [*layout.answer_files(), course.seed_file]
     secrets = {tuple(path.read_bytes().split()) for path in hidden if path.is_file()} - {()}
     for path in course.source.rglob("*"):
         if path.is_file() and tuple(path.read_bytes().split()) in secrets:

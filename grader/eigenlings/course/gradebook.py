@@ -22,7 +22,7 @@ from eigenlings.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Mark:
+class CellMark:
     score: float | None = None  # None leaves it to the instructor
     comment: str | None = None
     wants_a_look: bool = False
@@ -78,7 +78,7 @@ def unmarked(gradebook: Gradebook, submission: SubmittedAssignment) -> list[str]
 
 
 def save_marks(
-    gradebook: Gradebook, student: str, timestamp: datetime | None, marks: Mapping[str, Mark]
+    gradebook: Gradebook, student: str, timestamp: datetime | None, marks: Mapping[str, CellMark]
 ) -> SubmittedAssignment:
     """All in one transaction. What the instructor entered stays, and is flagged if out of date."""
     submission = submission_of(gradebook, student)
@@ -89,7 +89,7 @@ def save_marks(
     resubmitted = timestamp != submission.timestamp
     submission.timestamp = timestamp
     for name, grade in rows_of(gradebook, submission, Grade).items():
-        mark = marks.get(name, Mark())
+        mark = marks.get(name, CellMark())
         changed = resubmitted or mark.score != grade.auto_score
         grade.auto_score = mark.score
         if grade.manual_score is None and mark.score is None:
@@ -97,7 +97,7 @@ def save_marks(
         elif changed:
             grade.needs_manual_grade = mark.wants_a_look or grade.manual_score is not None
     for name, comment in rows_of(gradebook, submission, Comment).items():
-        comment.auto_comment = marks.get(name, Mark()).comment
+        comment.auto_comment = marks.get(name, CellMark()).comment
     for notebook in submission.notebooks:
         notebook.late_submission_penalty = None
     gradebook.db.commit()

@@ -13,9 +13,8 @@ def under_jupyterhub() -> bool:
 
 
 def refuse_exposed_answers() -> None:
-    answers = [*layout.SOLUTIONS.glob("*.py"), *layout.HIDDEN.rglob("*.py")]
     history = layout.ROOT.glob(".git/HEAD")
-    if exposed := next(filter(others_can_read, [*answers, *history]), None):
+    if exposed := next(filter(others_can_read, [*layout.answer_files(), *history]), None):
         raise KitError(
             f"other users of this JupyterHub can read the answers ({exposed}). Uninstall "
             "eigenlings from any environment that students use, and install it in one of your own: "

@@ -15,8 +15,8 @@ from nbformat import NotebookNode
 from eigencheck.work import Source
 from eigenlings import curriculum
 from eigenlings.course.cells import CHECK, CODE, cell_name, grade_id, is_written
-from eigenlings.course.gradebook import Mark
-from eigenlings.course.written import Answer
+from eigenlings.course.gradebook import CellMark
+from eigenlings.course.written import WrittenAnswer
 from eigenlings.printable import printable
 from eigenlings.reports.excerpts import Excerpt, Listing, excerpts_for
 from eigenlings.reports.sheets import number
@@ -27,17 +27,17 @@ _BY_HAND = "left to the instructor"
 Cell = dict[str, Any]
 
 
-def _marks(result: Result, answers: Mapping[str, Answer]) -> dict[str, Mark]:
+def _marks(result: Result, answers: Mapping[str, WrittenAnswer]) -> dict[str, CellMark]:
     """By grade id. A cell that is left out is the instructor's to mark."""
     certain = result.tasks
     if result.status == "needs_review":
         passed = [task for task in result.tasks if task.status == "passed"]
         certain = passed if passed != result.tasks else []
-    marks = {cell_name(CHECK, task.id): Mark(task.points) for task in certain}
+    marks = {cell_name(CHECK, task.id): CellMark(task.points) for task in certain}
     for name, answer in answers.items():
         if not answer.texts and not answer.doubt:
             comment = "No response." if answer.found else "The cell for this answer is missing."
-            marks[name] = Mark(0, comment, wants_a_look=not answer.found)
+            marks[name] = CellMark(0, comment, wants_a_look=not answer.found)
     return marks
 
 
@@ -49,7 +49,7 @@ class Marked:
         released: Mapping[str, NotebookNode],
         result: Result,
         sources: Mapping[str, Source],
-        answers: Mapping[str, Answer],
+        answers: Mapping[str, WrittenAnswer],
     ) -> None:
         self.result, self._answers = result, answers
         self._listings = {name: Listing(source) for name, source in sources.items()}
@@ -117,7 +117,9 @@ class Marked:
         return listing.function(function, None) if listing else None
 
     def _answer(self, cell: NotebookNode) -> Cell:
-        answer = self._answers.get(grade_id(cell), Answer(doubt="The submission was not read."))
+        answer = self._answers.get(
+            grade_id(cell), WrittenAnswer(doubt="The submission was not read.")
+        )
         text = "\n\n[another cell]\n\n".join(answer.texts)
         if len(text) > MAX_ANSWER:
             text = f"{text[:MAX_ANSWER]}\n\n[the rest is in the submitted notebook]"

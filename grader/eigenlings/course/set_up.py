@@ -1,7 +1,6 @@
 """Make an nbgrader course, or add the assignment to one."""
 
 import contextlib
-import itertools
 import json
 import re
 import shutil
@@ -20,7 +19,7 @@ from traitlets.config import Config
 from eigencheck.selfcheck.folder import skeleton_path
 from eigencheck.task import short_name
 from eigenlings import curriculum, handout
-from eigenlings.atomic import write_atomically
+from eigenlings.atomic import first_free, write_atomically
 from eigenlings.course import configuration, hub, source
 from eigenlings.course.cells import WRITTEN, grade_id
 from eigenlings.course.folders import ASSIGNMENT, Course
@@ -50,7 +49,7 @@ def set_up_course(
         written = False  # an earlier run left the questions out
     fresh = source.fresh_notebooks(settings, format, written)
     clear = ClearSolutions(config=config)
-    notebooks = {name: nb for name, nb in present.items() if not _is_a_modules(name)}
+    notebooks = {name: nb for name, nb in present.items() if not _is_named_for_a_module(name)}
     for name, notebook in fresh.items():
         notebook = source.with_solution_regions(notebook, clear)
         notebooks[name] = source.brought_in_line(present.get(name, notebook), notebook)
@@ -79,7 +78,7 @@ def _open(folder: Path) -> tuple[Course, Config]:
     try:
         # On a hub the folder will hold every student's work, beside accounts of theirs.
         folder.mkdir(0o700 if hub.under_jupyterhub() else 0o777, parents=True, exist_ok=True)
-        signs = ["nbgrader_config.py", "nbgrader_config.json", "gradebook.db", "source"]
+        signs = [configuration.FILE_NAME, "nbgrader_config.json", "gradebook.db", "source"]
         if not any((folder / name).exists() for name in signs):
             configuration.start(folder)
     except OSError as error:
@@ -116,7 +115,7 @@ def _names(notebooks: Iterable[NotebookNode]) -> set[str]:
     return {grade_id(cell) for notebook in notebooks for cell in notebook.cells} - {""}
 
 
-def _is_a_modules(notebook: str) -> bool:
+def _is_named_for_a_module(notebook: str) -> bool:
     return notebook.removesuffix(".ipynb") in curriculum.all_modules()
 
 
@@ -147,8 +146,7 @@ def _left_over(course: Course, files: Iterable[str]) -> list[str]:
 def _set_aside(course: Course, paths: list[str]) -> list[str]:
     if not paths:
         return []
-    folders = (course.private / "backups" / str(number) for number in itertools.count(1))
-    backup = next(folder for folder in folders if not folder.exists())
+    backup = first_free(lambda number: course.private / "backups" / str(number))
     for path in paths:
         (backup / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(course.source / path, backup / path)

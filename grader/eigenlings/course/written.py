@@ -20,7 +20,7 @@ MAX_BYTES = 50_000_000  # of all the notebooks together
 
 
 @dataclass
-class Answer:
+class WrittenAnswer:
     # One for each differing cell: students duplicate cells, and answer in cells of their own.
     texts: list[str] = field(default_factory=list)
     found: bool = False  # whether the cell for the answer was there
@@ -33,10 +33,10 @@ class _Cell(NamedTuple):
     text: str
 
 
-def written_answers(folder: Path, released: Sequence[NotebookNode]) -> dict[str, Answer]:
+def written_answers(folder: Path, released: Sequence[NotebookNode]) -> dict[str, WrittenAnswer]:
     """By grade id. A cell is known by its metadata, its id, or the question that it follows."""
     cells = [cell for notebook in released for cell in notebook.cells]
-    answers = {grade_id(cell): Answer() for cell in cells if is_written(cell)}
+    answers = {grade_id(cell): WrittenAnswer() for cell in cells if is_written(cell)}
     if not answers:
         return {}
     by_name = {n: grade_id(c) for c in cells if is_written(c) for n in (grade_id(c), c.get("id"))}

@@ -2,6 +2,7 @@
 
 import re
 
+from eigencheck.work import LIBRARIES
 from eigenlings.intake.nodes import Node
 
 _LITTER = re.compile(r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|icon\r|\.(git)?keep")
@@ -9,7 +10,7 @@ _TOOLS = {"__pycache__", "node_modules", "site-packages", "venv"}
 # A student may also save their work in these, so a file with a module's name is still taken.
 KIT_FOLDERS = {"tests", "experiments", "lessons", "figures"}
 _KIT = KIT_FOLDERS | {"eigencheck", "conftest.py"}
-_STRAYS = {"numpy.py", "scipy.py", "sklearn.py", "pandas.py", "matplotlib.py"}
+_STRAYS = {f"{library}.py" for library in LIBRARIES}
 _IGNORED = _TOOLS | _KIT | _STRAYS
 _KIT_FILE = re.compile(r"(show|test)_ex\d+_\w+\.py")
 _MADE_BY_VENV = {"bin", "etc", "include", "lib", "lib64", "man", "scripts", "share"}

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import IO, Protocol
 
-from eigencheck.threads import ONE_THREAD
+from eigencheck.threads import WORKER_ENVIRONMENT
 from eigenlings import wire
 from eigenlings.errors import KitError
 from eigenlings.settings import Limits
@@ -121,14 +121,12 @@ def _environment(home: Path) -> dict[str, str]:
     import_path = [Path(entry).absolute() for entry in sys.path]
     return {
         **{name: os.environ[name] for name in _KEPT if name in os.environ},
-        **ONE_THREAD,
+        **WORKER_ENVIRONMENT,
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "MPLCONFIGDIR"], str(home)),
         "PATH": os.defpath,
         "PYTHONPATH": os.pathsep.join(str(path) for path in import_path if path != Path.cwd()),
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
-        "MPLBACKEND": "Agg",
-        "JOBLIB_MULTIPROCESSING": "0",
         # glibc would hand each freed array back to the kernel, and fault the next one in afresh.
         "MALLOC_MMAP_THRESHOLD_": str(2**24),
         "MALLOC_TRIM_THRESHOLD_": str(2**25),

@@ -16,11 +16,6 @@ from eigenlings.results import Result
 _MOST_REVIEWS_TOLD = 10
 
 
-def check_worksheet(path: Path) -> None:
-    """Raises UsageError where `path` is no Moodle grading worksheet that can be filled in."""
-    read_worksheet(path)
-
-
 def write_class_reports(
     out: Path,
     results: Iterable[Result],

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from eigencheck.statements import LINE_BREAK
 from eigencheck.work import Source
 from eigenlings.intake.choice import DEFINES
 from eigenlings.results import TaskResult
@@ -26,7 +27,7 @@ class Listing:
     def __init__(self, source: Source) -> None:
         self.origin = source.origin
         self.text = source.text.rstrip()
-        self.lines = re.split(r"\r\n|\r|\n", self.text)
+        self.lines = LINE_BREAK.split(self.text)
 
     @functools.cached_property
     def _definitions(self) -> dict[str, int]:

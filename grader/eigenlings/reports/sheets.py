@@ -3,12 +3,11 @@
 import csv
 import hashlib
 import io
-import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from eigenlings.atomic import write_atomically
+from eigenlings.atomic import first_free, write_atomically
 from eigenlings.printable import one_line
 
 # A spreadsheet set to semicolons starts a new cell at each, whatever the file's separator.
@@ -57,5 +56,4 @@ def _digest(content: bytes) -> bytes:
 
 
 def _free_name(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}.edited-{n}") for n in itertools.count(1))
-    return next(name for name in names if not name.exists())
+    return first_free(lambda number: path.with_stem(f"{path.stem}.edited-{number}"))

@@ -1,35 +1,12 @@
 """Known mistakes in ex4_denoising."""
 
 import numpy as np
+from pca_axes import centred, eig_axes, eigh_axes, sorted_eig_axes, svd_axes
 
 from eigenlings.hidden import Hidden
 
 hidden = Hidden("ex4_denoising")
 right = hidden.reference
-
-
-def centred(X):
-    return X - X.mean(axis=0)
-
-
-def svd_axes(A):
-    """The right singular vectors of A, as columns."""
-    return np.linalg.svd(A, full_matrices=False)[2].T
-
-
-def eig_axes(X):
-    """The eigenvectors of the covariance, in the order in which np.linalg.eig finds them."""
-    return np.linalg.eig(np.cov(X.T))[1].real
-
-
-def sorted_eig_axes(X):
-    values, vectors = np.linalg.eig(np.cov(X.T))
-    return vectors.real[:, np.argsort(-values.real)]
-
-
-def eigh_axes(X):
-    """The eigenvectors of the covariance, smallest first."""
-    return np.linalg.eigh(np.cov(X.T))[1]
 
 
 def rebuilt(X, mean, W):
