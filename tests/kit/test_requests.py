@@ -1,7 +1,6 @@
 """A module's quick tasks are run in one request. No mark may depend on it, or on a forged reply."""
 
 import random
-import time
 
 import pytest
 from answer_texts import EX2, EX7, redefined
@@ -90,13 +89,30 @@ def test_time_that_runs_out_as_a_reply_arrives_is_not_blamed_on_the_next_call(gr
         if message[0] == "outcomes" and not late:
             late.append(message)
             self.watchdog.charge(2)
-            while not self.watchdog.verdict:
-                time.sleep(0.01)
+            self.watchdog._thread.join()  # it ends the worker
         return message
 
     monkeypatch.setattr(Connection, "receive", receive_late)
     task = grade(**{EX7: solution_text(EX7)})["joint_probabilities"]
     assert late and (task.status, task.stand_ins) == ("passed", [])
+
+
+def test_a_call_just_past_the_limit_does_not_cost_the_next_task(grade):
+    code = """
+        import time
+        def slow_at_first(function, seconds):
+            waits = [seconds]
+            def slow(*args):
+                until = time.process_time() + (waits.pop() if waits else 0)
+                while time.process_time() < until: pass
+                return function(*args)
+            return slow
+        explained_variance_ratio = slow_at_first(explained_variance_ratio, 1.5)
+        eckart_young_error = slow_at_first(eckart_young_error, 0.6)
+    """
+    result = graded(grade, **{EX2: redefined(EX2, code)})
+    ours = [task.status for task in result.tasks if task.id.startswith(EX2)]
+    assert ours == ["timeout"] + ["passed"] * 4
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ class Connection:
                 os.close(their_input)
                 os.close(their_output)
             cleanup.callback(end)
-            self.watchdog = Watchdog(self._await_ready(), folder, disk_mb, end)
+            self.watchdog = Watchdog(self._await_ready(), folder, disk_mb, streams[2], end)
             cleanup.callback(self.watchdog.stop)
             self.close = cleanup.pop_all().close
 

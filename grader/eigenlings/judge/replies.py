@@ -20,6 +20,13 @@ _KINDS = ("missing", "syntax", "raised", "undefined", "banned", "lacks", "timeou
 _EXCEPTIONS = {name for name in dir(builtins) if name[0].isupper()} | {"LinAlgError"}
 
 
+def read_families(reply: Any, count: int) -> list[Any]:
+    match reply:
+        case ["outcomes", list(families)] if len(families) == count:
+            return families
+    raise Garbled
+
+
 def read_family(
     family: Any, count: int, sources: Mapping[str, Source], task: Task
 ) -> list[Outcome]:

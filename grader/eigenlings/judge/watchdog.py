@@ -1,6 +1,7 @@
 """Hold a worker to its limits of time, disk and threads, from outside it."""
 
 import contextlib
+import os
 import signal
 import sys
 import threading
@@ -18,7 +19,7 @@ MAX_THREADS = 64
 # A busy machine is not the student's fault, so waiting for a core costs only this share of the
 # time that passes. It is not nothing, so that every wait has an end.
 _LEAST_SHARE = 0.05
-_LAST_WORDS_SECONDS = 1.0
+_LAST_WORDS_TICKS = 10
 
 
 @dataclass
@@ -29,13 +30,16 @@ class Allowance:
 
 
 class Watchdog:
-    def __init__(self, pid: int, folder: Path, disk_mb: float, end: Callable[[], None]) -> None:
+    def __init__(
+        self, pid: int, folder: Path, disk_mb: float, last_words: int, end: Callable[[], None]
+    ) -> None:
+        """`last_words` is the descriptor of the file in which the worker says where it is."""
         # Why it ended the worker: "timeout", or a key of explain.DEATHS.
         self.verdict: str | None = None
         self.messages = 0
         self._process = psutil.Process(pid)
         self._folder, self._disk = folder, disk_mb * 2**20
-        self._end = end
+        self._last_words, self._end = last_words, end
         self._allowances: tuple[Allowance, ...] = ()
         self._deciding = threading.Lock()
         self._stopped = threading.Event()
@@ -70,13 +74,21 @@ class Watchdog:
     def _watch(self) -> None:
         try:
             self._wait_for_excess()
-            if self.verdict and sys.platform != "win32":
-                self._process.send_signal(signal.SIGUSR1)  # it writes where it is, and dies
-                self._stopped.wait(_LAST_WORDS_SECONDS if self.verdict == "timeout" else TICK)
+            if self.verdict:
+                self._ask_for_last_words()
         except psutil.Error:
             pass  # it has died by itself
         finally:
             self._kill()
+
+    def _ask_for_last_words(self) -> None:
+        if sys.platform == "win32":
+            return
+        self._process.send_signal(signal.SIGUSR1)
+        # It lives on after writing them, since a confined process cannot signal even itself.
+        for _ in range(_LAST_WORDS_TICKS if self.verdict == "timeout" else 1):
+            if self._stopped.wait(TICK) or os.fstat(self._last_words).st_size:
+                return
 
     def _wait_for_excess(self) -> None:
         cpu, now, messages = sum(self._process.cpu_times()[:2]), time.monotonic(), self.messages
