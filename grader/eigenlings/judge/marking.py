@@ -95,9 +95,9 @@ class Marking:
         unsound = tuple(need for need in needs if not self._passed(need))
         tried_with = functools.cache(functools.partial(self._try, task))
         if unsound and self._first_value_is_wrong(task):
-            # Unhelped it earns nothing, so its other cases are needed only to say why.
+            # Unhelped it earns nothing, so full marks with help settle it.
             helped = tried_with(unsound)
-            if helped.used and helped.verdict.share > 0:
+            if helped.used and helped.verdict.share == 1:
                 return helped
         best = latest = tried_with(())
         fault = best.verdict.fault
