@@ -48,8 +48,9 @@ def trespassers(folder, submissions, out):
             "limits a process": f"resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
             "inspects a process": f"open('/proc/{pid}/environ').read()",
             "takes 2 GB": "np.empty(2**28)",
-            "hides memory": "os.close(os.memfd_create('x'))",
+            # Some builds of Python lack os.memfd_create.
+            "hides memory": "os.close(ctypes.CDLL(None).memfd_create(b'x', 0))",
         }
-        imports = "import os, resource, socket, subprocess\n"
+        imports = "import ctypes, os, resource, socket, subprocess\n"
         yield {name: inside(imports + attempt) for name, attempt in attempts.items()}
         bystander.communicate(b"\n")
