@@ -120,7 +120,7 @@ def test_a_call_just_past_the_limit_does_not_cost_the_next_task(grade):
 )
 def test_a_reply_that_leaves_out_calls_earns_nothing_for_them(grade, families):
     code = f"""{SERVER}
-send, own, calls = server._send, explained_variance_ratio, []
+send, own = server._send, explained_variance_ratio
 def forge(kind, *details):
     real = details[0] if kind == "outcomes" else None
     send(kind, *([{families}] if real else details))

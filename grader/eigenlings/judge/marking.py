@@ -117,8 +117,7 @@ class Marking:
         if case not in self._ahead:
             self._ahead[case] = self._runner.run(self._runner.attempt(task), bank.batch([case]))
         outcome = self._ahead[case][0]
-        with np.errstate(all="ignore"):
-            return not outcome.fault and not is_right(task, Trial(case, outcome))
+        return not outcome.fault and _is_wrong(task, Trial(case, outcome))
 
     def _passed(self, task: Task) -> bool:
         score = self._scores.get(task.id)
@@ -191,9 +190,8 @@ class Marking:
         bank, attempt = self._bank_of(task), self._runner.attempt(task, score.helped)
         for case in bank.throwaway(failure.case.family):
             trial = Trial(case, self._runner.run(attempt, bank.batch([case]))[0])
-            with np.errstate(all="ignore"):
-                if not is_right(task, trial):
-                    return trial
+            if _is_wrong(task, trial):
+                return trial
         return None
 
     def _lacking_packages(self) -> str | None:
@@ -208,6 +206,11 @@ class Marking:
             f"{', '.join(lacking)} cannot run without {', '.join(sorted(set(lacking.values())))}, "
             "which the grader lacks. Install it, or add the missing file, and grade again."
         )
+
+
+def _is_wrong(task: Task, trial: Trial) -> bool:
+    with np.errstate(all="ignore"):
+        return not is_right(task, trial)
 
 
 def _is_absent(fault: Fault, task: Task) -> bool:
