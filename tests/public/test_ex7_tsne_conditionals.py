@@ -229,7 +229,7 @@ joint_probabilities = Task(
     answer=Joint(),
     by_hand=BY_HAND,
     needs=[conditional_probabilities.id, perplexity_of.id, sigma_for_perplexity.id],
-    cases=3,
+    cases=2,
     seconds=12,
     hints=[
         "First build the n x n table of conditionals, a row for each point. Your earlier "

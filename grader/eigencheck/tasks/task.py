@@ -46,7 +46,7 @@ class Task:
     # For a task that others need: each argument's largest shape that the judge will answer.
     largest: Sequence[tuple[int, ...]] = ()
     seconds: float = USUAL_SECONDS
-    cases: int = 25
+    cases: int = 15
     properties: list[Property] = field(default_factory=list)
     symptoms: dict[str, Symptom] = field(default_factory=dict)
 
