@@ -55,7 +55,7 @@ def explain(fault: Fault, task: Task) -> str:
 
 def describe(fault: Fault) -> str:
     """Completes "Your code ...", for a call and for a top-level statement alike."""
-    detail = f": {fault.text.rstrip('.')}" if fault.text else ""
+    detail = f": {fault.text.rstrip('. ')}" if fault.text else ""
     match fault.kind:
         case "syntax":
             return f"has a syntax error{detail}"

@@ -15,6 +15,7 @@ from eigencheck.diagnosis.trace import Place, Trace
 from eigencheck.diagnosis.verdict import Verdict
 from eigencheck.tasks.answer import Answer
 from eigencheck.tasks.case import GENERAL, Args, Outcome, Trial
+from eigencheck.tasks.freedoms import ByProperty
 from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import Task
 
@@ -44,6 +45,7 @@ def facts_about(
         ), None
     # A mistake that was recognised by its very outputs leaves nothing to add.
     named, vague = list(verdict.mistakes), not verdict.explained
+    has_one_answer = case.family == GENERAL and not isinstance(task.answer, ByProperty)
     where = (
         locating.first_undefined(trace, outcome.value, at)
         or (locating.overwritten_argument(trace, at) if vague else None)
@@ -56,7 +58,7 @@ def facts_about(
         measured(task.answer, case, outcome.value)
         if vague and not set(named) & set(task.symptoms)
         else [],
-        _ignored_arguments(known, trial, call) if vague and case.family == GENERAL else [],
+        _ignored_arguments(known, trial, call) if vague and has_one_answer else [],
     )
     facts = list(itertools.islice(filter(None, sentences), MAX_FACTS))
     if not named and len(facts) < 2 and case.family == GENERAL:
@@ -100,7 +102,7 @@ def _ignored_arguments(known: Catalogue, trial: Trial, call: Call) -> Iterator[s
         if not outcome.fault and Answer(rtol=1e-12, atol=1e-12).same(outcome.value, got):
             ignored.append(f"`{name}`")
     if ignored:
-        yield f"The result does not change with {' or '.join(ignored)}, as the right one does."
+        yield f"The result does not change with {' or '.join(ignored)}, but the right one does."
 
 
 def _broken_rule(task: Task, known: Catalogue, call: Call) -> list[str]:

@@ -94,7 +94,7 @@ class Each(Answer):
         if mine is None or len(mine) != len(theirs):
             return {f"the result, which should be {len(theirs)} values,": (got, None)}
         return {
-            name.replace("the result", f"value {number} of the result"): piece
+            name.replace("the result", f"returned value number {number}"): piece
             for number, (way, a, b) in enumerate(zip(self.ways, mine, theirs, strict=True), 1)
             if not way.same(a, b)
             for name, piece in way.parts(Case(case.args, b), a).items()

@@ -19,8 +19,9 @@ from eigencheck.tasks.task import Task
 from eigenlings.content.cases import PUBLIC_CASES, output_of, public_cases
 from eigenlings.content.curriculum import Curriculum
 
-# All pairs are tried. Triples are, for so many calls to each scored case: costly tasks have few.
-_TRIPLE_CALLS = 36
+# All pairs are tried. Triples get so many calls or, in a task that is too costly for the usual
+# number of cases, so many for each case.
+_TRIPLE_CALLS, _TRIPLE_CALLS_A_CASE = 900, 36
 # What rules out a match by chance: so many entries that are fractions, or so many whole results.
 _TELLING_ENTRIES, _TELLING_COUNTS = 6, 9
 _LARGEST_VALUE = 2000  # entries of an intermediate value
@@ -83,7 +84,9 @@ class _Mistakes:
                 if other.step != edge.step
             }
         probes, spare = self._probes(own)
-        room = _TRIPLE_CALLS * self._task.cases // len(probes)
+        scored = self._task.cases
+        calls = _TRIPLE_CALLS_A_CASE * scored if scored < Task.cases else _TRIPLE_CALLS
+        room = calls // len(probes)
         # The first way to make a mistake is taken to be the commonest.
         rank = {
             c: sum(d.mistake == c.mistake and d.step == c.step for d in own[:i])
