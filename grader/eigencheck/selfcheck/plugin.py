@@ -55,6 +55,11 @@ class SelfCheck:
             return ModuleChecks.from_parent(parent, path=module_path, selfcheck=self)
         return None
 
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        """Check in teaching order. By their files' names, ex10 would come before ex2."""
+        place = {f"test_{module}": index for index, module in enumerate(self.folder.modules)}
+        items.sort(key=lambda item: place.get(item.path.stem, len(place)))
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
