@@ -22,7 +22,7 @@ def pca_wide(X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the first k (variances, components) of an n x d table with d > n > k.
 
     The shapes are (k,) and (d, k). Work through the n x n matrix of the centred rows' dot
-    products: d can be thousands, and a d x d matrix is then too slow.
+    products: d can be over 10,000, and there is then no room or time for a d x d matrix.
 
     By hand: numpy's and scipy's eigen routines are allowed, but no SVD.
 

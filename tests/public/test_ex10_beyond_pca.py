@@ -19,9 +19,12 @@ def wide_table(rng, size, every=False):
 
 
 def very_wide_table(rng, size):
-    """Only the largest is very wide. A short pattern repeats, which keeps the handout small."""
+    """Only the largest is very wide: its d x d matrix would take over a gigabyte.
+
+    A short pattern repeats, which keeps the handout small.
+    """
     X, _ = wide_table(rng, 0)
-    return np.tile(X, 1200 if size == 1 else 2), 1
+    return np.tile(X, 2400 if size == 1 else 2), 1
 
 
 pca_wide = Task(
@@ -30,7 +33,7 @@ pca_wide = Task(
     inputs=wide_table,
     edges={
         "k = n - 1": functools.partial(wide_table, every=True),
-        "a table with thousands of columns": very_wide_table,
+        "a table too wide for any d x d matrix, such as its covariance": very_wide_table,
     },
     answer=Each(Answer(), EitherSign()),
     by_hand=[SCIKIT_LEARN, SVD],
@@ -203,3 +206,12 @@ def keeps_the_total_variance(f, X, k):
     """The matrix is symmetric, and has the same trace as the covariance of X."""
     S = f(X, k)
     return np.allclose(S, S.T, atol=1e-4) and np.isclose(S.trace(), X.var(axis=0, ddof=1).sum())
+
+
+@ppca_covariance.symptom("turned-the-wrong-way")
+def has_the_variances_in_other_directions(case, got):
+    if not (isinstance(got, np.ndarray) and got.shape == case.expected.shape):
+        return False
+    if not np.isfinite(got).all() or not np.allclose(got, got.T) or not np.triu(got, 1).any():
+        return False
+    return np.allclose(np.linalg.eigvalsh(got), np.linalg.eigvalsh(case.expected), rtol=1e-5)

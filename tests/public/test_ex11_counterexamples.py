@@ -85,6 +85,12 @@ def is_right_about_the_origin(X, eigenvalues, n):
     return np.allclose(about_origin, eigenvalues, rtol=1e-4, atol=1e-6 * eigenvalues[0])
 
 
+@symptom(data_with_spectrum, "columns-correlated")
+def is_right_on_the_diagonal_alone(X, eigenvalues, n):
+    spreads = (np.allclose(X.var(axis=0, ddof=lost), eigenvalues, rtol=1e-4) for lost in (0, 1))
+    return any(spreads) and not reaches(X, X.var(axis=0, ddof=1))
+
+
 def table_and_column(rng, size):
     """Correlated columns. In large tables, column j has a 500th of the widest one's spread."""
     n, d = between(6, 30, size), between(3, 6, size)
@@ -173,12 +179,12 @@ outlier_that_turns = Task(
 
 @symptom(outlier_that_turns, "not-far-enough")
 def is_across_but_near(row, X):
-    return degrees_between(row - X.mean(axis=0), axes_of(X)[1][0]) > 89.9
+    return degrees_between(row - X.mean(axis=0), axes_of(X)[1][0]) > 60
 
 
 @symptom(outlier_that_turns, "along-pc1")
 def is_in_line(row, X):
-    return degrees_between(row - X.mean(axis=0), axes_of(X)[1][0]) < 0.1
+    return degrees_between(row - X.mean(axis=0), axes_of(X)[1][0]) < 60
 
 
 def even_count(rng, size):
@@ -241,6 +247,12 @@ classes_that_pc1_misses = Task(
 @symptom(classes_that_pc1_misses, "pc1-separates")
 def is_told_apart_by_pc1(data, n):
     return is_balanced(data[1]) and figures_of(*data)[1] > 0.65
+
+
+@symptom(classes_that_pc1_misses, "pc1-too-weak")
+def is_missed_by_a_weak_pc1(data, n):
+    share, first, _ = figures_of(*data)
+    return is_balanced(data[1]) and 0 < share < 0.9 and first <= 0.65
 
 
 @symptom(classes_that_pc1_misses, "classes-overlap")

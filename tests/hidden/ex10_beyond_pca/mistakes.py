@@ -3,6 +3,7 @@
 import numpy as np
 from pca_axes import centred, svd_axes
 
+import ex10_beyond_pca as right
 from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
@@ -58,6 +59,8 @@ def pca_wide(X, k):
     "mean by its batch's share of it.",
     gap_as_a_number="The gap adds the same number to every entry. Its part is a d x d matrix of "
     "products: an outer product, not a dot product.",
+    gap_entry_by_entry="The gap is multiplied by itself entry by entry, and numpy adds that to "
+    "every row. Its part is a d x d matrix of products, and .T does nothing to a flat array.",
     divides_by_n=DIVIDES_BY_N,
     pooled_divisor="You divide by two less than the number of rows, as for a pooled variance. "
     "About one common mean, only one is lost.",
@@ -72,6 +75,7 @@ def merge_batches(n_a, mean_a, S_a, n_b, mean_b, S_b):
         gap_left_out=0,
         gap_not_weighted=np.outer(gap, gap),
         gap_as_a_number=(gap @ gap) * (n_a * n_b / n),
+        gap_entry_by_entry=gap * gap * (n_a * n_b / n),
     )
     return mean, (within + between) / step(n - 1, divides_by_n=n, pooled_divisor=n - 2)
 
@@ -168,3 +172,15 @@ def ppca_covariance(X, k):
     kept = step(values[:k], noise_added_to_kept=values[:k] + noise)
     diagonal = np.diag([*kept, *[noise] * (len(values) - k)])
     return step(W @ diagonal @ W.T, not_turned_back=diagonal)
+
+
+@hidden.mistake(
+    "ppca_covariance",
+    "turned-the-wrong-way",
+    "Your matrix has the right variances, but along other directions than the components. Check "
+    "that each variance meets its own component, and whether those are rows or columns.",
+)
+def transposed(X, k):
+    values = np.linalg.eigvalsh(right.ppca_covariance(X, k))
+    W = svd_axes(centred(X))
+    return W.T @ np.diag(values[::-1]) @ W

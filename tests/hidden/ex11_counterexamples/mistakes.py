@@ -64,6 +64,17 @@ def about_the_origin(eigenvalues, n):
 
 
 @hidden.mistake(
+    "data_with_spectrum",
+    "columns-correlated",
+    "Your columns have the given variances, but they are correlated, if only by chance. The "
+    "variances are the eigenvalues only where every covariance between columns is exactly 0.",
+)
+def only_standardised(eigenvalues, n):
+    X = np.random.default_rng(0).normal(size=(n, len(eigenvalues)))
+    return X / X.std(axis=0, ddof=1) * np.sqrt(eigenvalues)
+
+
+@hidden.mistake(
     "units_that_crown",
     "factor-not-positive",
     "A factor of zero deletes a column, and a negative one mirrors it. A change of units does "
@@ -116,11 +127,17 @@ def a_fixed_distance(X):
 @hidden.mistake(
     "outlier_that_turns",
     "along-pc1",
-    "Your row lies along PC1, so it only makes PC1 stronger. If you took the direction from an "
-    "eigen routine, check in which order that lists them.",
+    "Seen from the mean, your row lies along PC1, or too near to it. However far out it is, PC1 "
+    "only turns towards it, and never past it. If you took the direction from an eigen routine, "
+    "check in which order that lists them.",
 )
 def in_line(X):
     return X.mean(axis=0) + 1e6 * components(X)[:, -1]
+
+
+@hidden.mistake("outlier_that_turns", "along-pc1")
+def an_ordinary_row_enlarged(X):
+    return 1000 * X.max(axis=0)
 
 
 @hidden.mistake(
@@ -131,6 +148,16 @@ def in_line(X):
 )
 def wide_gap(n):
     return lines(n, 5, 100)
+
+
+@hidden.mistake(
+    "classes_that_pc1_misses",
+    "pc1-too-weak",
+    "PC1 misses your classes, but holds too little of the variance. The gap between the classes "
+    "is variance too, and the spread that ignores them has to dwarf it.",
+)
+def short_lines(n):
+    return lines(n, 5, 3)
 
 
 @hidden.mistake(
