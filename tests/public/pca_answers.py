@@ -124,8 +124,11 @@ class Decomposition(Answer):
 
     def _same_variances(self, got: Plain, other: np.ndarray) -> bool:
         """However small one is beside the first, it has to have its leading digits."""
-        mine = shaped_like(got, other)
-        return super().same(got, other) and np.allclose(mine, other, 1e-3, 1e-6, equal_nan=True)
+        if not super().same(got, other):
+            return False
+        with np.errstate(invalid="ignore"):  # infinities have been compared above
+            gaps = np.abs(shaped_like(got, other) - other)
+        return not (gaps > 1e-6 + 1e-3 * np.abs(other)).any()
 
     def _same_components(self, got: Plain, variances: np.ndarray, other: np.ndarray) -> bool:
         if same_columns(got, other):

@@ -80,12 +80,14 @@ def _holds(
     mine, theirs = mine.squeeze(), theirs.real.squeeze()
     if looped and mine.ndim == theirs.ndim - 1:
         theirs = theirs[0]  # a loop works out one row at a time
-    scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
     for form in [mine] if exactly or mine.ndim != 2 else [mine, mine.T]:
         if form.shape == theirs.shape:
+            allowed = tolerance * np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
+            if (np.abs(np.abs(form) - np.abs(theirs)) > allowed).any():
+                continue  # most are far off, whatever their signs, and this is quickly seen
             if _is_orthonormal(theirs):  # a direction has either sign
                 form = form * np.sign((form * theirs).sum(axis=0))
-            if np.allclose(form, theirs, rtol=0, atol=tolerance * scale, equal_nan=True):
+            if np.allclose(form, theirs, rtol=0, atol=allowed, equal_nan=True):
                 return True
     return False
 

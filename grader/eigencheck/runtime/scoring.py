@@ -201,7 +201,9 @@ class Scorer:
             ]
 
         verdict = assess(task, self._exam.cases(task), self._exam.mistakes(task), run)
-        return Score(verdict, attempt, verdict.share == 1, axes_of(values), _quirk(attempt, values))
+        axes = axes_of(values)
+        has_spare_axes = axes_of(values[:1], squeeze=False) != axes
+        return Score(verdict, attempt, verdict.share == 1, axes, _quirk(attempt, has_spare_axes))
 
     def _called(self, task: Task, help: Help) -> list[str]:
         """Those of the stand-ins that its function comes to first, on any case."""
@@ -239,8 +241,7 @@ class Scorer:
         return next((task for task in tasks if task.id == task_id), None)
 
 
-def _quirk(attempt: Attempt, values: Sequence[Plain]) -> str:
-    has_spare_axes = axes_of(values[:1], squeeze=False) != axes_of(values)
+def _quirk(attempt: Attempt, has_spare_axes: bool) -> str:
     container = attempt.container or "axes" * has_spare_axes
     quirks = ["changes its argument in place"] * attempt.changed_arguments
     return " and ".join(quirks + [f"returns {CONTAINERS.get(container)}"] * bool(container))

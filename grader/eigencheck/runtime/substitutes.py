@@ -27,7 +27,8 @@ AskJudge: TypeAlias = Callable[[Sequence[Any], bool], Any]
 def axes_of(values: Sequence[Plain], squeeze: bool = True) -> Axes:
     """The most axes that any of the values needs."""
     if values and all(isinstance(value, np.ndarray) for value in values):
-        return max(len(shape) - squeeze * shape.count(1) for shape in map(np.shape, values))  # type: ignore[arg-type]
+        shapes = {value.shape for value in values}  # type: ignore[union-attr]
+        return max(len(shape) - squeeze * shape.count(1) for shape in shapes)
     if values and all(isinstance(value, tuple) and len(value) < 10 for value in values):
         return tuple(axes_of(parts, squeeze) for parts in zip(*values, strict=False))
     return None

@@ -69,7 +69,7 @@ def _checked(value: Plain, largest: tuple[int, ...], parameter: inspect.Paramete
     if too_long or value.ndim > len(largest) or value.size > math.prod(largest):
         raise _Refused(f"the shape of {parameter.name} must fit within {largest}")
     # A vector may hold infinity, as a point's distance from itself often does.
-    if value.ndim > 1 and not np.abs(value).max(initial=0) < _LARGEST_NUMBER:
+    if value.ndim > 1 and not np.vdot(value, value) < _LARGEST_NUMBER**2:
         raise _Refused(f"{parameter.name} is not finite")
     if not largest:
         return int(value) if parameter.annotation is int else float(value)
