@@ -1,5 +1,6 @@
 """Render the page that shows each reported pair's code side by side."""
 
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -35,12 +36,13 @@ def similarity_page(
     pairs: Sequence[Pair],
     sources_of: Callable[[str], Mapping[str, Source]],
 ) -> str:
+    @functools.lru_cache(maxsize=4)
+    def work_of(name: str) -> tuple[Mapping[str, Source], dict[str, Answer]]:
+        sources = reference_sources(assignment) if name == SOLUTIONS else sources_of(name)
+        return sources, comparison.answers(sources)
+
     def tasks_of(pair: Pair) -> Iterator[tuple[str, list[_Side]]]:
-        ours = sources_of(pair.student)
-        theirs = (
-            reference_sources(assignment) if pair.other == SOLUTIONS else sources_of(pair.other)
-        )
-        left, right = comparison.answers(ours), comparison.answers(theirs)
+        (ours, left), (theirs, right) = work_of(pair.student), work_of(pair.other)
         for task in pair.tasks:
             yield (
                 task,
@@ -67,12 +69,16 @@ def _side(sources: Mapping[str, Source], answer: Answer, other: Answer) -> _Side
 
     def lines() -> Iterator[_Line]:
         for file, numbers in answer.places:
-            # Docstrings are the skeleton's as a rule, and would take most of the page.
-            bare = _DOCSTRING.sub(lambda match: "\n" * match[0].count("\n"), sources[file].text)
-            text = bare.split("\n")
+            text = _without_docstrings(sources[file].text)
             for number in numbers:
                 if line := text[number - 1].rstrip():
                     yield _Line(number, line[:_LONGEST_LINE], (file, number) in shared)
 
     origin = sources[answer.places[0][0]].origin
     return _Side(origin, list(itertools.islice(lines(), _MOST_LINES)))
+
+
+@functools.lru_cache(maxsize=4)
+def _without_docstrings(text: str) -> list[str]:
+    """Its lines. Docstrings are the skeleton's as a rule, and would take most of the page."""
+    return _DOCSTRING.sub(lambda match: "\n" * match[0].count("\n"), text).split("\n")
