@@ -18,6 +18,7 @@ from eigencheck.tasks.steps import Steps
 from eigenlings.audit import combinations
 from eigenlings.content import mistakes
 from eigenlings.content.assignment import Assignment
+from eigenlings.content.cases import output_of
 from eigenlings.handout import handout_files
 from eigenlings.intake.submission import Submission
 from eigenlings.judge import Judge, for_own_code
@@ -68,6 +69,19 @@ def test_a_combination_that_gives_zeros_on_the_recorded_cases_explains_nothing()
         return [Outcome(right(*c.args[:2], c.args[2] - 1) * (c.args[2] - 1)) for c in batch]
 
     assert not assess(task, recorded.cases, recorded.mistakes, run).mistakes
+
+
+def test_a_recording_names_an_edge_mistake_beside_one_that_leaves_that_edge_alone():
+    task = curriculum.task_named("ex1_helmet_eigen.eigenvectors_2x2")
+    steps = curriculum.hidden_half(task.module).steps_of[task.function]
+    made = ["not-normalised", "nan-for-diagonal"]
+    chosen = [next(c for c in steps.choices if c.mistake == name) for name in made]
+    recording = Recording.from_bytes(mistakes.recording(curriculum, task))
+
+    def run(cases):
+        return [Outcome(output_of(lambda S: steps.run(chosen, [S]), case)) for case in cases]
+
+    assert list(assess(task, recording.cases, recording.mistakes, run).mistakes) == made
 
 
 def test_a_recording_holds_what_the_judge_works_out():

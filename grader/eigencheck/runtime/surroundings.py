@@ -52,10 +52,11 @@ def settle_in(data: Mapping[str, bytes]) -> None:
     os.cpu_count = os.process_cpu_count = lambda: 2  # type: ignore[attr-defined]
     multiprocessing.context.BaseContext.Lock = lambda self: threading.Lock()  # type: ignore
     # A fork that fails leaves its pipes open, until the process has no files left to open.
-    multiprocessing.process.BaseProcess.start = _refuse  # type: ignore[method-assign,assignment]
+    multiprocessing.process.BaseProcess.start = refuse  # type: ignore[method-assign,assignment]
 
 
-def _refuse(*args: object) -> NoReturn:
+def refuse(*args: object) -> NoReturn:
+    """Raise what the sandbox does for a system call that it forbids."""
     raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
 
 

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 import eigencheck
+from eigencheck.runtime.surroundings import refuse
 
 _REFUSED = {
     *("os.exec", "os.fork", "os.forkpty", "os.kill", "os.posix_spawn", "os.spawn", "os.startfile"),
@@ -39,7 +40,7 @@ def imitate_sandbox(
         if event not in _WATCHED or not _is_their_doing(sys._getframe(1), is_students):
             return
         if event in _REFUSED:
-            _refuse()
+            refuse()
         if isinstance(args[0], str | bytes | os.PathLike):
             writes = event in _CHANGES or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))
             path = Path(os.fsdecode(args[0])).resolve()
@@ -60,10 +61,6 @@ def _is_their_doing(frame: FrameType | None, is_students: Callable[[FrameType], 
             return False
         frame = frame.f_back
     return frame is not None
-
-
-def _refuse(*args: object) -> NoReturn:
-    raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
 
 
 def _limit(memory_mb: float, disk_mb: float) -> None:

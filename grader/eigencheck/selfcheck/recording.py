@@ -10,7 +10,7 @@ import numpy as np
 
 from eigencheck.diagnosis.catalogue import RAISED, UNRECORDED, Catalogue, Form
 from eigencheck.runtime.encoding import pack, unpack
-from eigencheck.tasks.case import Case
+from eigencheck.tasks.case import GENERAL, Case
 from eigencheck.tasks.plain import Unusable
 from eigencheck.tasks.task import Task
 
@@ -40,7 +40,10 @@ def record(
             fewest: dict[Hashable, int] = {}
             for form in [*known.forms, *(f for f in forms if set(on) <= set(forms[f]))]:
                 recorded = _shortened(outputs(form, on))
-                simplest = len(form.ids) <= fewest.setdefault(_key(recorded), len(form.ids))
+                # In an edge family, the general cases have told the first mistake already.
+                known_already = None if on[0].family == GENERAL else form.ids[0]
+                key = known_already, _key(recorded)
+                simplest = len(form.ids) <= fewest.setdefault(key, len(form.ids))
                 if simplest and tuple(forms.get(form, ())) == on:
                     yield [form.ids, recorded, {}]
 
