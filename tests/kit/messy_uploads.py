@@ -141,6 +141,7 @@ def cases(texts):
         deep = zipped({"inner.zip": deep})
     whole = zipped({name: a})
     blank, other_blank = skeleton(curriculum, first), skeleton(curriculum, second)
+    spare = f"tests/public/recorded/{name}.skeleton"
     start, last = a[: a.rindex("\ndef ")], a[a.rindex("\ndef ") :]
     page = f'<html><span class="k">def</span> <span>{functions[-1]}</span><span>(</span>C):'
 
@@ -197,6 +198,12 @@ def cases(texts):
         "continued-in-a-copy": ({name: f"# begun\n{start}", f"{first} copy.py": a}, one),
         "draft-beside-it": ({name: a, "Untitled.ipynb": notebook(wrong_copy)}, one),
         "renamed-in-experiments": ({f"exercises/{name}": blank, "experiments/mine.py": a}, one),
+        "in-the-spare-skeleton": ({f"exercises/{name}": blank, spare: a}, one),
+        "in-the-spare-notebook": (
+            {f"{first}.ipynb": notebook(blank), spare.replace(".py", ".ipynb"): notebook(a)},
+            one,
+        ),
+        "saved-among-the-checks": ({name: blank, spare: blank, f"tests/public/{name}": a}, one),
         "pyw": ({f"{first}.pyw": a, name: blank}, one),
         "turned-to-markdown": ({f"{first}.ipynb": notebook(start, markdown(last))}, one),
         "packed-earlier": (

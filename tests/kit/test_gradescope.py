@@ -127,11 +127,19 @@ def test_a_curriculum_of_ones_own_goes_along(tmp_path):
     assert results["score"] == sum(test["max_score"] for test in results["tests"]) > 0
 
 
-def test_work_for_review_is_told_what_to_mend(home):
+def test_work_for_review_is_told_what_to_mend_and_keeps_the_last_score(home):
     (home / "submission").mkdir()
     (home / "submission/homework.pdf").write_bytes(b"%PDF-1.4")
+    earlier = [
+        {"submission_time": f"2027-01-0{day}T12:00:00-07:00", "results": results}
+        for day, results in [(2, {"score": 7}), (1, {"score": 9}), (3, None)]
+    ]
+    metadata = METADATA | {"previous_submissions": earlier}
+    (home / "submission_metadata.json").write_text(json.dumps(metadata))
     autograder.autograde(home)
-    (test,) = specified(json.loads((home / "results/results.json").read_text()))["tests"]
+    results = specified(json.loads((home / "results/results.json").read_text()))
+    test, kept = results["tests"]
+    assert results["score"] == 7 and "last score stands" in kept["name"]
     assert "No mark yet" in test["name"] and "score" not in test
     assert "homework.pdf" in test["output"] and "submit again" in test["output"]
 

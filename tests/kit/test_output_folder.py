@@ -400,14 +400,26 @@ def test_a_tasks_mark_outlasts_changes_to_another_module(new):
 
 def test_days_are_never_guessed_and_a_mark_by_hand_is_penalised_too(week):
     week.configure("late_percent_a_day = 10")
-    assert "does not say by how much (1): bo_102" in week.grade()
-    assert week.canvas()["102"] == "5"
+    said = week.grade()
+    assert "Review bo_102: Canvas says that the work is late" in said
+    assert "platform_late_policy" in said and week.canvas() == {"101": "9"}
     week.adjust("bo_102,,,2,", f"bo_102,{VECTORS},3,,")
-    assert "late policy" in week.grade()
+    week.grade()
     assert (week.canvas()["102"], week.column("late")["bo_102"]) == ("6.4", "2")
     week.adjust("bo_102,,,0,Extension.")
     week.grade()
     assert week.canvas()["102"] == "8" and "Extension." in week.feedback("bo_102")
+
+
+def test_days_do_not_pass_to_work_that_may_be_later(week):
+    week.configure("late_percent_a_day = 10")
+    week.adjust("bo_102,,,1,")
+    week.grade()
+    again = {f"bo_LATE_102_9005_{EX1}.py": work(), f"ada_101/{EX1}.py": work(version=1)}
+    week.collect(again, "late.zip")
+    said = week.grade(of="late.zip")
+    assert "Review bo_102: The work has changed since its days_late" in said
+    assert "Review ada_101: This work did not come through Canvas" in said
 
 
 def test_a_typed_total_is_final_though_the_work_was_late(week):

@@ -11,7 +11,7 @@ from messy_uploads import notebook
 from student_desk import ADDS, RIGHT, RIGHT_PAIR, Student, first_function
 from the_kit import assignment, curriculum
 
-from eigencheck.selfcheck.folder import Folder
+from eigencheck.selfcheck.folder import Folder, skeleton_path
 from eigencheck.tasks.record import RECORD
 from eigenlings.content.assignment import Limits
 from eigenlings.errors import UsageError
@@ -50,15 +50,24 @@ def test_takes_a_copy_with_its_helper_data_and_written_answer(tmp_path):
     assert submission.data == {"one.txt": b"1"}
 
 
-def test_two_copies_that_differ_are_both_packed_with_a_warning(tmp_path):
+def test_jupyters_copy_is_packed_and_two_that_differ_both_are_with_a_warning(tmp_path):
     student = Student(tmp_path, [EX1], "notebook")
     student.save(notebook(RIGHT), f"{EX1}-Copy1.ipynb")
-    assert Folder(student.root).read().sources[EX1].origin == f"{EX1}-Copy1.ipynb"
+    said, names, submission = packed(student)
+    assert f"{EX1}-Copy1.ipynb" in names and FULL in said
     student.save(notebook(ADDS), f"{EX1}-Copy2.ipynb")
     said, names, submission = packed(student)
     assert {f"{EX1}-Copy1.ipynb", f"{EX1}-Copy2.ipynb"} < names
     assert "Keep one" in said
     assert "differ" in submission.review_reason
+
+
+def test_work_that_was_typed_into_the_spare_skeleton_counts(tmp_path):
+    student = Student(tmp_path, [EX1])
+    student.save(RIGHT, spare := skeleton_path(f"{EX1}.py"))
+    said, names, submission = packed(student)
+    assert FULL in said and f"{spare} counts as {EX1}" in said and spare in names
+    assert submission.sources[EX1].text == RIGHT
 
 
 def test_an_earlier_module_is_carried_with_its_helper_and_never_written_over(tmp_path):

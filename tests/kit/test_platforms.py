@@ -1,16 +1,19 @@
 """Each platform's download coming in, and its sheet and feedback going back."""
 
 import csv
+import json
 
 import pytest
 from instructor import EX1, EX2, TRACE, VECTORS, Instructor, Refused, work
-from messy_uploads import write_tree
+from messy_uploads import write_tree, zipped
 from the_kit import curriculum
 
+from eigencheck.tasks.record import RECORD
 from eigenlings.intake import open_class
 
 FILE = f"{EX1}.py"
 RIGHT, PARTLY = work(), work(wrong=[VECTORS])  # 9 and 5 points, of 9
+DUE, PENALTY = "due = 2027-02-01T23:59:00-05:00", "late_percent_a_day = 10"
 ENGLISH = (
     'Identifier,"Full name","Email address",Status,Grade,"Maximum grade",'
     '"Grade can be changed","Last modified (grade)","Feedback comments"\n'
@@ -20,9 +23,7 @@ ENGLISH = (
 @pytest.fixture
 def teacher(tmp_path):
     instructor = Instructor(tmp_path)
-    instructor.configure(
-        'modules = ["ex1"]\ndue = 2027-02-01T23:59:00-05:00\nlate_percent_a_day = 10'
-    )
+    instructor.configure(f'modules = ["ex1"]\n{DUE}\n{PENALTY}')
     return instructor
 
 
@@ -114,6 +115,14 @@ def test_a_worksheet_is_filled_in_to_its_own_maximum(teacher):
     }
 
 
+def test_a_right_answer_to_a_short_handout_gets_all_of_moodles_marks(teacher):
+    teacher.configure("")
+    packed = {FILE: RIGHT, RECORD: json.dumps({"assignment": "eigenlings", "modules": [EX1]})}
+    upload = {"Al_1_assignsubmission_file/submission.zip": zipped(packed)}
+    fill(teacher, ENGLISH + row(1, "Al", maximum="100.00"), upload)
+    assert in_moodle(teacher) == ["100.00"]
+
+
 def test_a_regrade_replaces_the_kits_marks_in_moodle_and_keeps_a_persons(teacher):
     def worksheet(*grades):
         return ENGLISH + row(1, "Al", grades[0]) + row(2, "Bo", grades[1])
@@ -125,40 +134,89 @@ def test_a_regrade_replaces_the_kits_marks_in_moodle_and_keeps_a_persons(teacher
     assert in_moodle(teacher) == ["15.00", "12.00"] and teacher.column()["Bo_2"] == "4"
     # With no worksheet, the last one is filled in again.
     teacher.adjust("Bo_2,,0,,Copied.")
-    assert "drop a mark of 0" in teacher.grade()
-    assert in_moodle(teacher) == ["15.00", "0.00"]
+    teacher.grade()
+    zero = in_moodle(teacher)[1]
+    assert float(zero) and round(float(zero), 5) == 0  # Moodle imports it, and stores 0
     fill(teacher, worksheet("15.00", "0.00"))
-    fill(teacher, worksheet("10.00", "12.00"))  # the old file, given by mistake
     assert in_moodle(teacher) == ["15.00", "0.00"]
+    fill(teacher, worksheet("10.00", "12.00"))  # the old file, given by mistake
+    assert in_moodle(teacher) == ["15.00", zero]
     fill(teacher, worksheet("10.00", "0.00"))  # a person has put the first mark back
     assert in_moodle(teacher) == ["10.00", "0.00"]
 
 
-def test_marks_that_another_folder_gave_out_are_kept_and_can_be_dropped(teacher):
-    said = fill(teacher, ENGLISH + row(1, "Al", "55.56", "100.00"), from_moodle("Al", 1))
-    assert "came from another --out" in said
-    assert teacher.adjustments() == ["Al_1,,5,,Marked by hand"]
+def test_a_new_folder_knows_its_own_marks_in_a_worksheet_and_asks_about_the_others(teacher):
+    files = from_moodle("Al", 1, PARTLY) | from_moodle("Bo", 2) | from_moodle("Cy", 3)
+    rows = row(1, "Al", "10.00") + row(2, "Bo", "4.00") + row(3, "Cy", "12.00")
+    assert "Review Bo_2: The gradebook had 2 points" in fill(teacher, ENGLISH + rows, files)
+    assert teacher.column() == {"Al_1": "5", "Bo_2": "", "Cy_3": ""}
+    assert in_moodle(teacher) == ["10.00", "4.00", "12.00"]
+    header, _, kept = teacher.rows("adjustments.csv")
+    teacher.save("adjustments.csv", [header, [*kept[:-1], "Mine."]])
+    fill(teacher, ENGLISH + rows, files | from_moodle("Al", 1))
+    assert teacher.adjustments() == ["Cy_3,,6,,Mine."]
+    teacher.configure('modules = ["ex1"]')
+    teacher.grade()
+    assert in_moodle(teacher) == ["18.00", "18.00", "12.00"]
+
+
+def test_a_groups_mark_from_another_folder_can_be_replaced(teacher):
+    said = fill(teacher, GROUPS.replace("Alpha,,", "Alpha,4.00,"), from_moodle("Team Alpha", 1))
+    assert "Review Team Alpha_1: The gradebook had 4 points" in said
     teacher.save("adjustments.csv", teacher.rows("adjustments.csv")[:1])
-    assert "another --out" not in teacher.grade("--gradebook", "w.csv")
-    assert in_moodle(teacher) == ["100.00"]
+    teacher.grade()
+    assert in_moodle(teacher) == ["", "9.00", "9.00"]
 
 
 def test_a_mark_for_no_submission_lasts_until_work_comes_and_is_then_looked_at(teacher):
     fill(teacher, ENGLISH + row(1, "Al") + row(2, "Bo"), from_moodle("Al", 1))
     teacher.type("Participant 2", "0", "Grade", "moodle.csv", "Identifier")
     teacher.grade()
-    assert in_moodle(teacher) == ["18.00", "0.00"]
+    assert in_moodle(teacher) == ["18.00", "0.000001"]
     teacher.collect(from_moodle("Bo", 2))
     assert "Review Bo_2: The work may have changed" in teacher.grade()
     assert teacher.adjustments() == ["Bo_2,,0,,Marked by hand"]
 
 
-def test_moodle_says_who_is_late_and_whose_is_a_draft(teacher):
-    statuses = ["Submitted for grading - 1 day 3 hours late", "Draft (not submitted)"]
-    rows = row(1, "Al", status=statuses[0]) + row(2, "Bo", status=statuses[1])
+def test_moodle_says_whose_is_a_draft(teacher):
+    said = fill(
+        teacher, ENGLISH + row(1, "Al", status="Draft (not submitted)"), from_moodle("Al", 1)
+    )
+    assert "only a draft that was never submitted (1): Al_1" in said
+
+
+def test_a_penalty_goes_to_moodle_only_once_it_is_known_not_to_take_its_own(teacher):
+    rows = row(1, "Al", status="Submitted for grading - 1 day 3 hours late") + row(2, "Bo")
     said = fill(teacher, ENGLISH + rows, from_moodle("Al", 1) | from_moodle("Bo", 2))
-    assert "only a draft that was never submitted (1): Bo_2" in said
-    assert (teacher.column("late")["Al_1"], in_moodle(teacher)) == ("2", ["14.40", "18.00"])
+    assert "Review Al_1: The work is late. If Moodle" in said
+    assert (teacher.column("late")["Al_1"], in_moodle(teacher)) == ("2", ["", "18.00"])
+    for has_its_own, mark in [("true", "18.00"), ("false", "14.40")]:
+        teacher.configure(f'modules = ["ex1"]\n{PENALTY}\nplatform_late_policy = {has_its_own}')
+        teacher.grade()
+        assert in_moodle(teacher) == [mark, "18.00"]
+
+
+def test_work_that_is_newer_than_the_worksheet_waits_for_a_new_one(teacher):
+    teacher.configure(f'modules = ["ex1"]\n{PENALTY}\nplatform_late_policy = false')
+    teacher.collect(first := from_moodle("Al", 1, PARTLY) | from_moodle("Cy", 3))
+    assert "Review Al_1: Only Moodle's worksheet says" in teacher.grade()
+    old = ENGLISH + row(1, "Al") + row(2, "Bo", status="No submission") + row(3, "Cy")
+    fill(teacher, old)
+    said = fill(teacher, old, first | from_moodle("Al", 1) | from_moodle("Bo", 2))
+    assert "newer than Moodle's worksheet" in said and in_moodle(teacher) == ["", "", "18.00"]
+    late = "Submitted for grading - 5 mins 3 secs late"
+    fill(teacher, ENGLISH + row(1, "Al", status=late) + row(2, "Bo", status=late) + row(3, "Cy"))
+    assert in_moodle(teacher) == ["16.20", "16.20", "18.00"]
+
+
+def test_lateness_in_another_language_is_not_taken_for_none(teacher):
+    worksheet = (
+        "ID,Name,Status,Bewertung,Bestwertung,Änderbar\n"
+        "Teilnehmer/in1,Al,Zur Bewertung abgegeben - 2 Tage zu spät,,9.00,Ja\n"
+        "Teilnehmer/in2,Bo,Zur Bewertung abgegeben - Bewertet,,9.00,Ja\n"
+    )
+    assert "Review Al_1" in fill(teacher, worksheet, from_moodle("Al", 1) | from_moodle("Bo", 2))
+    assert teacher.column() == {"Al_1": "", "Bo_2": "9"}
 
 
 @pytest.mark.parametrize(
@@ -280,15 +338,15 @@ def from_blackboard(user, time, files):
 
 
 def test_blackboards_files_are_one_student_whose_last_attempt_counts(teacher):
-    teacher.configure(
-        'modules = ["ex1", "ex2"]\ndue = 2027-02-01T23:59:00-05:00\nlate_percent_a_day = 10'
-    )
+    teacher.configure(f'modules = ["ex1", "ex2"]\n{PENALTY}')
     teacher.collect(
         from_blackboard("s_al", "01-10-00", {FILE: PARTLY, f"{EX2}.py": work(EX2)})
         | from_blackboard("s_al", "02-00-30", {FILE: RIGHT})
         | from_blackboard("s_bo", "01-23-59", {FILE: RIGHT})
         | from_blackboard("s_cy", "01-12-00", {})
     )
+    assert "Review s_bo: The settings have a late penalty, but no due date" in teacher.grade()
+    teacher.configure(f'modules = ["ex1", "ex2"]\n{DUE}\n{PENALTY}')
     teacher.grade()
     assert teacher.column() == {"s_al": "17.1", "s_bo": "9", "s_cy": ""}
     expected = [["Username", "eigenlings"], ["s_al", "17.1"], ["s_bo", "9"]]

@@ -15,6 +15,12 @@ class Ambiguous(Exception):
     """Why no file can be chosen, as a sentence for the student or the instructor."""
 
 
+def is_work_among_checks(file: CodeFile, outline: Outline) -> bool:
+    """For a file among the public checks, where an editor may open a module's spare skeleton."""
+    module = file_names.module_named(file.name, outline)
+    return module is not None and not {*file.written, *file.unread}.isdisjoint(outline[module])
+
+
 class ModuleFiles:
     def __init__(self, files: Iterable[CodeFile], outline: Outline) -> None:
         self.notes: list[str] = []

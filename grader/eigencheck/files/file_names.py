@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from eigencheck.tasks.task import short_name
 
-# A browser or an editor may add .txt or .json to a name.
-_CODE_SUFFIX = re.compile(r"(?:\.(?:pyw?|ipynb)){1,2}(?:\.txt|\.json)?$", re.IGNORECASE)
+# A browser or an editor may add .txt or .json to a name, and a handout's spare copy has .skeleton.
+_CODE_SUFFIX = re.compile(r"(?:\.(?:pyw?|ipynb)){1,2}(?:\.txt|\.json|\.skeleton)?$", re.IGNORECASE)
 # What browsers, file managers, Jupyter and Canvas add to a second copy.
 _COPY_MARKS = re.compile(
     r"^copy[ _]of[ _]|(?: ?\(\d+\)|[- ]\d+|(?: - |[-_ ])copy\d*|-[0-9a-f-]{36}){1,4}$",
@@ -22,7 +22,8 @@ def is_code(name: str) -> bool:
 
 
 def is_notebook(name: str) -> bool:
-    return name.lower().removesuffix(".txt").removesuffix(".json").endswith(".ipynb")
+    suffix = _CODE_SUFFIX.search(name.lower())
+    return suffix is not None and suffix[0].rfind(".ipynb") > suffix[0].rfind(".py")
 
 
 def is_ignored(name: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from eigencheck.files import file_names
-from eigencheck.files.choice import Ambiguous, ModuleFiles
+from eigencheck.files.choice import Ambiguous, ModuleFiles, is_work_among_checks
 from eigencheck.files.code_file import CodeFile, read_code
 from eigencheck.runtime.program import Source
 from eigencheck.runtime.resolver import Resolver, TooManyImports
@@ -82,12 +82,21 @@ def read_work(folder: Path, record: HandoutRecord, modules: Sequence[str]) -> Sa
         raise HandoutError(f"Your work has {error}.") from None
 
 
+def _modules_among_checks(folder: Path, record: HandoutRecord) -> list[str]:
+    paths = (f"{PUBLIC}/{path}" for path in files_in(folder / PUBLIC))
+    return [p for p in paths if file_names.module_named(p.rpartition("/")[2], record.outline)]
+
+
 class _Reader:
     def __init__(self, folder: Path, record: HandoutRecord) -> None:
         self._folder, self._outline = folder, record.outline
         self._functions = frozenset().union(*record.outline.values())
         paths = files_in(folder)
         self._files = {path: self._code_file(path) for path in paths if file_names.is_code(path)}
+        for file in map(self._code_file, _modules_among_checks(folder, record)):
+            if is_work_among_checks(file, record.outline):
+                self._files[file.path] = file
+                paths.append(file.path)
         self._choice = ModuleFiles(self._files.values(), record.outline)
         self._resolver = Resolver(paths, self._text_of, record.libraries, file_names.import_stems)
         self._saved = SavedWork()

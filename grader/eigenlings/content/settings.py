@@ -20,7 +20,7 @@ from eigenlings.errors import UsageError
 
 FILE_NAME = "eigenlings.toml"
 _TERMS = ["modules", "points", "limits", "sandbox", "due", "late_percent_a_day", "written", "seed"]
-_TERMS += ["container", "container_base", "extra_packages"]
+_TERMS += ["platform_late_policy", "container", "container_base", "extra_packages"]
 
 
 @dataclass(frozen=True)
@@ -126,6 +126,7 @@ def _with_terms(base: Assignment, table: tables.Table) -> Assignment:
         "written": tables.flag(table, "written"),
         "due": _due(table.get("due")),
         "late_percent_a_day": (percent := table.get("late_percent_a_day")),
+        "platform_late_policy": tables.flag(table, "platform_late_policy"),
         "seed": (seed := table.get("seed")),
     }
     if percent is not None and not (type(percent) in (int, float) and 0 <= percent <= 100):

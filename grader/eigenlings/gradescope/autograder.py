@@ -24,7 +24,8 @@ def autograde(home: Path) -> None:
     if not result.tasks and not submission.review_reason:
         raise KitError(result.reason)
     times = home / "submission_metadata.json"
-    metadata = json.loads(times.read_bytes()) if assignment.late_percent_a_day else {}
+    is_needed = assignment.late_percent_a_day or (result.status != "graded" and times.exists())
+    metadata = json.loads(times.read_bytes()) if is_needed else {}
     before_due = json.loads((source / OPTIONS).read_bytes())["before_due"]
     results = results_json(result, submission.sources, assignment, metadata, before_due)
     results["execution_time"] = round(time.monotonic() - started)

@@ -29,7 +29,7 @@ def results_json(
 ) -> Json:
     """`metadata` is submission_metadata.json, and `before_due` what students see until then."""
     tests = [_test(task, sources, assignment) for task in result.tasks]
-    if before_due == "nothing":
+    if is_hidden := before_due == "nothing":
         tests = [{**test, "visibility": "after_due_date"} for test in tests]
     elif before_due == "marks":
         tests = _with_diagnoses_apart(tests)
@@ -46,13 +46,18 @@ def results_json(
         told.append(
             f"This is {days} day{'s' * (days > 1)} late, at {percent:g}% of its points a day."
         )
+    score = round(earned - late_penalty(earned, days, percent), 4)
     if result.status == "needs_review":
+        # A result must have a score, and it replaces the last one, which this work may have earned.
+        if (last := _last_score(metadata)) > score:
+            score, kept = last, {"name": "Meanwhile, your last score stands", "status": "passed"}
+            tests.insert(0, kept | {"visibility": "after_due_date"} if is_hidden else kept)
         review = _paragraphs([result.reason or "", _FOR_REVIEW])
         name = "No mark yet: this submission needs review"
         tests.insert(0, {"name": name, "status": "failed", "output": review})
         told.insert(0, f"{name}. The first test says why.")
     return {
-        "score": round(earned - late_penalty(earned, days, percent), 4),
+        "score": score,
         "output": _paragraphs(told),
         "output_format": "text",  # the default is HTML, and this quotes the student
         "test_output_format": "text",
@@ -82,15 +87,7 @@ def _diagnosis(task: TaskResult, sources: Mapping[str, Source]) -> str:
         told.append(f"See {source.origin}, {place_of(source.text, task.line)}.")
     parts = [_paragraphs(told)]
     if example := task.example:
-        shown = {
-            "A small input on which it fails": example.arguments,
-            "What came back": example.returned,
-            "What was expected": example.expected,
-            "What it printed": example.printed,
-        }
-        parts += [
-            f"{head}:\n{textwrap.indent(text, '    ')}" for head, text in shown.items() if text
-        ]
+        parts += [f"{head}:\n{textwrap.indent(text, '    ')}" for head, text in example.parts]
     return printable("\n\n".join(filter(None, [*parts, _paragraphs(task.notes)])))
 
 
@@ -107,6 +104,13 @@ def _with_diagnoses_apart(tests: list[Json]) -> list[Json]:
         if test["output"]
     ]
     return [{**test, "output": ""} for test in tests] + diagnoses
+
+
+def _last_score(metadata: Json) -> float:
+    earlier = [each for each in metadata.get("previous_submissions", []) if each.get("results")]
+    earlier.sort(key=lambda each: datetime.fromisoformat(each["submission_time"]))
+    # The submission's own score also has any points for manual grading.
+    return float(earlier[-1]["results"].get("score") or 0) if earlier else 0
 
 
 def _days_late(assignment: Assignment, metadata: Json) -> int:

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from eigenlings.content.assignment import Assignment
 from eigenlings.grading.roster import Roster
 from eigenlings.marks.adjustments import FILE_NAME, WHOLE, Adjustments
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.folder import EARLIER, OutputFolder
-from eigenlings.platforms import PLATFORMS, Account
+from eigenlings.platforms import Account
 from eigenlings.reports.gradebooks import PlatformSheet
 from eigenlings.reports.tally import Tally
 from eigenlings.text.printable import listed
@@ -45,38 +44,16 @@ def on_reviews(tally: Tally) -> list[str]:
 
 
 def on_lateness(
-    marks: Sequence[FinalMark], accounts: Mapping[str, Account | None], assignment: Assignment
+    marks: Sequence[FinalMark], accounts: Mapping[str, Account | None], has_penalty: bool
 ) -> Iterator[str]:
-    def is_flagged_if_late(student: str) -> bool:
-        account = accounts[student]
-        return bool(account and PLATFORMS[account.platform].flags_late_work)
-
-    if not assignment.late_percent_a_day:
+    if not has_penalty:
         if late := [mark.student for mark in marks if mark.late.cell]:
-            yield f"Late, with no penalty set {_who(late, 5)}"
-        return
-    mend = f"No penalty is taken off until you give days_late in {FILE_NAME}"
-    if flagged := [mark.student for mark in marks if mark.late.is_of_unknown_length]:
-        yield f"Late, but the download does not say by how much {_who(flagged)} {mend}."
-    unknown = [
-        m.student for m in marks if m.late.days is None and not is_flagged_if_late(m.student)
-    ]
-    if unknown:
-        has_times = any(account and account.submitted for account in map(accounts.get, unknown))
-        mend += ", or set `due`" if has_times else ""
-        yield f"Nothing says whether these were late {_who(unknown, 5)} {mend}."
-
-
-def on_marks_from_elsewhere(sheets: Sequence[PlatformSheet]) -> Iterator[str]:
-    for sheet in sheets:
-        book, memory = sheet.book, sheet.memory
-        cells = [row.cells[book.column] for row in book.rows.values()] if book else []
-        if not (memory.exported or memory.downloads) and any(c[:1].isdecimal() for c in cells):
-            yield (
-                f"This folder has given {sheet.platform.title} no marks yet, so those in its "
-                "gradebook are kept as a person's. If they came from another --out, regrade in "
-                f"that one, or delete their rows in {FILE_NAME}."
-            )
+            yield f"Late, with no penalty taken off here {_who(late, 5)}"
+    elif undated := [m.student for m in marks if m.late.days is None and not accounts[m.student]]:
+        yield (
+            f"On time unless you give days_late in {FILE_NAME}, as a folder or zip has no date "
+            f"{_who(undated, 5)}"
+        )
 
 
 def on_drafts(sheets: Sequence[PlatformSheet]) -> Iterator[str]:
@@ -110,8 +87,8 @@ def on_rows(
             and row is [r for r in own if r.days_late is not None or r is row][-1]
         ):
             yield (
-                f"{where}: {row.student} has handed in other work since. The row still counts; "
-                "reword its reason to confirm it."
+                f"{where}: {row.student} has handed in other work since. Check its days, and "
+                "reword its reason to confirm them."
             )
 
 

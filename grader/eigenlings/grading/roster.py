@@ -97,6 +97,10 @@ class Roster:
     def has_result(self, student: str) -> bool:
         return self.result_file(student).exists()
 
+    def digest_of_work(self, student: str) -> str | None:
+        submission = self.hand_in(student).submission
+        return submission.digest if submission else None
+
     def digest_of(self, row: Adjustment) -> str | None:
         """Of the part of the stored work that a row is about."""
         hand_in = self.hand_in(row.student)
@@ -148,7 +152,11 @@ class Roster:
     def _with_known_account(self, upload: Upload) -> Upload:
         """Work that came by email still goes to the student's row, though at no known time."""
         known = None if upload.account else self.accounts.get(upload.student)
-        return replace(upload, account=replace(known, submitted=None)) if known else upload
+        return (
+            replace(upload, account=replace(known, submitted=None, came_separately=True))
+            if known
+            else upload
+        )
 
     def _under_known_names(self, uploads: Sequence[Upload]) -> list[Upload]:
         """A student stays one student when the platform's name for them, or its case, changes."""

@@ -19,13 +19,13 @@ from eigenlings.grading import remarks
 from eigenlings.grading.decisions import Decisions
 from eigenlings.grading.roster import Roster, on_todays_points
 from eigenlings.grading.term import LAST_RUN, LastRun, decisions_in
-from eigenlings.grading.typed import typed_marks
+from eigenlings.grading.timing import lateness_of, percent_a_day
+from eigenlings.grading.typed import found_marks, typed_marks
 from eigenlings.grading.upgrade import OldFolder, is_old_page
 from eigenlings.intake.submission import Submission
 from eigenlings.marks import adjustments
 from eigenlings.marks.final import FinalMark, Lateness, final_mark
 from eigenlings.marks.folder import OutputFolder
-from eigenlings.marks.lateness import days_late
 from eigenlings.marks.results import Result, TaskResult, stored_result
 from eigenlings.marks.scheme import marking_scheme, written_id, written_modules
 from eigenlings.platforms import PLATFORMS
@@ -92,7 +92,6 @@ class GradingRun:
             self._last = replace(self._last, marks=old.marks())
             self._told += old.remarks
         out_of = self._last.max_points
-        self._told += remarks.on_marks_from_elsewhere(sheets)
         typed += typed_marks(folder, sheets, self._download, students, self._scheme, out_of)
         self._told += self._decisions.take(
             typed, self._written, lambda s: self._lateness(s, sheets)
@@ -131,9 +130,12 @@ class GradingRun:
         """Write the pages and sheets, and return what to tell."""
         folder, assignment, roster = self._folder, self._assignment, self._roster
         sheets = self._platform_sheets()
+        for sheet in sheets:
+            sheet.note_work(roster.digest_of_work)
+            self._take_found_marks(sheet, sheets)
         tally = Tally([task.id for task in assignment.tasks])
         for student in roster.students:
-            tally.add(*self._report_one(student, self._lateness(student, sheets)))
+            tally.add(*self._report_one(student, sheets))
         for page in sorted(folder.path.glob("feedback/*.html")):
             if page.stem not in roster.accounts and folder.has_written(f"feedback/{page.name}"):
                 folder.set_aside(f"feedback/{page.name}")
@@ -145,7 +147,7 @@ class GradingRun:
             folder.remove(name)
         changed = changes(self._last.marks, tally.marks)
         warnings = [
-            *remarks.on_lateness(tally.marks, roster.accounts, assignment),
+            *remarks.on_lateness(tally.marks, roster.accounts, bool(percent_a_day(assignment))),
             *remarks.on_drafts(sheets),
             *self._decisions.warnings(),
         ]
@@ -187,17 +189,38 @@ class GradingRun:
             write_atomically(path, result.to_json())
         return result is earlier
 
-    def _report_one(self, student: str, late: Lateness) -> tuple[Result, FinalMark]:
+    def _take_found_marks(self, sheet: PlatformSheet, sheets: Sequence[PlatformSheet]) -> None:
+        if typed := found_marks(sheet, lambda s: self._marked(s, sheets)[2].points, self._out_of):
+            # A run that was cut short may have added the rows already.
+            there = {(r.student, r.points, r.reason) for r in self._decisions.adjustments.rows}
+            typed = [m for m in typed if (m.row.student, m.row.points, m.row.reason) not in there]
+            self._told += self._decisions.adopt(typed, lambda s: self._lateness(s, sheets))
+            self._decisions.hold_against_new_work()
+            self._decisions_digest = decisions_in(self._folder)
+        sheet.save()
+
+    def _marked(
+        self, student: str, sheets: Sequence[PlatformSheet]
+    ) -> tuple[Result | None, Result, FinalMark]:
+        """The stored result, the same on today's points, and the final mark."""
+        stored = stored_result(self._roster.result_file(student))
+        result = on_todays_points(student, stored, self._assignment)
+        written = self._work_of(student).written
+        blank = [id for id in self._questions if id in written and written[id].is_blank]
+        rows, outdated = self._decisions.adjustments.of(student), self._decisions.outdated
+        late, percent = self._lateness(student, sheets), percent_a_day(self._assignment)
+        mark = final_mark(result, self._scheme, rows, late, percent, outdated, blank)
+        return stored, result, mark
+
+    def _report_one(
+        self, student: str, sheets: Sequence[PlatformSheet]
+    ) -> tuple[Result, FinalMark]:
         folder, assignment = self._folder, self._assignment
-        stored = stored_result(path := self._roster.result_file(student))
-        result = on_todays_points(student, stored, assignment)
+        stored, result, mark = self._marked(student, sheets)
         submission = self._roster.hand_in(student).submission
         written = submission.written if submission else {}
         answers = {id: written[id].texts if id in written else [] for id in self._questions}
-        blank = [id for id in self._questions if id in written and written[id].is_blank]
-        rows, outdated = self._decisions.adjustments.of(student), self._decisions.outdated
-        percent = assignment.late_percent_a_day
-        mark = final_mark(result, self._scheme, rows, late, percent, outdated, blank)
+        path, rows = self._roster.result_file(student), self._decisions.adjustments.of(student)
         if stored and stored.final != summary(mark):
             write_atomically(path, replace(stored, final=summary(mark)).to_json())
         name = f"feedback/{student}.html"
@@ -238,9 +261,4 @@ class GradingRun:
         return [name for name in names if is_edited(self._folder, name)]
 
     def _lateness(self, student: str, sheets: Sequence[PlatformSheet]) -> Lateness:
-        account, due = self._roster.accounts[student], self._assignment.due
-        if account and account.submitted and due:
-            return Lateness(days_late(account.submitted, due))
-        books = [(sheet.book, id) for sheet in sheets for id in sheet.rows_of[student]]
-        days = [book.days_late[id] for book, id in books if book and id in book.days_late]
-        return Lateness(min(days, default=None), bool(account and account.late))
+        return lateness_of(student, self._roster, sheets, self._assignment)

@@ -1,12 +1,13 @@
 """Take the marks that a person typed, into a sheet or on a platform, into adjustments.csv."""
 
 import contextlib
+import statistics
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eigenlings.errors import UsageError
-from eigenlings.marks.adjustments import WHOLE, Adjustment, Adjustments, Names
+from eigenlings.marks.adjustments import UNCLAIMED, WHOLE, Adjustment, Adjustments, Names
 from eigenlings.marks.folder import OutputFolder
 from eigenlings.platforms.interface import Gradebook
 from eigenlings.reports import grades
@@ -80,7 +81,8 @@ def adopt(
         if row.task == WHOLE and row.points is not None and is_penalised(row.student):
             row, waived = replace(row, days_late=0), ", with no late penalty off it"
         rows.append(row)
-        lines.append(f"Taken from {mark.where} into adjustments.csv: {_told(row)}{waived}.")
+        if row.reason != UNCLAIMED:  # which is told as a review
+            lines.append(f"Taken from {mark.where} into adjustments.csv: {_told(row)}{waived}.")
     adjustments.add(rows)
     return lines
 
@@ -98,6 +100,37 @@ def whole_marks(
         else:
             sheet.memory.by_hand[id] = mark
     return found
+
+
+def found_marks(
+    sheet: PlatformSheet, final: Callable[[str], float | None], out_of: float
+) -> list[TypedMark]:
+    """Sort the marks that the folder's first gradebook held. `final` gives a student's own now."""
+    book, found = sheet.book, sheet.memory.found
+    if not (book and found):
+        return []
+    own = {
+        id
+        for id, mark in found.items()
+        for points in map(final, sheet.students_of.get(id, []))
+        if points is not None and same_mark(mark, book.scaled(points, out_of))
+    }
+    # An upload fills the class's rows, and a person marks a few ahead of it.
+    was_uploaded = own or 2 * len(found.keys() & sheet.students_of) > len(sheet.students_of)
+    others = {id: mark for id, mark in found.items() if id not in own}
+    doubtful = []
+    for student, ids in sheet.rows_of.items():
+        if was_uploaded and (marks := [found[id] for id in sorted(ids) if id in found]):
+            usual = statistics.mode(marks)  # a group's members all get the kit's mark
+            if theirs := [id for id in ids if others.get(id) == usual]:
+                row = Adjustment(student, WHOLE, book.points(usual, out_of), None, UNCLAIMED)
+                doubtful.append(replace(row, line=book.rows[theirs[0]].line))
+                others = {id: mark for id, mark in others.items() if id not in theirs}
+    for id in found.keys() - others.keys():
+        sheet.memory.exported.setdefault(id, []).append(found[id])
+    sheet.memory.found, where = {}, f"{sheet.platform.title}'s gradebook"
+    unclaimed = [TypedMark(row, where) for row in doubtful]
+    return unclaimed + whole_marks(sheet, book, others, where, out_of)
 
 
 def changed_cells(

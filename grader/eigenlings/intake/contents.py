@@ -4,12 +4,13 @@ import contextlib
 import html
 import json
 import re
-from collections.abc import Collection
 from typing import Any
 
 from eigencheck.files import file_names
 from eigencheck.files.answers import ANSWERS
+from eigencheck.files.choice import Outline, is_work_among_checks
 from eigencheck.files.code_file import CodeFile, functions_seen, read_code
+from eigencheck.tasks.task import PUBLIC
 from eigenlings.intake import ignored, limits
 from eigenlings.intake.limits import Refused, in_units
 from eigenlings.intake.submission import Cell, Document
@@ -31,13 +32,15 @@ _OPAQUE = tuple(f"{_DOCUMENTS} {_ARCHIVES} {_SHORTCUTS}".split())
 class Contents:
     """Raises Refused where the submission as a whole is past a limit."""
 
-    def __init__(self, walk: Walk, functions: Collection[str]) -> None:
+    def __init__(self, walk: Walk, outline: Outline) -> None:
         self.code: dict[str, CodeFile] = {}  # Python files and notebooks, whether readable or not
         self.others: list[CodeFile] = []  # any other text, with the functions that it shows
         self.documents: list[Document] = []
         self.opaque: dict[str, str] = dict(walk.unavailable)  # why each cannot be looked into
-        self._walk, self._functions = walk, functions
+        self._walk = walk
+        self._functions = [name for functions in outline.values() for name in functions]
         self._source_bytes = self._values = 0
+        self._recover_work_among_checks(outline)
         for path, why in walk.unavailable.items():
             if file_names.is_code(path):
                 self.code[path] = CodeFile(path, trouble=why)
@@ -57,6 +60,17 @@ class Contents:
                     text = self._walk.read(path).decode("latin-1")
                     found.append(CodeFile(path, unread=functions_seen(text)))
         return found
+
+    def _recover_work_among_checks(self, outline: Outline) -> None:
+        walk = self._walk
+        for path, file in list(walk.aside.items()):
+            if f"/{PUBLIC}/" not in f"/{path}":
+                continue
+            if file_names.module_named(file.name, outline) and file.size <= _most(path):
+                code = read_code(path, walk.read(path), self._functions, limits.SOURCE_BYTES)
+                if is_work_among_checks(code, outline):
+                    walk.files[path] = file
+            del walk.aside[path]
 
     def _take(self, path: str, size: int) -> None:
         name = path.rpartition("/")[2].lower()

@@ -66,7 +66,7 @@ class Upload:
         walk.visit(nodes)
         if not self.account and is_bulk_download(walk.files):
             raise Refused("It is the download of a whole class. Grade it on its own.")
-        return Contents(walk, [name for functions in outline.values() for name in functions])
+        return Contents(walk, outline)
 
 
 def read_folder(path: Path, student: str, assignment: Assignment) -> Submission:

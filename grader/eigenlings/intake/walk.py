@@ -43,7 +43,10 @@ class Walk:
             if len(path) > limits.PATH_LENGTH:
                 raise Refused(f"It holds a path longer than the limit of {limits.PATH_LENGTH}.")
             if f"/{PUBLIC}/" in f"/{path}" and not f"/{path}".endswith((RECORDED, RECORD)):
-                continue  # most of a handout's files, and none of them the student's
+                # Most of a handout's files, and hardly ever the student's.
+                if file_names.is_code(node.name) and not file_names.is_ignored(node.name):
+                    self._set_aside(node, path)
+                continue
             if absent := file_names.left_in_icloud(one_line(node.name)):
                 why = f"{folder}{absent} was left in iCloud: only its placeholder was handed in."
                 self.unavailable[folder + absent] = why

@@ -25,6 +25,8 @@ from eigenlings.text.spreadsheets import (
 FILE_NAME = "adjustments.csv"
 COLUMNS = ("student", "task", "points", "days_late", "reason")
 WHOLE = ""  # in place of a task: the whole submission
+# The reason in a row for a mark that may be a person's or the kit's. It waits to be reworded.
+UNCLAIMED = "Found in the gradebook"
 _MOST_ERRORS_TOLD = 5
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from eigenlings.marks.adjustments import FILE_NAME, WHOLE, Adjustment
+from eigenlings.marks.adjustments import FILE_NAME, UNCLAIMED, WHOLE, Adjustment
 from eigenlings.marks.lateness import late_penalty
 from eigenlings.marks.results import FinalStatus, Result
 from eigenlings.text.printable import listed
@@ -14,14 +14,11 @@ from eigenlings.text.spreadsheets import number
 class Lateness:
     days: float | None = None
     flagged: bool = False  # by a platform that does not say by how much
-
-    @property
-    def is_of_unknown_length(self) -> bool:
-        return self.flagged and self.days is None
+    doubt: str = ""  # why a penalty cannot be worked out, and the mend
 
     @property
     def cell(self) -> str:
-        return "yes" if self.is_of_unknown_length else number(self.days or None)
+        return "yes" if self.flagged and self.days is None else number(self.days or None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +33,7 @@ class FinalMark:
     penalty: float = 0  # taken off `points` already
     # The rows of adjustments.csv that count, comments included.
     adjustments: Sequence[Adjustment] = field(default_factory=list)
+    is_unclaimed: bool = False  # the gradebook has a mark that may be a person's
 
     @property
     def percent(self) -> float:
@@ -52,7 +50,7 @@ def final_mark(
     unanswered: Collection[str] = (),
 ) -> FinalMark:
     """`outdated` has the lines of rows whose work has changed, `unanswered` written questions."""
-    late = stated_lateness(late, rows)
+    late = stated_lateness(late, rows, outdated)
     given = {row.task: row for row in rows if row.points is not None}
     given = {task: row for task, row in given.items() if task in scheme or task == WHOLE}
     deciding = [given[WHOLE]] if WHOLE in given else list(given.values())
@@ -69,11 +67,14 @@ def final_mark(
 
     status: FinalStatus = "graded"
     reason = None
+    unclaimed = [row for row in doubted if row.reason == UNCLAIMED]
     if doubted:
-        status, reason = "needs_review", _changed_since(doubted)
+        status, reason = "needs_review", _whose(*unclaimed) if unclaimed else _changed(doubted)
     elif unmarked and WHOLE not in given:
         status = "pending" if result.status == "graded" else "needs_review"
         reason = result.reason or f"Not marked yet: {listed(unmarked)}."
+    elif percent_a_day and late.doubt:
+        status, reason = "needs_review", late.doubt
 
     whole = given[WHOLE].points if WHOLE in given else sum(filter(None, points.values()))
     earned = (whole or 0) if status == "graded" else 0
@@ -90,16 +91,34 @@ def final_mark(
         late,
         penalty,
         sorted([*given.values(), *extensions, *comments], key=lambda row: row.line),
+        bool(unclaimed),
     )
 
 
-def stated_lateness(late: Lateness, rows: Sequence[Adjustment]) -> Lateness:
-    """What a person says goes before what the platform says."""
-    stated = [row.days_late for row in rows if row.days_late is not None]
-    return Lateness(stated[-1], late.flagged) if stated else late
+def stated_lateness(
+    late: Lateness, rows: Sequence[Adjustment], outdated: Collection[int] = ()
+) -> Lateness:
+    """What a person says goes before what the platform says of the work that they had seen."""
+    if not (stated := [row for row in rows if row.days_late is not None]):
+        return late
+    row, doubt = stated[-1], ""
+    if row.line in outdated and (late.doubt or (late.days or 0) > (row.days_late or 0)):
+        doubt = (
+            f"The work has changed since its days_late were given, in {FILE_NAME}, line "
+            f"{row.line}, and may be later. Change the days, or reword the reason to keep them."
+        )
+    return Lateness(row.days_late, late.flagged, doubt)
 
 
-def _changed_since(rows: Sequence[Adjustment]) -> str:
+def _whose(row: Adjustment) -> str:
+    return (
+        f"The gradebook had {number(row.points)} points, from a person or from a run into another "
+        f"--out. In {FILE_NAME}, delete line {row.line} to replace that mark, or reword its reason "
+        "to keep it."
+    )
+
+
+def _changed(rows: Sequence[Adjustment]) -> str:
     lines = [f"line {row.line} ({row.task or 'in all'}: {number(row.points)})" for row in rows]
     return (
         f"The work may have changed since a mark was given by hand, in {FILE_NAME}, "

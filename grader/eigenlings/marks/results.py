@@ -23,6 +23,17 @@ class Example:
     expected: str
     printed: str = ""  # the prints and warnings of that call
 
+    @property
+    def parts(self) -> list[tuple[str, str]]:
+        """Those that are not empty, each with its heading."""
+        parts = {
+            "A small input on which it fails": self.arguments,
+            "What came back": self.returned,
+            "What was expected": self.expected,
+            "What it printed": self.printed,
+        }
+        return [(heading, text) for heading, text in parts.items() if text]
+
 
 @dataclass(frozen=True)
 class TaskResult:

@@ -23,6 +23,7 @@ class Account:
     late: bool = field(default=False, compare=False)  # flagged so, by an unknown time
     submitted: datetime | None = field(default=None, compare=False)  # may have no zone
     reference: str = field(default="", compare=False)  # what the platform's uploads go by
+    came_separately: bool = field(default=False, compare=False)  # as by email, at no known time
 
     @property
     def label(self) -> str:
@@ -54,7 +55,8 @@ class Gradebook:
     column: int
     maximum: float | None = None  # where marks are scaled to it
     decimal_point: str = "."
-    days_late: dict[str, float] = field(default_factory=dict)  # by id, where it says
+    # By id, for the rows that have a submission. None where the days cannot be read.
+    days_late: dict[str, int | None] = field(default_factory=dict)
     drafts: frozenset[str] = frozenset()
 
     def scaled(self, points: float, out_of: float) -> float:
@@ -94,6 +96,10 @@ class Platform(abc.ABC):
     new_table_advice = ""  # what is better than the one that the kit makes
     keeps_blank_rows = False  # most take a blank as "erase"
     flags_late_work = False  # in its download, without saying by how much
+    dates_work_in_gradebook = False  # and not in its download
+    has_late_policy = False  # which, if it is on, takes a penalty off an imported mark
+    zero = ""  # a mark of 0 in the form that its import takes, if that is not the usual one
+    regrade_advice = ""  # on uploading a sheet that changes marks
 
     @property
     def title(self) -> str:
@@ -140,10 +146,6 @@ class Platform(abc.ABC):
         `ids` are those of the account's rows in the gradebook, if there is one.
         """
         return None
-
-    def advice(self, zeros: Sequence[str], replaced: bool) -> list[str]:
-        """What to watch for in uploading a sheet that has such marks."""
-        return []
 
 
 def letters(name: str) -> str:

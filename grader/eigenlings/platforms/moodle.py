@@ -13,7 +13,6 @@ from eigenlings.platforms.interface import (
     letters,
     rows_by_id,
 )
-from eigenlings.text.printable import listed
 from eigenlings.text.spreadsheets import Row, Table, parse_number
 
 # The default group has no id. The file is in the name, or else in a folder of this name.
@@ -26,6 +25,8 @@ _DRAFT = re.compile(
     r" ?[(（]"
 )
 _LATE = re.compile(r"((?:\d+ (?:year|day|hour|min|sec)s? )+)late\b")
+# In any language, a time follows the status only where the work is late or has an extension.
+_TIMED = re.compile(r" - \D*\d+ ?[^\W\d]")
 _SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 
 
@@ -35,7 +36,14 @@ class Moodle(Platform):
         "add --gradebook with Moodle's grading worksheet, which also says whom each page of "
         "moodle-feedback.zip goes to, whose work is late, and whose is only a draft"
     )
-    keeps_blank_rows = True
+    keeps_blank_rows = dates_work_in_gradebook = has_late_policy = True
+    # The newest importer takes 0 for no mark. Moodle keeps five decimals, so it stores this as 0.
+    zero = "0.000001"
+    regrade_advice = (
+        "moodle.csv changes marks, and Moodle skips rows that were marked after the worksheet was "
+        "downloaded. So give --gradebook a new one, which also brings in marks given there, and "
+        'tick "Allow updating records that have been modified more recently" as you upload.'
+    )
 
     def claim(self, entries: Sequence[Entry]) -> tuple[list[Claim], list[Entry]]:
         claims = [
@@ -56,16 +64,20 @@ class Moodle(Platform):
             ids.append(match[1])
         rows, (column, maximum) = rows_by_id(table, ids), _grade_and_maximum(table)
         statuses = {id: row.cells[1:column] for id, row in rows.items()}
-        # Only the English words for lateness are known.
         status = table.column("Status") if table.column("Identifier") == 0 else None
-        said = {id: row.cells[status] for id, row in rows.items() if status}
+        days: dict[str, int | None]
+        if status:  # only the English words are known
+            said = {id: row.cells[status] for id, row in rows.items()}
+            days = {id: _days_late(s) for id, s in said.items() if not s.startswith("No submi")}
+        else:
+            days = {id: None if any(map(_TIMED.search, c)) else 0 for id, c in statuses.items()}
         return Gradebook(
             table,
             rows,
             column,
             parse_number(maximum),
             "," if "," in maximum else ".",
-            {id: _days_late(text) for id, text in said.items() if text.startswith("Submitted")},
+            days,
             frozenset(id for id, cells in statuses.items() if any(map(_DRAFT.match, cells))),
         )
 
@@ -100,16 +112,6 @@ class Moodle(Platform):
             return None
         name = re.sub(r"[_/\\]", " ", account.name).lstrip(".~")
         return [f"{name}_{id}_assignsubmission_file_feedback.html" for id in ids]
-
-    def advice(self, zeros: Sequence[str], replaced: bool) -> list[str]:
-        tick = (
-            'In uploading moodle.csv, tick "Allow updating records that have been modified more '
-            'recently in Moodle than in the spreadsheet", or Moodle skips the changed marks.'
-        )
-        lines = [tick] if replaced else []
-        if zeros:
-            lines.append(f"Moodle may drop a mark of 0. After uploading, check: {listed(zeros)}.")
-        return lines
 
 
 def _grade_and_maximum(table: Table) -> tuple[int, str]:

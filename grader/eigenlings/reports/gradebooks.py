@@ -4,7 +4,7 @@ import functools
 import io
 import zipfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,6 +27,10 @@ class Memory:
     # A person's marks that adjustments.csv cannot hold: for no submission, or one of a group.
     by_hand: dict[str, float] = field(default_factory=dict)
     downloads: list[str] = field(default_factory=list)  # digests of those that were read
+    # The marks in the first of them, until grading has shown which could be the kit's.
+    found: dict[str, float] = field(default_factory=dict)
+    # By a download's digest, that of each student's work when the two were first seen together.
+    described: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -103,11 +107,23 @@ class PlatformSheet:
             if value is None:
                 continue
             self.memory.by_hand.pop(id, None)
-            if not any(same_mark(value, each) for each in exported):
+            if not self.memory.downloads and id not in self.memory.exported:
+                self.memory.found[id] = value
+            elif not any(same_mark(value, each) for each in exported):
                 found[id] = value
             elif same_mark(value, exported[-1]):
                 del exported[:-1]  # it has arrived, so an older one can only come from a person
         return found
+
+    def describes(self, student: str, work: str | None) -> bool:
+        """Whether what the gradebook says of this student is about the work with that digest."""
+        return self.memory.described.get(self._version, {}).get(student, work) == work
+
+    def note_work(self, digest_of: Callable[[str], str | None]) -> None:
+        if self.platform.dates_work_in_gradebook and self._download:
+            now = {student: work for student in self.rows_of if (work := digest_of(student))}
+            described = self.memory.described
+            described[self._version] = now | described.get(self._version, {})
 
     def save(self) -> None:
         if self._download:
@@ -120,30 +136,29 @@ class PlatformSheet:
         title, advice = self.platform.title, self.platform.gradebook_advice
         if not (book := self.book):
             return None, [f"No {self.name}: {advice}."] if advice else []
-        cells, zeros, replaced = {}, [], False
+        cells, replaced = {}, False
         for id in book.rows:
             students = self.students_of.get(id, [])
             mark = marks[students[0]] if len(students) == 1 else None
             if id in self.memory.by_hand:
-                cells[id] = book.written(self.memory.by_hand[id])
+                cells[id] = self._written(book, id, self.memory.by_hand[id])
             elif mark and mark.points is not None:
                 value = book.scaled(mark.points, mark.max_points)
-                cells[id], exported = book.written(value), self.memory.exported.setdefault(id, [])
+                cells[id] = self._written(book, id, value)
+                exported = self.memory.exported.setdefault(id, [])
                 exported += [] if exported[-1:] == [value] else [value]
                 replaced |= len(exported) > 1
-                zeros += [] if value else [mark.student]
+            elif mark and mark.is_unclaimed and self.platform.keeps_blank_rows:
+                cells[id] = book.rows[id].cells[book.column]
         self.save()
         column = f" (column {book.table.header[book.column]!r})" if self._download else ""
         lines = [f"For {title}: {self._folder.path / self.name}{column}"]
         lines += self._left_out(cells, marks)
         if not self._download and self.platform.new_table_advice:
             lines.append(self.platform.new_table_advice)
-        if any(marks[student].penalty for student, ids in self.rows_of.items() if ids):
-            lines.append(
-                f"{self.name} has late penalties taken off already. If {title} has a late policy "
-                "of its own for this course, remove either that or late_percent_a_day."
-            )
-        return self._sheet(book, cells), lines + self.platform.advice(zeros, replaced)
+        if replaced and self.platform.regrade_advice:
+            lines.append(self.platform.regrade_advice)
+        return self._sheet(book, cells), lines
 
     def feedback_zip(self, marks: Mapping[str, FinalMark]) -> tuple[bytes | None, list[str]]:
         """Only pages with a final mark are in it."""
@@ -176,6 +191,13 @@ class PlatformSheet:
     @functools.cached_property
     def _version(self) -> str:
         return digest(self._encoded)
+
+    def _written(self, book: Gradebook, id: str, mark: float) -> str:
+        usual = book.written(mark)
+        is_there = book.rows[id].cells[book.column] == usual
+        if mark or (is_there and not any(self.memory.exported.get(id, []))):
+            return usual
+        return self.platform.zero.replace(".", book.decimal_point) or usual
 
     def _rows_of(self, student: str) -> set[str]:
         account = self._accounts[student]
