@@ -1,7 +1,7 @@
 """t-SNE's conditional probabilities: why scale disappears.
 
 t-SNE turns each point's distances into probabilities of picking a neighbour. Each point gets a
-bandwidth of its own, so a tight cluster and a loose one come out looking alike.
+width of its own, sigma, so a tight cluster and a loose one come out looking alike.
 
 Throughout, `distances` has shape (m,) and holds the plain, not squared, Euclidean distances from
 one point to the m others. The point itself is not among them.

@@ -62,3 +62,10 @@ def claim_few_components_pay_when_rows_are_scarce():
     assert models[-1] == pytest.approx(np.cov(seen.T))
     assert np.argmax([show.log_likelihood(S, seen, seen) for S in models]) == 5
     assert np.argmin([show.log_likelihood(S, seen, unseen) for S in models]) == 5
+
+
+def claim_the_centred_features_dot_products_come_from_the_kernel_matrix_alone():
+    features = data.table("iris").X
+    K, centred = features @ features.T, features - features.mean(axis=0)
+    means = K.mean(axis=1)
+    assert np.allclose(K - means - means[:, None] + K.mean(), centred @ centred.T)

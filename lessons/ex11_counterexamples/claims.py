@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from lesson_tools import about, right
 
+from diagrams import cloud
 from experiments import data
 
 from . import figures
@@ -39,3 +40,11 @@ def claim_a_stretched_neighbourhood_has_the_same_p():
         right.joint_probabilities(A, 10) for A in (X, right.same_p_other_spread(X, y, 8))
     )
     assert after == pytest.approx(before, abs=1e-5)
+
+
+def claim_the_distance_that_turns_pc1_grows_with_the_root_of_n():
+    for n in (100, 10_000):
+        X = cloud(np.diag([1, 0.01]), n)
+        for reach, turned in ((0.9, 0), (1.1, 1)):
+            both = np.vstack([X, [0, reach * np.sqrt(n)]])
+            assert abs(right.pca_svd(both)[1][1, 0]) == pytest.approx(turned, abs=1e-6)

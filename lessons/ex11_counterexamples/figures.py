@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse
 from solutions.ex3_pca import pca_svd
 
-from experiments.output import BLUE, RED, new_figure
+from diagrams import panels
+from experiments.output import BLUE, RED
 
 
 def lookalikes() -> dict[str, np.ndarray]:
@@ -23,9 +24,8 @@ def lookalikes() -> dict[str, np.ndarray]:
 
 
 def draw_same_covariance() -> Figure:
-    figure = new_figure(8.4, 2.1)
-    panels = figure.subplots(1, 3, sharex=True, sharey=True)
-    for axes, (name, X) in zip(panels, lookalikes().items(), strict=True):
+    figure, row = panels(3, 2.1, sharex=True, sharey=True)
+    for axes, (name, X) in zip(row, lookalikes().items(), strict=True):
         axes.plot(*X.T, ".", color=BLUE, markersize=4)
         axes.add_patch(Ellipse((0, 0), 8, 4, fill=False, color=RED, linewidth=1.5))
         axes.set(title=name, aspect="equal")
@@ -34,9 +34,8 @@ def draw_same_covariance() -> Figure:
 
 def draw_turning() -> Figure:
     X = np.random.default_rng(0).normal(size=(60, 2)) * [1, 0.25]
-    figure = new_figure(8.4, 3.2)
-    panels = figure.subplots(1, 4, sharex=True, sharey=True)
-    for axes, distance in zip(panels, [3, 6, 7.5, 10], strict=True):
+    figure, stages = panels(4, 3.2, sharex=True, sharey=True)
+    for axes, distance in zip(stages, [3, 6, 7.5, 10], strict=True):
         row = distance * np.array([0.1, 1])
         both = np.vstack([X, row])
         centre, first = both.mean(axis=0), pca_svd(both)[1][:, 0]
@@ -44,5 +43,5 @@ def draw_turning() -> Figure:
         axes.plot(*X.T, ".", color=BLUE, markersize=4)
         axes.plot(*row, "s", color=RED, label="the added row")
         axes.set(title=f"at distance {distance:g}", aspect="equal", xlim=(-4, 4), ylim=(-2, 11))
-    panels[0].legend(loc="upper left", fontsize=9)
+    stages[0].legend(loc="upper left", fontsize=9)
     return figure

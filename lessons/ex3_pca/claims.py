@@ -12,6 +12,7 @@ from lesson_tools import (
     variances,
 )
 from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
 
 from diagrams import cloud
 from experiments import data
@@ -79,3 +80,16 @@ def claim_a_very_faint_direction_drowns_in_the_covariance_but_not_in_the_svd():
     X = cloud(np.eye(6), 50) * faint @ turn
     assert right.pca_svd(X)[0] == pytest.approx(faint**2, rel=1e-4, abs=0)
     assert right.pca_eig(X)[0] != pytest.approx(faint**2, rel=1e-2, abs=0)
+
+
+def claim_scikit_learn_forms_the_covariance_of_a_tall_table():
+    fits = [
+        PCA(2, svd_solver=how).fit(data.table("digits").X) for how in ("auto", "covariance_eigh")
+    ]
+    assert np.array_equal(*(fit.components_ for fit in fits))
+
+
+def claim_raw_wines_pc1_is_little_else_than_proline():
+    wine = data.table("wine")
+    column = wine.columns.index("proline")
+    assert abs(right.pca_svd(wine.X)[1][column, 0]) > 0.99 and wine.X[:, column].max() > 1000

@@ -111,7 +111,7 @@ def wine_scale_trap(
             axes,
             _scores(project, data, components[:, :2]),
             y,
-            ["cultivar 1", "cultivar 2", "cultivar 3"],
+            table("wine").classes,
         )
         top = np.abs(components[:, 0]).argmax()
         leader = f"PC1's largest loading is {columns[top]}, {abs(components[top, 0]):.4f}"

@@ -29,3 +29,14 @@ def numbers():
 def claim_against_the_noisy_images_the_largest_k_wins():
     noisy = show.noisy(4)
     assert right.best_k(data.digits_split().X_train, noisy, noisy, GRID) == GRID[-1]
+
+
+def claim_keeping_everything_gives_the_noisy_image_back():
+    noisy = show.noisy(4)
+    assert np.allclose(right.denoise(data.digits_split().X_train, noisy, 64), noisy)
+
+
+def claim_noise_has_the_same_variance_along_every_component():
+    train, clean, *_ = data.digits_split()
+    along = (show.noisy(4) - clean) @ right.pca_svd(train)[1]
+    assert np.allclose(along.var(axis=0), 4**2, rtol=0.3)

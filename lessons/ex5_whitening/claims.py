@@ -83,3 +83,9 @@ def claim_whitening_mends_the_pictured_points_neighbours():
 def claim_whitened_training_scores_have_the_identity_covariance():
     (train, _), spread = training_scores()
     assert np.allclose(right.covariance(right.whiten(train[:, :40], spread[:40])), np.eye(40))
+
+
+def claim_regularised_whitening_keeps_the_columns_in_their_order():
+    (train, _), spread = training_scores()
+    after = right.regularized_whiten(train, spread, 0.01 * spread.sum()).var(axis=0)
+    assert (np.diff(after[:60]) < 0).all()

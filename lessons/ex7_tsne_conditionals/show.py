@@ -62,7 +62,7 @@ def sigma_and_density(sigma_for_perplexity: StudentFunction) -> "Figure":
     right.set(
         title=f"Each point's σ at perplexity {PERPLEXITY:g}",
         xlabel="density: points per unit area, out to the 10th neighbour",
-        ylabel="bandwidth σ",
+        ylabel="width σ",
         xscale="log",
         ylim=(0, None),
     )

@@ -120,3 +120,23 @@ def claim_the_gradient_is_the_slope_of_the_cost():
 def claim_turning_or_mirroring_the_map_leaves_its_cost():
     Y = descents("the recipe")[0][-1]
     assert figures.cost_of(Y @ [[0.6, 0.8], [0.8, -0.6]]) == pytest.approx(figures.cost_of(Y))
+
+
+def claim_in_a_tiny_map_the_early_rate_lands_a_point_among_its_neighbours():
+    P, Y = figures.digits_joint(), descents("the recipe", 1)[0][0]
+    neighbours = P @ Y / P.sum(axis=1, keepdims=True)
+
+    def gap_after(rate):
+        return np.linalg.norm(Y - rate * right.kl_gradient(4 * P, Y) - neighbours)
+
+    assert gap_after(len(P) / 16) < gap_after(0) / 2 < gap_after(len(P)) / 20
+
+
+def claim_at_a_low_perplexity_noise_breaks_into_clumps():
+    X = np.random.default_rng(0).normal(size=(100, 10))
+
+    def looseness(perplexity):
+        Y = right.optimize_map(right.joint_probabilities(X, perplexity), 0)
+        return np.median(np.sort(cdist(Y, Y))[:, 1]) / Y.std()
+
+    assert looseness(2) < looseness(30) / 1.5

@@ -11,7 +11,9 @@ import pytest
 from lesson_tools import over, right, under
 from scipy.spatial.distance import pdist
 from scipy.stats import zscore
+from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
+from sklearn.preprocessing import StandardScaler
 
 from experiments import data
 
@@ -69,3 +71,15 @@ def claim_the_seed_matters_only_with_a_random_start():
         return np.abs(np.subtract(*(each.fit_transform(WINE.X[:20, :4]) for each in maps))).max()
 
     assert spread_over_seeds() == 0 < spread_over_seeds(init="random")
+
+
+def claim_the_librarys_two_divisors_make_every_loading_too_large():
+    pca = PCA(2).fit(StandardScaler().fit_transform(WINE.X))
+    mixed = pca.components_.T * np.sqrt(pca.explained_variance_)
+    assert np.abs(mixed / right.loadings(WINE.X, 2)) == pytest.approx(np.sqrt(178 / 177))
+
+
+def claim_a_row_along_the_sheet_is_rebuilt_perfectly():
+    X = zscore(WINE.X)
+    far = 100 * right.pca_svd(X)[1][:, :1].T
+    assert right.outlier_scores(X, far, 2) == pytest.approx(0, abs=1e-9)

@@ -10,32 +10,35 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from solutions.ex9_in_practice import loadings, map_table, outlier_scores
 
+from diagrams import panels
 from experiments.data import table
-from experiments.output import BLUE, GREEN, GREY, RED, new_figure, scatter_classes
+from experiments.output import BLUE, GREEN, GREY, RED, scatter_classes
+
+# How far to move the labels that would cover an arrow, or each other.
+NUDGES = {
+    "total_phenols": (0, 0.05),
+    "proanthocyanins": (0.2, -0.01),
+    "flavanoids": (0, -0.04),
+    "magnesium": (0.25, -0.06),
+    "ash": (0.1, 0.04),
+    "nonflavanoid_phenols": (0, 0.03),
+    "alcalinity_of_ash": (0, -0.04),
+}
 
 
 def draw_circle() -> Figure:
-    wine, figure = table("wine"), new_figure(6.6, 4.4)
-    axes, found = figure.subplots(), loadings(wine.X, 2)
-    axes.add_patch(Circle((0, 0), 1, fill=False, color=GREY))
+    wine = table("wine")
+    found = loadings(wine.X, 2)
+    figure, (axes,) = panels(1, 4.6)
+    axes.add_patch(Circle((0, 0), 1, fill=False, color="#CCCCCC"))
     for name, (x, y) in zip(wine.columns, found * np.sign(found[0]), strict=True):
         axes.annotate("", (x, y), (0, 0), arrowprops={"arrowstyle": "->", "color": BLUE})
         label = "od280/od315" if name.startswith("od") else name.replace("_", " ")
-        lift = {
-            "total_phenols": 0.04,
-            "proanthocyanins": -0.01,
-            "flavanoids": -0.04,
-            "magnesium": -0.04,
-        }.get(name, 0)
-        place = (x + 0.02 * np.sign(x), y + lift)
-        axes.text(
-            *place,
-            label,
-            ha="left" if x > 0 else "right",
-            va="center",
-            fontsize=8,
-            bbox={"color": "white", "pad": 0.5},
-        )
+        across, up = NUDGES.get(name, (0, 0))
+        place = (x + 0.02 * np.sign(x) + across, y + up)
+        axes.text(*place, label, ha="left" if x > 0 else "right", va="center", fontsize=9)
+        if across > 0.1:
+            axes.plot([x, place[0]], [y, place[1]], ":", color=GREY, linewidth=1)
     axes.set(xlabel="loading on PC1", ylabel="loading on PC2", aspect="equal")
     axes.set(xlim=(-1.55, 1.55), ylim=(-1.05, 1.05))
     return figure
@@ -46,8 +49,7 @@ def draw_off_the_line() -> Figure:
     X = np.column_stack([along, 0.6 * along]) + np.random.default_rng(0).normal(0, 0.15, (60, 2))
     pca = PCA(1).fit(X)
     new = np.array([[-1.5, 1.3], pca.mean_ + 6 * np.abs(pca.components_[0])])
-    figure = new_figure(7, 3.3)
-    axes = figure.subplots()
+    figure, (axes,) = panels(1, 3.3)
     axes.axline(tuple(pca.mean_), tuple(new[1]), color=GREY, linewidth=1)
     axes.plot(*X.T, ".", color=BLUE)
     axes.plot(
@@ -74,10 +76,14 @@ def wine_maps() -> dict[str, np.ndarray]:
 
 
 def draw_three_maps() -> Figure:
-    wine, figure = table("wine"), new_figure(8.4, 3)
-    for axes, (title, Y) in zip(figure.subplots(1, 3), wine_maps().items(), strict=True):
+    wine = table("wine")
+    figure, row = panels(3, 2.9)
+    for axes, (title, Y) in zip(row, wine_maps().items(), strict=True):
         scatter_classes(axes, Y, wine.y, wine.classes)
         axes.set(title=title, xticks=[], yticks=[])
+        axes.spines[:].set(visible=True, color="#CCCCCC")
         axes.legend().remove()
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside right upper")
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
+    )
     return figure

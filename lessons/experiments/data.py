@@ -47,7 +47,7 @@ def table(name: str) -> Table:
     from sklearn import datasets
 
     loaded = getattr(datasets, f"load_{name}")()
-    classes = [str(label) for label in loaded.target_names]
+    classes = [str(label).replace("class_", "kind ") for label in loaded.target_names]
     return Table(loaded.data, loaded.target, list(loaded.feature_names), classes)
 
 

@@ -37,6 +37,11 @@ def test_the_pages_are_legible_offline_and_on_a_phone(browser, files, tmp_path):
     with offline_page(browser, path) as page:
         assert page.eval_on_selector_all("img", "all => all.every(img => img.naturalWidth)")
         page.eval_on_selector_all("details", "all => all.forEach(fold => fold.open = true)")
+        base, subscript = (
+            page.locator(f"msub:has(> mn) > :nth-child({place})").first.bounding_box()
+            for place in (1, 2)
+        )
+        assert subscript["y"] + subscript["height"] > base["y"] + base["height"] + 1
         for scheme in ("light", "dark"):
             assert_legible_on_a_phone(page, scheme, "body", [("p", "color"), ("a", "color")])
 

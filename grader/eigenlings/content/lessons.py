@@ -26,6 +26,7 @@ def lesson_and_question(curriculum: Curriculum, module: str) -> tuple[str, str]:
 
 def lesson_page(curriculum: Curriculum, module: str) -> str:
     """The whole lesson as one page, which needs no network, no script and no file beside it."""
+    from eigenlings.text.pages import FORMULA_STYLE
     from eigenlings.text.rich_text import trusted_html
 
     text = curriculum.text(lesson_path(module))
@@ -35,7 +36,11 @@ def lesson_page(curriculum: Curriculum, module: str) -> str:
         body = body.replace(f"<code>{page}</code>", link)
     heading = re.search(r"^# (.+)", text, re.MULTILINE)
     template = Template(Path(__file__).with_name("lesson_page.html").read_text(encoding="utf-8"))
-    return template.substitute(title=html.escape(heading[1] if heading else module), body=body)
+    return template.substitute(
+        title=html.escape(heading[1] if heading else module),
+        formula_style=FORMULA_STYLE.read_text(encoding="utf-8"),
+        body=body,
+    )
 
 
 def shared_pages(curriculum: Curriculum) -> list[str]:

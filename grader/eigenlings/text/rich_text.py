@@ -28,6 +28,8 @@ _FORMULA = re.compile(
 )
 # Macros can expand a short formula without bound.
 _EXPANDS = re.compile(r"\\(?:(?:re)?new[a-z]*|providecommand|[egx]?def|let|Declare)")
+# After "(", "," or "=", a minus is a sign, and needs no space around it.
+_MINUS_SIGN = re.compile(r"(&#x000(?:28|2C|3D);</mo>)<mo>(?=&#x02212;)")
 _TEXT_TAGS = "p br hr em strong s code pre blockquote ul ol li h4 table thead tbody tr th td"
 _MATH_TAGS = (
     "math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot munder mover munderover "
@@ -111,8 +113,12 @@ def _mathml(latex: str, display: str) -> str:
     # The converter passes angle brackets on as markup, and knows `aligned` only as `align*`.
     latex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", latex)
     latex = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", latex)
+    # Unless they are grouped, a norm's closing bars take its power alone, and come out smaller.
+    latex = re.sub(r"\\lVert([^{}]+?)\\rVert", r"{\g<0>}", latex)
     converted = convert(latex.replace("<", "\ue000").replace(">", "\ue001"), display=display)
     converted = re.sub("<mi>([\ue000\ue001])</mi>", r"<mo>\1</mo>", converted)
+    converted = converted.replace("<mo>&#x02016;", '<mo stretchy="false">&#x02016;')
+    converted = _MINUS_SIGN.sub(r'\1<mo form="prefix">', converted)
     return converted.replace("\ue000", "&lt;").replace("\ue001", "&gt;")
 
 

@@ -13,6 +13,7 @@ from eigenlings.text.printable import printable
 from eigenlings.text.spreadsheets import number
 
 _SHARED = Path(__file__).parent
+FORMULA_STYLE = _SHARED / "formulas.css"
 
 
 def render(template: Path, **values: Any) -> str:
@@ -39,7 +40,7 @@ def environment(folder: Path) -> jinja2.Environment:
 @functools.cache
 def _assets(template: Path) -> dict[str, str]:
     files = {
-        "style": [_SHARED / "style.css", template.with_suffix(".css")],
+        "style": [_SHARED / "style.css", FORMULA_STYLE, template.with_suffix(".css")],
         "script": [template.with_suffix(".js")],
     }
     assets: dict[str, str] = {}
