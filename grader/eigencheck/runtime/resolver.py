@@ -84,10 +84,6 @@ def _python_stem(name: str) -> list[str]:
     return [name.lower().removesuffix(".py")] if name.lower().endswith(".py") else []
 
 
-def _first(name: str, paths: list[str]) -> str | None:
-    return min(paths, default=None)
-
-
 class Resolver:
     """Files, by their paths with forward slashes. `text_of` gives the code in one, or ""."""
 
