@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 
 import pytest
 from student_desk import Student
@@ -11,6 +12,8 @@ from eigenlings.content.assignment import Limits
 from eigenlings.intake.submission import Submission
 from eigenlings.judge import Judge
 
+# jsonschema would spend seconds on building its parser of IRIs, which no notebook's schema uses.
+sys.modules["rfc3987_syntax"] = None
 # A run in the background ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -42,4 +45,8 @@ def browser():
     if not chromium:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        # No GPU process, and no renderers for the window's own bars: half the CPU for a page.
+        idle = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton"
+        lean = ["--disable-gpu", "--disable-software-rasterizer"]
+        lean.append(f"--disable-features={idle},SpareRendererForSitePerProcess")
+        yield playwright.chromium.launch(executable_path=chromium, args=lean)
