@@ -115,10 +115,10 @@ def killed_before_the_second_mark():
 
 
 def students_home(folder, course):
-    """With the configuration that `course` prints for students."""
+    """With the configuration that `course` makes for students."""
     folder.mkdir()
-    lines = [line.strip() for line in set_up(course, None) if line.startswith("  c.")]
-    (folder / "nbgrader_config.py").write_text("\n".join(lines))
+    set_up(course, None)
+    shutil.copy(course / "for-students" / "nbgrader_config.py", folder)
     return folder
 
 

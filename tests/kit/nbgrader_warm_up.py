@@ -1,11 +1,18 @@
 """Do once what every nbgrader command would spend its first seconds on."""
 
+# ruff: noqa: E402
 import gc
+import sys
 
+sys.modules["rfc3987_syntax"] = None  # as in conftest.py
+
+import alembic.script  # noqa: F401
 import nbformat
 import sqlalchemy.dialects.sqlite  # noqa: F401
 from sqlalchemy.orm import configure_mappers
 
+import eigencheck.authoring
+import eigencheck.experiment  # noqa: F401
 import eigenlings.course.autograde
 import eigenlings.course.plugin  # noqa: F401
 

@@ -129,14 +129,16 @@ def test_a_student_without_the_kit_goes_from_fetch_to_feedback(course, tmp_path)
         (home / "eigenlings" / environment / "pyvenv.cfg").touch()
         with (home / "eigenlings" / environment / "lib" / "libraries.so").open("wb") as huge:
             huge.truncate(size)
-    student("submit", "eigenlings", "--student=s017")
-    for command in ("collect", "autograde"):
-        nbgrader(course, command, "eigenlings")
+    student("submit", "eigenlings", "--student=x[1]")
+    assert exported(course)["x[1]"]["score"] == ""
+    nbgrader(course, "collect", "eigenlings", "--student=x[1]")
+    nbgrader(course, "autograde", "eigenlings")
     assert not [*course.glob("exchange/**/.venv"), *course.glob("submitted/**/*.so")]
-    mark_by_hand(course, "s017", {f"written-{EX1}": 2, f"written-{EX2}": 1})
+    mark_by_hand(course, "x[1]", {f"written-{EX1}": 2, f"written-{EX2}": 1})
     for command in ("generate_feedback", "release_feedback"):
         nbgrader(course, command, "eigenlings")
-    student("fetch_feedback", "eigenlings", "--student=s017")
+    assert "ready to be fetched" in student("list", "--cached")
+    student("fetch_feedback", "eigenlings")
     [page] = home.glob("eigenlings/feedback/*/eigenlings.html")
     assert "Score: 21.0 / 23.0" in page.read_text()
     assert "return len(eigenvalues)" in page.read_text()
@@ -163,7 +165,7 @@ def test_collect_follows_no_link_and_stops_for_nobody(course):
     nbgrader(course, "collect", "eigenlings")
     nbgrader(course, "autograde", "eigenlings")
     scores = {student: row["score"] for student, row in exported(course).items()}
-    blank = dict.fromkeys(["file-link", "folder-link", "whole-link", "huge"], "")
+    blank = dict.fromkeys(["file-link", "folder-link", "whole-link", "huge", "<b>"], "")
     assert scores == blank | {"pipe": "19.0"}
     assert "over 100000 kB" in shown(course, "huge")
 

@@ -15,6 +15,9 @@ from answer_texts import EX1, EX2
 from bs4 import BeautifulSoup
 from folders import contents
 from nbconvert.filters import markdown2html
+from nbformat.v4 import new_code_cell
+from nbgrader.apps import NbGraderAPI
+from nbgrader.utils import notebook_hash
 from nbgrader_class import CHECK, MARKUP, OTHER_ANSWER, WRITTEN
 from nbgrader_courses import (
     NOTEBOOK,
@@ -31,8 +34,10 @@ from nbgrader_courses import (
 )
 from playwright.sync_api import expect
 from the_kit import assignment
+from traitlets import TraitError
+from traitlets.config import Application, JSONFileConfigLoader
 
-from eigenlings.course.guard import GUARD
+from eigenlings.course.folders import GUARD
 from eigenlings.course.marked import MarkedNotebooks
 from eigenlings.course.source import read_notebook
 from eigenlings.intake.submission import Submission
@@ -83,17 +88,34 @@ def summary(course, student):
     return json.loads(shown(course, student))["cells"][0]["source"]
 
 
+def add_canary(folder, course):
+    """In a cell of the student's own, as nbgrader puts back the text of a check."""
+    canary = new_code_cell(f"open({str(course / 'ran')!r}, 'w')")
+    courses.edit(folder / NOTEBOOK, lambda cells, _: cells.insert(0, canary))
+
+
 def configure(course, text):
     with (course / "nbgrader_config.py").open("a") as file:
         file.write(text)
 
 
+def test_the_class_is_graded_with_its_lateness_stated_and_its_reviews_flagged(autograded):
+    assert flagged(autograded) == {"review"}
+    assert "2 days late" in summary(autograded, "late")
+    assert "is 1.8 of the 9 points earned" in summary(autograded, "late")
+    assert sum(code_marks(autograded, DOMAIN_ID).values()) == 6
+
+
 def test_the_penalty_covers_marks_given_by_hand_and_follows_the_due_date(course):
     mark_by_hand(course, "late", {WRITTEN: 1})
     mark_by_hand(course, "review", dict.fromkeys(code_marks(course, "review"), 1))
-    assert scores(course).items() >= {"late": "8.0", "review": "2.4", "x1": "9.0"}.items()
+    marked = scores(course)
+    assert marked["review"] == "2.4"
+    assert (marked["late"], marked["x1"]) == ("8.0", "9.0")
     assert "2 days late" in summary(course, "late")
     assert "is 2 of the 10 points earned" in summary(course, "late")
+    nbgrader(course, "autograde", "eigenlings")
+    assert scores(course) == marked
 
     change_settings(course, "2030-01-01T19", "2030-01-02T19")
     assert scores(course)["late"] == "9.0"
@@ -143,7 +165,8 @@ def test_a_mark_for_work_that_was_replaced_is_not_final_until_it_is_confirmed(co
     assert scores(course)["x1"] == ""
     zero = "--LateSubmissionPlugin.penalty_method=zero"
     nbgrader(course, "autograde", "eigenlings", "--student=x1", zero)
-    assert scores(course)["x1"] == "" and flagged(course) == {"x1", "review"}
+    assert scores(course)["x1"] == ""
+    assert flagged(course) == {"x1", "review"}
     mark_by_hand(course, "x1", {CHECK: 2})
     mark_by_hand(course, "review", dict.fromkeys(code_marks(course, "review"), 1))
     with gradebook(course) as book:
@@ -160,7 +183,8 @@ def test_feedback_waits_for_the_marks_and_is_never_out_of_date(course):
         return {page.parts[-3]: page.read_text() for page in found}
 
     output = nbgrader(course, "generate_feedback", "eigenlings")
-    assert pages().keys() == {"x1", "x[1]"}
+    assert not pages().keys() & {"review", "late", DOMAIN_ID}
+    assert pages().keys() >= {"x1", "x[1]"}
     assert "for 'review': it needs review" in output and "'late': a written answer" in output
     mark_by_hand(course, "x1", {CHECK: 1})
     mark_by_hand(course, "late", {WRITTEN: 1})
@@ -172,6 +196,14 @@ def test_feedback_waits_for_the_marks_and_is_never_out_of_date(course):
     assert "Score: 8.0 / 11.0" in pages()["late"] and "2 days late" in pages()["late"]
     nbgrader(course, "release_feedback", "eigenlings", "--student=x[1]")
     assert [path.read_text() for path in course.glob("exchange/*/feedback/*")] == [pages()["x[1]"]]
+
+    (course / "submitted" / "late" / "eigenlings" / NOTEBOOK).unlink()
+    renamed = course / "submitted" / "x1" / "eigenlings" / NOTEBOOK
+    renamed.rename(renamed.with_stem("mine"))
+    assert "'late' submitted no notebook" in nbgrader(course, "release_feedback", "eigenlings")
+    secret = (course / "feedback" / "x1" / "eigenlings" / "submission_secret.txt").read_text()
+    [asked_for] = course.glob(f"exchange/*/feedback/{notebook_hash(None, None, secret, 'mine')}.*")
+    assert asked_for.read_text() == pages()["x1"]
 
 
 def test_a_verdict_has_the_self_checks_words_and_every_fact_as_text(autograded):
@@ -194,45 +226,72 @@ def test_where_the_kit_is_missing_nbgrader_leaves_its_assignments_alone(course):
         ["generate_assignment", "hw2", "--notebook=eigenlings"],
         ["autograde", "*", "--force"],
         ["collect", "eigenlings"],
+        ["release_feedback", "eigenlings"],
         ["export"],
     ):
         output = nbgrader(course, *command, status=1, prepare=courses.without_the_kit)
         assert "needs eigenlings" in output
     assert contents(course) == before
+    nbgrader(course, "export", "--assignment=['mine']", prepare=courses.without_the_kit)
 
 
-@pytest.mark.parametrize("name", ["eigenlings", "hw2"])
-def test_where_the_kit_is_not_even_named_no_code_runs(course, name):
+def test_without_the_kits_lines_nothing_is_collected_or_sent_out_until_they_are_back(course):
+    (course / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'pca101'")
+    before = contents(course)
+    for command in ("collect", "generate_feedback", "release_feedback", "export"):
+        assert "Run `eigenlings course`" in nbgrader(course, command, "eigenlings", status=1)
+    config = JSONFileConfigLoader("nbgrader_config.json", str(course)).load_config()
+    with pytest.raises(TraitError, match="has not loaded eigenlings"):
+        NbGraderAPI(parent=Application(config=config))  # as formgrader does for each page
+    assert contents(course) == before
+    set_up(course, None)
+    assert scores(course)["review"] == ""
+
+
+@pytest.mark.parametrize(("name", "notebooks"), [("eigenlings", "*"), ("hw2", "eigenlings")])
+def test_where_the_kit_is_not_even_named_no_code_runs(course, name, notebooks):
     nbgrader(course, "db", "assignment", "remove", "eigenlings", "--force")
     shutil.rmtree(course / "submitted")
     folder = hand_in(course, "s001", {})
-    courses.write_in(folder / NOTEBOOK, CHECK, f"open({str(course / 'ran')!r}, 'w')")
+    add_canary(folder, course)
     folder.rename(folder.with_name(name))
     (course / "source" / "eigenlings").rename(course / "source" / name)
     (course / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'pca101'")
-    output = nbgrader(course, "generate_assignment", name, "--force", status=1)
-    assert "graded by eigenlings" in output
+    command = ("generate_assignment", name, "--force", f"--notebook={notebooks}")
+    assert "graded by eigenlings" in nbgrader(course, *command, status=1)
     nbgrader(course, "autograde", name, status=1)
     assert not (course / "ran").exists()
+    assert not list(course.glob(f"autograded/s001/{name}/exercises/*"))
+    nbgrader(course, "export", status=1)
+    assert not (course / "grades.csv").exists()
 
 
 def test_a_resubmission_that_stock_autograde_failed_on_has_no_mark(course):
-    courses.write_in(hand_in(course, "x1", {}, LATE) / NOTEBOOK, CHECK, "open('../ran', 'w')")
+    mark_by_hand(course, "x1", {WRITTEN: 2})
+    add_canary(hand_in(course, "x1", {}, LATE), course)
     configuration = (course / "nbgrader_config.py").rename(course / "away")
     output = nbgrader(course, "autograde", "eigenlings", "--student=x1", status=1)
-    assert "eigenlings-is-not-loaded" in output and not list(course.glob("**/ran"))
+    assert "eigenlings-is-not-loaded" in output and not (course / "ran").exists()
     configuration.rename(course / "nbgrader_config.py")
     assert scores(course)["x1"] == ""
+    nbgrader(course, "autograde", "eigenlings", "--student=x1")
+    assert "x1" in flagged(course)
 
 
 def test_a_copy_under_another_name_is_refused_until_the_settings_describe_it(course):
     shutil.copytree(course / "source" / "eigenlings", course / "source" / "hw2")
     (course / "source" / "hw2" / GUARD).unlink()
+    folder = hand_in(course, "s001", RIGHT)
+    add_canary(folder, course)
+    folder.rename(folder.with_name("hw2"))
     for command in ("generate_assignment", "autograde"):
         assert "--assignment hw2 --modules" in nbgrader(course, command, "hw2", status=1)
+    assert not (course / "ran").exists()
+    assert exported(course, assignment="hw2") == {}
     set_up(course, [EX1], name="hw2")
     nbgrader(course, "generate_assignment", "hw2")
     assert [path.name for path in course.glob("release/hw2/*.ipynb")] == [NOTEBOOK]
+    assert "needs-eigenlings" not in (course / "release" / "hw2" / NOTEBOOK).read_text()
 
 
 def test_a_marked_course_of_0_1_1_opens_whole_and_gains_an_assignment(tmp_path):
@@ -325,5 +384,6 @@ def test_formgrader_shows_the_work_safely_and_keeps_marks_and_comments(course, f
     expect(page.locator(".lateness")).to_contain_text("leaves 8 of 11")
     for button in ("autograde", "generate-feedback"):
         assert (answer := press(button))["success"], answer
+    expect(page.locator("tr", has_text=DOMAIN_ID).locator("td.score")).to_have_text("8 / 11")
     feedback = (course / "feedback" / DOMAIN_ID / "eigenlings" / "eigenlings.html").read_text()
     assert all(part in feedback for part in ("Score: 8.0 / 11.0", "Say why.", "Only a slip."))

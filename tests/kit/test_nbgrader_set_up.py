@@ -44,7 +44,6 @@ c.ExportApp.plugin_class = "own.Exporter"  # and no line break"""
 OWN_CODE = """\
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.plugins import ExportPlugin
-from eigenlings.content.scaffold import add_module
 
 class Stamp(NbGraderPreprocessor):
     def preprocess(self, nb, resources):
@@ -131,7 +130,7 @@ def test_running_it_again_loses_nothing(tmp_path):
     assert read_settings(tmp_path / "eigenlings.toml").assignment().modules == [EX1, EX2]
     assert "My remark" in (tmp_path / "eigenlings.toml").read_text()
     names = names_in(source / NOTEBOOK)
-    assert (names[0], names[-1]) == ("due", f"written-{EX2}")
+    assert (names[0], names[-2]) == ("due", f"written-{EX2}")
     assert "A question of my own." in (source / NOTEBOOK).read_text()
     with pytest.raises(UsageError, match="add --format module"):
         set_up_course(tmp_path, None, "notebook", written=True)

@@ -26,6 +26,7 @@ from eigenlings.course.folders import TIMESTAMP, CourseAssignment, is_safe_id, s
 from eigenlings.course.gradebook import assignment_in, recorded_points, save_marks
 from eigenlings.course.lateness import Lateness, remember_late_options
 from eigenlings.course.marked import MarkedNotebooks
+from eigenlings.course.memory import memory_of
 from eigenlings.course.source import read_notebook
 from eigenlings.course.summary import with_lateness
 from eigenlings.errors import KitError, UsageError
@@ -159,7 +160,11 @@ def _record(
 ) -> None:
     result, student = marked.result, marked.result.student
     at = assignment.submitted_at(student)
-    submission = save_marks(gradebook, assignment.name, student, at, marked.marks)
+    with memory_of(assignment, student) as memory:
+        # A stock autograde that fails has already put the new timestamp in the gradebook.
+        is_new = memory.timestamp not in (None, str(at))
+        submission = save_marks(gradebook, assignment.name, student, at, marked.marks, is_new)
+        memory.timestamp = str(at)
     remember_late_options(assignment, student, converter.force)
     lateness.apply(submission)
     update_flags(assignment, gradebook, submission)

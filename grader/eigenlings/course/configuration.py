@@ -1,6 +1,7 @@
 """Read a course's nbgrader_config.py as nbgrader does, and add the kit to it."""
 
 import contextlib
+import json
 import logging
 import re
 import sys
@@ -13,11 +14,21 @@ from nbgrader.apps.baseapp import NbGrader
 from traitlets.config import Config
 
 from eigenlings.atomic import write_atomically
-from eigenlings.course.guard import GUARD
+from eigenlings.course.folders import GUARD
 from eigenlings.course.hub import under_jupyterhub
 from eigenlings.errors import UsageError
 
 FILE_NAME = "nbgrader_config.py"
+# nbgrader reads this file too. It has a section of invalid values, each of them a message, which
+# stops the commands that no guard in the course's data can. Loading the kit takes that section out.
+STOPS_FILE, STOPS_SECTION = "nbgrader_config.json", "Configurable"
+_STOPPED = ("CollectApp", "GenerateFeedbackApp", "ReleaseFeedbackApp", "ExportApp")
+_WHY = (
+    f"STOPPED: {FILE_NAME} has not loaded eigenlings, so marks would be wrong. Run `eigenlings "
+    f"course` on the folder of the course. If it has no assignment of eigenlings, delete "
+    f"{STOPS_SECTION} from its {STOPS_FILE}"
+)
+_STOPS = {app: {"answer_yes": _WHY} for app in _STOPPED} | {"NbGraderAPI": {"log_level": _WHY}}
 _IMPORT = "from eigenlings.course.plugin import install as _install_eigenlings"
 # What stands under `except` has to work without the kit.
 _PLUG_IN = f"""\
@@ -47,8 +58,14 @@ except ImportError as _error:
     import nbgrader.apps
 
     _needs_eigenlings(nbgrader.converters.BaseConverter, "start")
-    _needs_eigenlings(nbgrader.exchange.default.ExchangeCollect, "start")
+    _needs_eigenlings(nbgrader.exchange.abc.ExchangeCollect, "start")
+    _needs_eigenlings(nbgrader.exchange.abc.ExchangeReleaseFeedback, "start")
     _needs_eigenlings(nbgrader.apps.ExportApp, "init_plugin")
+    # Those checks take the place of the stops in {STOPS_FILE}.
+    _lifted = get_config().Application  # noqa: F821
+    _lifted.NbGraderAPI.log_level = "INFO"
+    for _app in {_STOPPED}:
+        _lifted[_app].answer_yes = False
 else:
     _install_eigenlings()
 """
@@ -118,14 +135,22 @@ def start(folder: Path) -> None:
 
 
 def add_plug_in(folder: Path) -> None:
-    """Append the lines that load the kit, or renew those of an earlier release."""
+    """Append the lines that load the kit, or renew them, and stop nbgrader without them."""
     path, lines = folder / FILE_NAME, _PLUG_IN.encode()
     before = path.read_bytes() if path.exists() else b""
     after = _EARLIER_PLUG_IN.sub(lambda _: lines, before, count=1)
     if _IMPORT.encode() not in after:
         after += b"\n\n" + lines
     if after != before:
-        # In place, so that a link, an owner and a mode all stay.
-        with path.open("r+b" if before else "wb") as file:
-            file.write(after)
-            file.truncate()
+        _rewrite(path, after)
+    path = folder / STOPS_FILE
+    stated = json.loads(path.read_bytes()) if path.exists() else {}
+    if stated.get(STOPS_SECTION) != _STOPS:
+        _rewrite(path, (json.dumps(stated | {STOPS_SECTION: _STOPS}, indent=2) + "\n").encode())
+
+
+def _rewrite(path: Path, content: bytes) -> None:
+    # In place, so that a link, an owner and a mode all stay.
+    with path.open("r+b" if path.exists() else "wb") as file:
+        file.write(content)
+        file.truncate()

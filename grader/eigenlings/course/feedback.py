@@ -32,18 +32,33 @@ def ready_for_feedback(assignment: CourseAssignment, log: logging.Logger) -> lis
     return ready
 
 
-def withdraw_outdated(assignment: CourseAssignment, log: logging.Logger) -> None:
-    """Before release_feedback, which sends whatever pages there are."""
+def prepare_release(assignment: CourseAssignment, log: logging.Logger) -> None:
+    """release_feedback sends whatever pages there are, so leave none that is out of date."""
     with assignment.gradebook() as gradebook:
         for student in _hold_back(assignment, gradebook, log):
             with memory_of(assignment, student) as memory:
                 if memory.feedback not in (None, _digest(assignment, gradebook, student)):
                     shutil.rmtree(assignment.feedback(student), ignore_errors=True)
-            if not (folder := assignment.feedback(student)).exists():
+            if assignment.feedback(student).exists():
+                _make_fetchable(assignment, student, log)
+            else:
                 stale = "%a has no feedback that is up to date: run `nbgrader generate_feedback %s`"
                 log.warning(stale, student, assignment.name)
-            elif "[" in student:
-                log.warning("fetch_feedback finds nothing for the id %a: send %s", student, folder)
+
+
+def _make_fetchable(assignment: CourseAssignment, student: str, log: logging.Logger) -> None:
+    """fetch_feedback asks for pages by the names under which notebooks were submitted."""
+    folder = assignment.feedback(student)
+    pages = {path.stem for path in assignment.autograded(student).glob("*.ipynb")}
+    asked = {path.stem for path in assignment.submitted(student).glob("[!.]*.ipynb")}
+    missed = [folder / f"{name}.html" for name in sorted(pages - asked)]
+    missed = [page for page in missed if page.exists()]
+    spare = sorted(name for name in asked - pages if name.isprintable())
+    if missed and spare:
+        (folder / f"{spare[0]}.html").write_bytes(b"".join(page.read_bytes() for page in missed))
+    elif missed:
+        unfetchable = "%a submitted no notebook by which fetch_feedback would find %s: send it"
+        log.warning(unfetchable, student, " or ".join(map(str, missed)))
 
 
 def _hold_back(

@@ -21,8 +21,6 @@ from eigenlings.course.gradebook import (
 from eigenlings.course.lateness import Lateness
 from eigenlings.errors import UsageError
 
-WRITTEN_UNMARKED = "a written answer is not marked yet"
-
 
 @dataclass(frozen=True)
 class FinalMark:
@@ -40,7 +38,7 @@ class FinalMark:
 def handed_in(assignment: CourseAssignment, gradebook: Gradebook) -> list[str]:
     recorded = assignment_in(gradebook, assignment.name)
     graded = [submission.student_id for submission in recorded.submissions] if recorded else []
-    return sorted({*assignment.students(), *graded})
+    return sorted({*assignment.senders(), *assignment.students(), *graded})
 
 
 def final_marks(
@@ -56,6 +54,9 @@ def final_marks(
     marks = {}
     for student in students:
         submission = submission_of(gradebook, assignment.name, student)
+        if submission is None and not assignment.submitted(student).exists():
+            marks[student] = FinalMark(waiting="the submission is not collected yet")
+            continue
         if submission is None or awaits_autograding(assignment, submission):
             marks[student] = FinalMark(waiting="the submission is not autograded yet")
             continue
@@ -90,4 +91,5 @@ def _final_mark(gradebook: Gradebook, submission: SubmittedAssignment) -> FinalM
         )
     earned = sum(grade.score for grade in grades.values())
     penalty = sum(notebook.late_submission_penalty or 0.0 for notebook in submission.notebooks)
-    return FinalMark(round(earned, 4), round(penalty, 4), WRITTEN_UNMARKED if unmarked else None)
+    waiting = "a written answer is not marked yet" if unmarked else None
+    return FinalMark(round(earned, 4), round(penalty, 4), waiting)

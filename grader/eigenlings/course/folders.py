@@ -3,30 +3,31 @@
 import functools
 import glob
 import json
-import os
 import re
 import shlex
-import shutil
-import sysconfig
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import nbgrader.api
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.dbutil import ALEMBIC_DIR
+from nbgrader.exchange.default import Exchange
 from nbgrader.utils import parse_utc
 from traitlets.config import Config
 
 from eigenlings.content.assignment import DEFAULT_NAME, Assignment
 from eigenlings.content.settings import FILE_NAME, read_settings
 from eigenlings.course.cells import CHECK, MODULES_NOTEBOOK, grade_id
-from eigenlings.course.guard import GUARD
 from eigenlings.errors import UsageError
 
 TIMESTAMP = "timestamp.txt"
 PRIVATE = ".eigenlings"
+# The notebook that stock generate_assignment takes first, and fails on. The kit skips it.
+GUARD = "0-needs-eigenlings.ipynb"
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,12 @@ class CourseAssignment:
         """Everyone with a folder in submitted/, whatever it holds."""
         return _names_in(self.submitted("\0"))
 
+    def senders(self) -> set[str]:
+        """Everyone with a submission in the exchange, where that is a folder that can be read."""
+        inbound = Path(Exchange(config=self.config).root, self.directory.course_id, "inbound")
+        parts = [name.rsplit("+", 3) for name in _names_in(inbound / "\0")]
+        return {student for student, *rest in parts if rest[:1] == [self.name]}
+
     def chosen_among(self, students: Iterable[str]) -> list[str]:
         """Those whom the command is for. An id such as x[1] is taken for itself, if it is one."""
         students, pattern = list(students), self.directory.student_id
@@ -130,7 +137,7 @@ class CourseAssignment:
             return None
 
     def gradebook(self) -> Gradebook:
-        find_alembic()
+        do_without_alembics_program()
         return Gradebook(self.directory.db_url, self.directory.course_id)
 
     def _folder(self, step: str, student: str) -> Path:
@@ -160,10 +167,15 @@ def _has_a_task(notebook: Path) -> bool:
         return False
 
 
-def find_alembic() -> None:
-    """A new gradebook runs it, and it is not on PATH when nbgrader is called by its full path."""
-    if not shutil.which("alembic"):
-        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+def do_without_alembics_program() -> None:
+    """A new gradebook runs it: that takes seconds, and fails where it is not on PATH."""
+
+    def version() -> str | None:
+        from alembic.script import ScriptDirectory
+
+        return ScriptDirectory(ALEMBIC_DIR).get_current_head()
+
+    nbgrader.api.get_alembic_version = version
 
 
 def is_plain_file(path: Path) -> bool:

@@ -2,20 +2,32 @@
 
 import contextlib
 import json
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from nbgrader.api import MissingEntry
+from nbgrader.server_extensions.formgrader import apihandlers
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
 from eigenlings.course.flags import update_flags
-from eigenlings.course.folders import CourseAssignment
+from eigenlings.course.folders import CourseAssignment, kit_assignments
+from eigenlings.course.gradebook import assignment_in
 from eigenlings.course.lateness import Lateness
 from eigenlings.course.summary import state_lateness
 from eigenlings.errors import KitError
 
 Method = Callable[..., Any]
 
+LISTS_OF_SCORES = (
+    apihandlers.SubmissionCollectionHandler,
+    apihandlers.SubmissionHandler,
+    apihandlers.StudentHandler,
+    apihandlers.SubmittedNotebookCollectionHandler,
+    apihandlers.StudentCollectionHandler,
+    apihandlers.StudentSubmissionCollectionHandler,
+    apihandlers.StudentNotebookSubmissionCollectionHandler,
+)
 # Formgrader puts ids into addresses as they are, and a browser reads a backslash there as a slash.
 _KEEP_BACKSLASHES = r"""<script>
 const keepBackslashes = (address) => address.replaceAll("\\", "%5C");
@@ -45,6 +57,34 @@ def _update_lateness(handler: BaseHandler, notebook_id: str) -> None:
         except KitError as error:
             unknown = f"Lateness cannot be worked out: {error}"
             state_lateness(assignment.autograded(submission.student_id), unknown)
+
+
+def write_scores(handler: BaseHandler, stock: Method, text: str) -> None:
+    """nbgrader lists the points earned. Take the late penalties off, as the export does."""
+    if text.startswith(("[", "{")):  # and not an error's page
+        rows, penalties = json.loads(text), _penalties(handler)
+        for row in rows if isinstance(rows, list) else [rows]:
+            if penalty := penalties.get(row.get("id")):
+                row["score"] = round(row["score"] - penalty, 4)
+        text = json.dumps(rows)
+    stock(handler, text)
+
+
+def _penalties(handler: BaseHandler) -> dict[str, float]:
+    """By the id of a notebook, of a submission and of a student: a list has one of the three."""
+    gradebook, penalties = handler.gradebook, defaultdict[str, float](float)
+    gradebook.db.expire_all()
+    for assignment in kit_assignments(handler.coursedir):
+        recorded = assignment_in(gradebook, assignment.name)
+        submissions = recorded.submissions if recorded else []
+        with contextlib.suppress(KitError):  # each student's page says why
+            lateness = Lateness(assignment, gradebook, handler.log)
+            for submission in filter(lateness.is_late, submissions):
+                lateness.apply(submission)
+                for notebook in submission.notebooks:
+                    for key in (notebook.id, submission.id, submission.student_id):
+                        penalties[key] += notebook.late_submission_penalty or 0
+    return penalties
 
 
 def save_grade(handler: BaseHandler, stock: Method, grade_id: str) -> None:

@@ -12,7 +12,7 @@ from eigenlings.content.settings import FILE_NAME
 from eigenlings.course.cells import CHECK, check_points, grade_id
 from eigenlings.course.folders import PRIVATE, CourseAssignment
 from eigenlings.course.gradebook import assignment_in, recorded_points, refuse_other_cells, rows_of
-from eigenlings.course.guard import NO_KERNEL, add_guard
+from eigenlings.course.guard import NO_KERNEL, add_guards
 from eigenlings.course.lateness import update_due_date
 from eigenlings.course.source import read_notebook
 from eigenlings.errors import UsageError
@@ -50,7 +50,7 @@ def keeping_marks_true(assignment: CourseAssignment, log: logging.Logger) -> Ite
     if before != wanted:
         # Without --force, nbgrader would keep the old release and the old points.
         shutil.rmtree(assignment.release, ignore_errors=True)
-    add_guard(assignment.source)
+    add_guards(assignment)
     try:
         yield
     finally:

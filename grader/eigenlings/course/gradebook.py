@@ -89,6 +89,7 @@ def save_marks(
     student: str,
     timestamp: datetime | None,
     marks: Mapping[str, CellMark],
+    resubmitted: bool,
 ) -> SubmittedAssignment:
     """All in one transaction. What the instructor entered stays, and is flagged if out of date."""
     submission = submission_of(gradebook, assignment, student)
@@ -96,7 +97,7 @@ def save_marks(
         gradebook.update_or_create_student(student)
         with gradebook.db.no_autoflush:  # or SQLAlchemy warns, for every student
             submission = gradebook.add_submission(assignment, student)
-    resubmitted = timestamp != submission.timestamp
+    resubmitted |= timestamp != submission.timestamp
     submission.timestamp = timestamp
     comments = rows_of(gradebook, submission, Comment)
     for name, grade in rows_of(gradebook, submission, Grade).items():

@@ -77,6 +77,9 @@ class Lateness:
                     "days_late; give marks and comments in formgrader, and delete that row"
                 )
 
+    def is_late(self, submission: SubmittedAssignment) -> bool:
+        return bool(self._how_late(submission)[0])
+
     def apply(self, submission: SubmittedAssignment) -> None:
         """Put the penalty in the gradebook, and say why in the notebooks' summary."""
         student, notebooks = submission.student_id, submission.notebooks

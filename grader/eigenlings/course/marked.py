@@ -128,13 +128,7 @@ class MarkedNotebooks:
         blocks = [task.message and _paragraph(task.message), facts and f"<ul>{facts}</ul>"]
         blocks += map(_numbered, excerpts_for(task, self._listings, with_function))
         if example := task.example:
-            parts = {
-                "A small input on which it fails": example.arguments,
-                "What came back": example.returned,
-                "What was expected": example.expected,
-                "What that call printed": example.printed,
-            }
-            shown = [f"{k}:\n{textwrap.indent(v, '  ')}" for k, v in parts.items() if v]
+            shown = [f"{head}:\n{textwrap.indent(text, '  ')}" for head, text in example.parts]
             blocks.append(as_text("\n".join(shown)))
         return "".join([*blocks, *map(_paragraph, task.notes)])
 

@@ -16,6 +16,7 @@ class Memory:
     # nbgrader's options for a late penalty, where autograde had them on its command line.
     late_options: dict[str, dict[str, str]] = field(default_factory=dict)
     penalised: bool = False  # whether the penalty in the gradebook was worked out by the kit
+    timestamp: str | None = None  # of the work that was last graded
     feedback: str | None = None  # a digest of what the feedback was made from
 
 

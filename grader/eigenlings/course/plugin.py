@@ -16,6 +16,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.apps import ExportApp, NbGraderAPI
+from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import (
     Autograde,
     BaseConverter,
@@ -25,21 +26,31 @@ from nbgrader.converters import (
 )
 from nbgrader.exchange import abc, default
 from nbgrader.plugins import CsvExportPlugin
-from nbgrader.preprocessors import GetGrades
+from nbgrader.preprocessors import CheckCellMetadata, GetGrades
+from traitlets.config import Config
 
 from eigenlings.course import collect, export, feedback, generate
 from eigenlings.course.cells import CHECK, grade_id
-from eigenlings.course.folders import CourseAssignment, find_alembic, kit_assignments
-from eigenlings.course.guard import GUARD
+from eigenlings.course.configuration import STOPS_SECTION
+from eigenlings.course.folders import (
+    GUARD,
+    CourseAssignment,
+    do_without_alembics_program,
+    kit_assignments,
+)
+from eigenlings.course.guard import unguarded
 from eigenlings.errors import KitError
 
 Method = Callable[..., Any]
 
 
 def install() -> None:
-    find_alembic()
+    do_without_alembics_program()
+    _wrap(NbGrader, "_load_config", _without_stops)
     _wrap(GenerateAssignment, "start", _generate)
-    _wrap(BaseConverter, "init_notebooks", _without_guards)
+    _wrap(BaseConverter, "init_notebooks", _without_guard_notebook)
+    _wrap(CheckCellMetadata, "preprocess", _without_guard_cell)
+    _wrap(default.ExchangeCollect, "init_src", _submissions_to_collect)
     _wrap(default.ExchangeCollect, "do_copy", _collect)
     _wrap(Autograde, "start", _autograde)
     _wrap(Autograde, "init_notebooks", _others_notebooks)
@@ -57,6 +68,8 @@ def install() -> None:
         _wrap(handlers.SubmissionHandler, "get", formgrader.show_submission)
         _wrap(apihandlers.GradeHandler, "put", formgrader.save_grade)
         _wrap(base.BaseHandler, "render", formgrader.render_list)
+        for scores in formgrader.LISTS_OF_SCORES:
+            _wrap(scores, "write", formgrader.write_scores)
 
 
 @functools.cache  # nbgrader reads its configuration many times
@@ -72,6 +85,11 @@ def _is_only_for_the_kit(converter: BaseConverter) -> bool:
     return CourseAssignment(converter.coursedir, converter.coursedir.assignment_id).is_the_kits
 
 
+def _without_stops(app: NbGrader, stock: Method, config: Config, **options: Any) -> None:
+    config.pop(STOPS_SECTION, None)
+    stock(app, config, **options)
+
+
 def _generate(converter: GenerateAssignment, stock: Method) -> None:
     with _reported(converter.log), contextlib.ExitStack() as stack:
         ours = _named(converter)
@@ -82,10 +100,27 @@ def _generate(converter: GenerateAssignment, stock: Method) -> None:
         stock(converter)
 
 
-def _without_guards(converter: BaseConverter, stock: Method) -> None:
+def _without_guard_notebook(converter: BaseConverter, stock: Method) -> None:
     stock(converter)
     for paths in converter.assignments.values():
         paths[:] = [path for path in paths if Path(path).name != GUARD]
+
+
+def _without_guard_cell(
+    check: CheckCellMetadata, stock: Method, notebook: NotebookNode, resources: Any
+) -> Any:
+    return stock(check, unguarded(notebook), resources)
+
+
+def _submissions_to_collect(collector: default.ExchangeCollect, stock: Method) -> None:
+    # The id is used as a pattern, and x[1] as a pattern means the student x1.
+    directory, student = collector.coursedir, collector.coursedir.student_id
+    if "[" in student and any(student in each.senders() for each in _named(collector)):
+        directory.student_id = glob.escape(student)
+    try:
+        stock(collector)
+    finally:
+        directory.student_id = student
 
 
 def _collect(collector: abc.Exchange, stock: Method, source: str, destination: str) -> None:
@@ -151,13 +186,13 @@ def _write_feedback(converter: GenerateFeedback, stock: Method, page: str, resou
 def _release_feedback(exchange: abc.Exchange, stock: Method) -> None:
     for assignment in _named(exchange):
         if assignment.chosen_among(assignment.students()):
-            feedback.withdraw_outdated(assignment, exchange.log)
+            feedback.prepare_release(assignment, exchange.log)
     stock(exchange)
 
 
 def _feedback_to_release(exchange: default.Exchange, stock: Method) -> None:
     stock(exchange)
-    # It is used as a pattern, and x[1] as a pattern means the student x1.
+    # That too is used as a pattern.
     if "[" in exchange.coursedir.student_id and Path(exchange.src_path).is_dir():
         exchange.src_path = glob.escape(exchange.src_path)
 

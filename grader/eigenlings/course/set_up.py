@@ -9,10 +9,8 @@ from dataclasses import replace
 from fnmatch import fnmatch, fnmatchcase
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange.default import Exchange
 from nbgrader.preprocessors import ClearSolutions
 
 from eigencheck.selfcheck.folder import skeleton_path
@@ -26,8 +24,9 @@ from eigenlings.course import configuration, hub, source
 from eigenlings.course.cells import WRITTEN, grade_id
 from eigenlings.course.folders import PRIVATE, CourseAssignment
 from eigenlings.course.gradebook import refuse_other_cells
-from eigenlings.course.guard import add_guard
+from eigenlings.course.guard import add_guards, guarded
 from eigenlings.course.lateness import update_due_date
+from eigenlings.course.students import configure_students
 from eigenlings.errors import UsageError
 from eigenlings.marks import adjustments
 from eigenlings.text.spreadsheets import to_csv
@@ -70,7 +69,6 @@ def set_up_course(
     save_modules(folder / FILE_NAME, settings)
     stored_seed(assignment.seed_file, settings.seed)
     configuration.add_plug_in(folder)
-    add_guard(assignment.source)
     if not assignment.adjustments_file.exists():
         write_atomically(assignment.adjustments_file, to_csv([adjustments.COLUMNS]))
     changed = [file for file in present if present[file] != notebooks.get(file)]
@@ -78,11 +76,12 @@ def set_up_course(
     told += handout.write_files(assignment.source, files)
     for file, notebook in notebooks.items():
         if notebook != present.get(file):
-            write_atomically(assignment.source / file, _as_file(notebook))
+            write_atomically(assignment.source / file, source.to_bytes(notebook))
+    add_guards(assignment)
     if assignment.release.exists():
         with assignment.gradebook() as gradebook:
             update_due_date(assignment, gradebook, logging.getLogger(__name__))
-    return [*told, *_next_steps(assignment, settings), *skipped]
+    return [*told, *_next_steps(assignment, settings), *configure_students(assignment), *skipped]
 
 
 def open_course(folder: Path) -> tuple[CourseDirectory, list[str]]:
@@ -122,7 +121,7 @@ def _make_folder(folder: Path) -> None:
     try:
         # On a hub the folder will hold every student's work, beside accounts of theirs.
         folder.mkdir(0o700 if hub.under_jupyterhub() else 0o777, parents=True, exist_ok=True)
-        signs = [configuration.FILE_NAME, "nbgrader_config.json", "gradebook.db", "source"]
+        signs = [configuration.FILE_NAME, configuration.STOPS_FILE, "gradebook.db", "source"]
         if not any((folder / name).exists() for name in signs):
             configuration.start(folder)
     except OSError as error:
@@ -157,16 +156,12 @@ def _contents(
     files = handout.handout_files(settings, format, nbgrader=True)
     for name in fresh.keys() & files.keys():
         del files[name]
-        files[skeleton_path(name)] = _as_file(fresh[name])
-    return notebooks, files
+        files[skeleton_path(name)] = source.to_bytes(fresh[name])
+    return {name: guarded(notebook) for name, notebook in notebooks.items()}, files
 
 
 def _names(notebooks: Iterable[NotebookNode]) -> set[str]:
     return {grade_id(cell) for notebook in notebooks for cell in notebook.cells} - {""}
-
-
-def _as_file(notebook: NotebookNode) -> bytes:
-    return f"{nbformat.writes(notebook)}\n".encode()
 
 
 def _refuse_ignored(assignment: CourseAssignment, paths: Iterable[str]) -> None:
@@ -202,17 +197,9 @@ def _set_aside(assignment: CourseAssignment, paths: list[str]) -> list[str]:
 def _next_steps(assignment: CourseAssignment, settings: Assignment) -> list[str]:
     names = ", ".join(settings.curriculum.short_names(settings.modules))
     force = " --force" if assignment.release.exists() else ""
-    config = assignment.config
-    has_own_exchange = "root" not in config.Exchange and config.ExchangeFactory
     return [
         f"The assignment has {names}. Its settings are in {assignment.root / FILE_NAME}",
         f"Next, in {assignment.root}:",
         f"  nbgrader generate_assignment {assignment.name}{force}",
         f"  nbgrader release_assignment {assignment.name}{force}",
-        "Students need nbgrader, not eigenlings, and in their own nbgrader_config.py:",
-        f"  c.CourseDirectory.course_id = {assignment.directory.course_id!r}",
-        *([] if has_own_exchange else [f"  c.Exchange.root = {Exchange(config=config).root!r}"]),
-        # Submit measures the whole folder, with what it is going to leave out.
-        "  c.CourseDirectory.ignore.extend(['.venv', 'venv'])",
-        "  c.CourseDirectory.max_dir_size = 10_000_000  # kB, as Submit counts those too",
     ]

@@ -65,6 +65,10 @@ def read_notebook(path: Path) -> NotebookNode:
         raise UsageError(f"{path} is not a notebook; mend it, or move it away") from None
 
 
+def to_bytes(notebook: NotebookNode) -> bytes:
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
 def brought_in_line(present: NotebookNode, fresh: NotebookNode, modules: list[str]) -> NotebookNode:
     """The instructor's notebook, with the modules, questions and points of the fresh one."""
     _module_of = functools.partial(_module_among, modules)
