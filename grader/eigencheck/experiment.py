@@ -95,9 +95,9 @@ class ExperimentRunner:
             print(f"Stopped: {problem}")
 
     def _attempt(self, experiment: Experiment) -> str | None:
-        parts = [written_function(name, self.namespace) for name in experiment.needs]
+        functions = [written_function(name, self.namespace) for name in experiment.needs]
         try:
-            if figure := experiment.body(*parts):
+            if figure := experiment.body(*functions):
                 self._show(figure, experiment.body.__name__)
         except StudentFunctionError as error:
             return str(error)
@@ -128,7 +128,7 @@ class ExperimentRunner:
 
 
 def show_after(module: str, function: str, namespace: Mapping[str, Any]) -> None:
-    """For a notebook's cell: run the experiments whose last needed part is `function`."""
+    """For a notebook's cell: run the experiments for which `function` is the last one needed."""
     from eigencheck.selfcheck.folder import Folder
 
     if "NBGRADER_EXECUTION" in os.environ:

@@ -23,12 +23,14 @@ def main(namespace: Mapping[str, Any]) -> None:
         return
     functions = runner.functions()
     missing = runner.unwritten(functions)
-    print(f"{runner.module}: {len(functions) - len(missing)} of {len(functions)} parts written.")
+    print(
+        f"{runner.module}: {len(functions) - len(missing)} of {len(functions)} functions written."
+    )
     for name in missing:
         print(f"  missing: {name}")
     if missing == functions:
         lesson = lesson_path(runner.root, runner.module)
-        print(f"Read {lesson}, write the first part, and run this file again.")
+        print(f"Read {lesson}, write the first function, and run this file again.")
         return
     try:
         for experiment in runner.experiments():

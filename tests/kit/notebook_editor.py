@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import json
 
 import nbformat
 from jupyter_client.manager import start_new_kernel
@@ -20,7 +21,8 @@ class Editor:
         """As after a restart, in the notebook that was handed out."""
         self.notebook = copy.deepcopy(self._handed_out)
         self.save()
-        self.execute("%reset -f\nget_ipython().reset()\nimport sys")
+        # Or a reset's collections of garbage would go through all the libraries.
+        self.execute("__import__('gc').freeze()\n%reset -f\nget_ipython().reset()\nimport sys")
         self.execute("sys.modules['eigencheck.runtime.cell_history']._cell_ids.clear()")
 
     def cell(self, name):
@@ -42,7 +44,7 @@ class Editor:
         self._deleted.append(name)
 
     def save(self):
-        nbformat.write(self.notebook, self.path)
+        self.path.write_text(json.dumps(self.notebook), encoding="utf-8")
 
     def run(self, *names):
         """What the last of these cells shows, on one line."""

@@ -4,8 +4,12 @@ import contextlib
 import functools
 import json
 import os
+import py_compile
 import subprocess
 import sys
+import tempfile
+from importlib.util import cache_from_source
+from pathlib import Path
 
 from answer_texts import EX1, EX2
 from the_kit import SOLUTIONS, assignment
@@ -13,6 +17,7 @@ from the_kit import SOLUTIONS, assignment
 from eigencheck.selfcheck.checker import Checker
 from eigencheck.selfcheck.folder import Folder
 from eigencheck.tasks.record import RECORD
+from eigenlings import layout
 from eigenlings.handout import handout_files, write_files
 
 RIGHT = (SOLUTIONS / f"{EX1}.py").read_text(encoding="utf-8")
@@ -22,6 +27,25 @@ FIRST = f"{EX1}.trace_and_determinant"
 @functools.cache
 def files_of(modules, format):
     return handout_files(assignment(modules), format)
+
+
+@functools.cache
+def _bytecode(source):
+    """Python checks it against the source's hash, so it serves every copy of that source."""
+    with tempfile.TemporaryDirectory() as folder:
+        checked = py_compile.PycInvalidationMode.CHECKED_HASH
+        return Path(
+            py_compile.compile(source, f"{folder}/pyc", invalidation_mode=checked)
+        ).read_bytes()
+
+
+@functools.cache
+def write_bytecode(root):
+    """Save a handout's first command the time that it takes to compile the self-check."""
+    for source in layout.EIGENCHECK.rglob("*.py"):
+        target = Path(cache_from_source(root / source.relative_to(layout.EIGENCHECK.parent)))
+        target.parent.mkdir(exist_ok=True)
+        target.write_bytes(_bytecode(source))
 
 
 def first_function(body):
@@ -59,12 +83,13 @@ class Student:
         path.parent.mkdir(exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
 
-    def shorten_limits(self):
+    def shorten_limits(self, factor=0.15):
         record = json.loads((self.root / RECORD).read_bytes())
-        record["limits"]["time_factor"] = 0.15
+        record["limits"]["time_factor"] = factor
         self.save(json.dumps(record), RECORD)
 
     def run(self, *args, inside=".", typed="", **env):
+        write_bytecode(self.root)
         done = subprocess.run(
             [sys.executable, *args],
             cwd=self.root / inside,

@@ -1,5 +1,6 @@
 """Running an exercise with `python`, and its experiments in a notebook's cell."""
 
+import functools
 import os
 import re
 import shutil
@@ -155,9 +156,14 @@ def test_a_long_loop_is_pointed_out_and_ctrl_c_says_where_it_was(root):
 @each_module
 def test_the_solutions_draw_every_picture_with_labelled_axes(root, module, capsys, monkeypatch):
     from matplotlib.figure import Figure
+    from sklearn import manifold
 
+    # Neither the quality of the library's maps nor that of the pictures is looked at.
+    monkeypatch.setattr(manifold, "TSNE", functools.partial(manifold.TSNE, max_iter=260))
     figures, save = [], Figure.savefig
-    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
+    monkeypatch.setattr(
+        Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k, dpi=20))
+    )
     (root / "exercises" / f"{EX7}.py").write_text(solution_text(EX7), encoding="utf-8")
     runner, short = runner_for(root, module), short_name(module)
     with threadpool_limits(1):

@@ -10,10 +10,17 @@ from web_pages import assert_legible_on_a_phone, offline_page
 PAGE = ROOT / "lessons" / "explorer.html"
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def page(browser):
     with offline_page(browser, PAGE) as page:
         yield page
+
+
+def start_over(page):
+    """A new page would take longer than the tests do."""
+    for slider in page.locator("input").all():
+        slider.fill(slider.get_attribute("value"))
+    page.click("h1")
 
 
 def points(page):
@@ -59,6 +66,7 @@ def test_every_figure_follows_the_sliders(page):
 
 
 def test_the_keyboard_alone_works_every_control(page):
+    start_over(page)
     for control in ["line", "turn", "along", "across", "resample"]:
         before = page.inner_text("main")
         page.keyboard.press("Tab")
@@ -69,6 +77,7 @@ def test_the_keyboard_alone_works_every_control(page):
 
 
 def test_dragging_the_line_onto_the_first_component_draws_the_contest(page):
+    start_over(page)
     assert "PC1 wins" in page.inner_text("#verdict")
     x, y = 8 * np.linalg.eigh(np.cov(points(page).T))[1][:, 1]
     to_screen = """([x, y]) => {

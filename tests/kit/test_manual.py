@@ -21,7 +21,10 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 
 def shell(script, folder, **variables):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    env = {**os.environ, "PATH": path, "HOME": str(folder), **variables}
+    # Every command that loads nbgrader would spend seconds on this optional part of jsonschema.
+    (stubs := folder / ".stubs").mkdir(exist_ok=True)
+    (stubs / "rfc3987_syntax.py").write_text("raise ImportError")
+    env = {**os.environ, "PATH": path, "HOME": str(folder), "PYTHONPATH": str(stubs), **variables}
     done = subprocess.run(
         ["sh", "-ec", script], cwd=folder, env=env, capture_output=True, text=True
     )

@@ -124,3 +124,13 @@ def test_the_keyboard_alone_works_every_control(page):
 def test_it_is_legible_on_a_narrow_screen(page, scheme):
     marks = [(".note", "color"), ("b.p", "color"), ("b.q", "color"), ("#curve", "stroke")]
     assert_legible_on_a_phone(page, scheme, "section", marks)
+
+
+def test_on_a_phone_a_challenge_ends_with_its_map_and_its_verdict_in_sight(page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.select_option("#challenge", index=5)
+    page.check("#choices input >> nth=0")
+    page.click("#try")
+    page.wait_for_function("!bet")
+    maps, verdict = (page.locator(part).bounding_box() for part in ("#maps", "#verdict"))
+    assert 0 <= maps["y"] < maps["y"] + maps["height"] < verdict["y"] <= 667 - verdict["height"]

@@ -1,17 +1,20 @@
 """The self-check's verdicts on code as students write it, and break it."""
 
-import contextlib
+import functools
 
 import pytest
 from answer_texts import EX1, EX2
 from student_desk import ADDS, FIRST, RIGHT, RIGHT_PAIR, Student, Typist, first_function
 from the_kit import curriculum
 
-from eigencheck.selfcheck.checker import Checker
+from eigencheck.runtime.program import Program
 from eigencheck.selfcheck.folder import Folder
+from eigencheck.selfcheck.properties import counterexample
+from eigencheck.selfcheck.recording import Recording
 from eigencheck.selfcheck.report import for_console
-from eigencheck.selfcheck.saved_work import SavedWork
 from eigenlings.content import generated
+from eigenlings.content.cases import public_cases
+from eigenlings.content.mistakes import known_mistakes
 
 
 def test_names_the_mistake_shows_a_call_and_says_what_to_mend_first(student):
@@ -89,7 +92,7 @@ while True:
     ids=lambda value: value[:24],
 )
 def test_a_fault_costs_only_its_task(student, body, label, words):
-    student.shorten_limits()
+    student.shorten_limits(0.08)
     student.save(first_function(body))
     student.save("def kaiser_count(e):\n    return (e > 1).sum()", f"exercises/{EX2}.py")
     broken, other = student.reports(FIRST, f"{EX2}.kaiser_count")
@@ -98,7 +101,7 @@ def test_a_fault_costs_only_its_task(student, body, label, words):
 
 
 def test_top_level_trouble_is_skipped_with_a_note(student):
-    student.shorten_limits()
+    student.shorten_limits(0.08)
     student.save(f"import os\nopen('absent.csv')\n{SWALLOWING}\nos._exit(0)\nprint('hi')\n{RIGHT}")
     [report] = student.reports(FIRST)
     assert report.status == "passed"
@@ -185,14 +188,34 @@ def test_helper_modules_are_importable(student, line):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("style", generated.variant_styles(curriculum))
-def test_no_property_fails_a_right_answer(tmp_path, style):
-    folder = Folder(Student(tmp_path, curriculum.core).root)
-    saved = SavedWork(generated.as_sources(generated.variant_styles(curriculum)[style]))
-    with contextlib.closing(Checker(folder, Typist())) as checker:
-        modules = [module for module in folder.modules if module in saved.sources]
-        reports = [checker.check(task, saved) for m in modules for task in folder.tasks_of(m)]
-    assert reports
-    assert [report for report in reports if report.status != "passed"] == []
+def test_no_property_fails_a_right_answer(tmp_path, monkeypatch, style):
+    """The audit has these answers pass the public cases, but tries no property."""
+    monkeypatch.chdir(tmp_path)  # where variants and Hypothesis leave files
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    texts = generated.variant_styles(curriculum)[style]
+    work = Program(generated.as_sources(texts))
+    tasks = [task for task in curriculum.tasks_in(texts) if generated.defines(texts, task)]
+    assert any(task.properties for task in tasks)
+    with work.importable():
+        for task in (task for task in tasks if task.properties):
+            work.load(task.module)
+            public = Recording([], public_cases(curriculum, task), known_mistakes(curriculum, task))
+            call = functools.partial(work.call, task.module, task.function)
+            assert counterexample(task, public, call) is None, task.id
+
+
+def test_a_wide_tables_covariance_loses_points_even_with_a_quick_solver(tmp_path):
+    module = "ex10_beyond_pca"
+    student = Student(tmp_path, [module])
+    student.save(
+        "import numpy as np\nfrom scipy.sparse.linalg import eigsh\ndef pca_wide(X, k):\n"
+        "    variances, components = eigsh(np.cov(X.T), k)\n"
+        "    return variances[::-1], components[:, ::-1]",
+        f"exercises/{module}.py",
+    )
+    [report] = student.reports(f"{module}.pca_wide")
+    assert report.label == "partly right"
+    assert "too wide for any d x d matrix" in report.message
 
 
 def test_text_suits_the_console_and_cannot_steer_it():

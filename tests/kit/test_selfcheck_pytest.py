@@ -36,6 +36,12 @@ def test_one_module_from_a_subfolder_without_the_slow_libraries(tmp_path):
         assert (status, "3 passed" in out) == (0, True), out
 
 
+def test_modules_are_checked_in_teaching_order(tmp_path):
+    student = Student(tmp_path, [EX2, "ex11_counterexamples"])
+    _, out = student.run(*PYTEST, "--collect-only", "-q")
+    assert out.index(EX2) < out.index("ex11")
+
+
 def test_wrong_is_shown_apart_from_not_started_also_under_xdist(tmp_path):
     student = Student(tmp_path)
     student.save(ADDS)
