@@ -1,7 +1,7 @@
 """All that the author of a module imports. docs/authoring.md explains each name."""
 
 from eigencheck.experiment import experiment, progress
-from eigencheck.experiments.student_function import (
+from eigencheck.student_function import (
     StudentFunction,
     StudentFunctionError,
     earlier_function,

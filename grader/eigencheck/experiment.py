@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from eigencheck.experiments.student_function import (
+from eigencheck.student_function import (
     StudentFunctionError,
     summary_of,
     written_function,

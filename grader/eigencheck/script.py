@@ -23,9 +23,8 @@ def main(namespace: Mapping[str, Any]) -> None:
         return
     functions = runner.functions()
     missing = runner.unwritten(functions)
-    print(
-        f"{runner.module}: {len(functions) - len(missing)} of {len(functions)} functions written."
-    )
+    written = len(functions) - len(missing)
+    print(f"{runner.module}: {written} of {len(functions)} functions written.")
     for name in missing:
         print(f"  missing: {name}")
     if missing == functions:

@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 
 from student_desk import Student
 from the_kit import assignment, curriculum
+from untidy_notebooks import untidy_notebook
 
 from eigenlings.audit.programs import whole_program
-from eigenlings.handout.untidy import untidy_notebook
 from eigenlings.intake import read_folder
 from eigenlings.judge import Judge
 

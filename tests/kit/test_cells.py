@@ -6,10 +6,10 @@ import random
 import pytest
 from IPython.core.inputtransformer2 import TransformerManager
 from messy_uploads import notebook
+from untidy_notebooks import untidy_notebook
 
 from eigencheck.runtime.cells import notebook_source, place_of, with_places
 from eigencheck.runtime.program import Program, Source
-from eigenlings.handout.untidy import untidy_notebook
 
 
 def load(*cells):

@@ -18,7 +18,7 @@ from the_kit import ROOT, curriculum, solution_text
 from threadpoolctl import threadpool_limits
 
 from eigencheck.experiment import ExperimentRunner, show_after
-from eigencheck.experiments.student_function import (
+from eigencheck.student_function import (
     StudentFunction,
     StudentFunctionError,
     written_function,
@@ -136,7 +136,7 @@ def test_an_earlier_module_can_be_imported_and_is_named_while_unwritten(root, ea
 
 
 def test_a_long_loop_is_pointed_out_and_ctrl_c_says_where_it_was(root):
-    text = "from eigencheck.experiments import student_function\nstudent_function.PATIENCE = 0.3\n"
+    text = "from eigencheck import student_function\nstudent_function.PATIENCE = 0.3\n"
     text += "def eigenvalues_2x2(S):\n    for _ in range(10**7): abs(S)\n"
     path = root / "exercises" / f"{EX1}.py"
     path.write_text(text + skeletons.FOOTER, encoding="utf-8")

@@ -13,6 +13,7 @@ def page(browser):
     # With reduced motion, a run skips its animation.
     path = ROOT / "lessons" / "playground.html"
     with offline_page(browser, path, reduced_motion="reduce") as page:
+        page.evaluate("playTo(0)")
         yield page
 
 

@@ -1,4 +1,4 @@
-"""Generate an untidy notebook that means the same as a module, for the audit."""
+"""Generate an untidy notebook that means the same as a module."""
 
 import ast
 import json

@@ -1,1 +1,0 @@
-"""Run a lesson's experiments with a student's functions."""
