@@ -17,6 +17,7 @@ from eigenlings.marks.results import Result, TaskResult
 
 EX1, EX2, EX3 = curriculum.modules[:3]
 TRACE, VALUES, VECTORS = (task.id for task in curriculum.tasks_of(EX1))  # 2, 3 and 4 points
+PARSER = cli._parser()
 
 
 def work(module=EX1, wrong=(), version=0):
@@ -68,7 +69,7 @@ class Instructor:
 
     def command(self, *arguments):
         """What it prints. Raises Refused with the message of a wrong call."""
-        options = cli._parser().parse_args(list(map(str, arguments)))
+        options = PARSER.parse_args(list(map(str, arguments)))
         with (
             contextlib.chdir(self.home),
             mock.patch.object(run, "open_judge", QuickJudge),

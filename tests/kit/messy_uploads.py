@@ -204,6 +204,7 @@ def cases(texts):
             one,
         ),
         "saved-among-the-checks": ({name: blank, spare: blank, f"tests/public/{name}": a}, one),
+        "pyw-for-one-of-two": ({name: a, other: other_blank, "part2.pyw": b}, both),
         "pyw": ({f"{first}.pyw": a, name: blank}, one),
         "turned-to-markdown": ({f"{first}.ipynb": notebook(start, markdown(last))}, one),
         "packed-earlier": (

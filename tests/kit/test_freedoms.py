@@ -57,7 +57,12 @@ def test_a_property_says_what_was_reached():
         (SUMS_TO, [1, 4], [1, -1], []),
         (SUMS_TO, [1, 4], [1], ["The result is an array of shape (1,), where"]),
         (AnyOrder(), [3, 2, 1], [1, 2, 4], []),
-        (Each(Answer(), EitherSign()), ([2, 1], W), ([2, 1], 2 * W * [1, -1]), ["Returned value number 2"]),
+        (
+            Each(Answer(), EitherSign()),
+            ([2, 1], W),
+            ([2, 1], 2 * W * [1, -1]),
+            ["Returned value number 2"],
+        ),
     ],
 )
 def test_nothing_is_held_against_a_result_that_is_free(answer, expected, got, says):

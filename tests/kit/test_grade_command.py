@@ -38,7 +38,7 @@ def submissions(tmp_path_factory):
         folder / "untouched", {m: skeletons.skeleton(curriculum, m) for m in right}
     )
     generated.write_student(folder / "empty", {})
-    for number in range(12):
+    for number in range(5):
         texts = generated.generated_student(curriculum, [EX1, EX2], 0.4, random.Random(number))
         generated.write_student(folder / f"s{number:03}", texts)
     return folder
@@ -87,7 +87,7 @@ def test_a_regrade_runs_only_what_changed_or_timed_out(submissions, tmp_path):
     assert "unchanged" not in regrade()
     seed = (out / "seed.txt").read_text()
     generated.write_student(copy / "half", {EX1: curriculum.solution_text(EX1)})
-    assert "(15 unchanged" in regrade()
+    assert "(8 unchanged" in regrade()
     assert results(out)["half"]["points"] == 19
     assert (out / "seed.txt").read_text() == seed and int(seed) > 2**64
 

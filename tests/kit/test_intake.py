@@ -11,6 +11,8 @@ from the_kit import SOLUTIONS, assignment, curriculum
 
 from eigencheck.runtime.program import Program
 from eigencheck.runtime.resolver import imported_names
+from eigencheck.tasks.record import RECORD
+from eigenlings import handout
 from eigenlings.handout import handout_files
 from eigenlings.intake import Upload, limits, open_class, read_folder
 from eigenlings.intake.nodes import OnDisk, open_archive
@@ -80,7 +82,9 @@ def test_each_way_of_handing_in_has_its_outcome(messy_class, case):
 
 
 @pytest.mark.parametrize("form", ["module", "notebook"])
-def test_a_real_handout_gives_its_modules_and_nothing_else(read, form):
+def test_a_real_handout_gives_its_modules_and_nothing_else(read, form, monkeypatch):
+    # Recordings take most of the time to make, and the next test has real ones.
+    monkeypatch.setattr(handout, "recorded_files", lambda _: {RECORD: b"{}"})
     submission = read(handout_files(assignment(list(OUTLINE)), form))
     pattern = "exercises/{}.py" if form == "module" else "{}.ipynb"
     assert origins(submission) == {module: pattern.format(module) for module in OUTLINE}

@@ -1,6 +1,7 @@
 """Which modules `grade` marks, what joins an output folder, and the marks that people give."""
 
 import json
+import re
 
 import pytest
 from folders import contents
@@ -242,13 +243,13 @@ def test_a_stray_file_leaves_the_class_once_it_is_gone_and_so_does_a_deleted_res
     assert list(new.column()) == ["a", "bo"] and not (new.out / "feedback/b.html").exists()
 
 
-@pytest.mark.parametrize("points", ['"18"', "null", "NaN", "18", "[]"])
-def test_a_malformed_result_is_graded_again(week, points):
+def test_a_malformed_result_is_graded_again(week):
     path = week.out / "results/ada_101.json"
-    path.write_text(path.read_text().replace('"points": 9.0', f'"points": {points}', 1))
     week.collect({f"di_104_9004_{EX1}.py": work()}, "late.zip")
-    week.grade(of="late.zip")
-    assert week.column()["ada_101"] == "9" == str(int(json.loads(path.read_text())["points"]))
+    for points in ('"18"', "null", "NaN", "18", "[]"):
+        path.write_text(re.sub(r'(?<="points": )[\d.]+', points, path.read_text(), count=1))
+        week.grade(of="class.zip" if points == '"18"' else "late.zip")
+        assert week.column()["ada_101"] == "9" and json.loads(path.read_text())["points"] == 9
 
 
 def test_canvas_gets_no_blank_row(week):
@@ -269,10 +270,9 @@ def test_a_typed_mark_lasts_and_reaches_every_output(week, sheet):
         week.save(sheet, [*week.rows(sheet), ["cy", "103", "", "", "", "7"]])
     assert f"Taken from {sheet}" in week.grade()
     assert "Taken" not in week.grade()
+    assert week.column()["cy_103"] == week.canvas()["103"] == "7"
+    assert week.total_in_feedback("cy_103") == "7"
     assert week.adjustments() == ["cy_103,,7,,Marked by hand"]
-    assert (
-        week.column()["cy_103"] == week.canvas()["103"] == week.total_in_feedback("cy_103") == "7"
-    )
     assert json.loads((week.out / "results/cy_103.json").read_text())["final"]["points"] == 7
 
 
@@ -357,10 +357,10 @@ def test_rows_are_added_in_the_files_own_form(week):
     (week.out / "adjustments.csv").write_bytes(text.encode("cp1252"))
     week.type("cy_103", "7.5")
     week.grade()
-    added = "\r\nMarked by hand;cy_103;;7,5;;\r\n"
-    assert (week.out / "adjustments.csv").read_bytes().decode("utf-8-sig") == text + added
     assert week.canvas() == {"101": "9", "102": "6.5", "103": "7.5"}
     assert "Réussi" in week.feedback("bo_102")
+    added = "\r\nMarked by hand;cy_103;;7,5;;\r\n"
+    assert (week.out / "adjustments.csv").read_bytes().decode("utf-8-sig") == text + added
 
 
 def test_the_lower_of_two_rows_counts_and_that_is_said_once(week):
@@ -435,9 +435,9 @@ def test_a_typed_total_is_final_though_the_work_was_late(week):
 def test_the_terms_totals(new):
     new.configure('[assignments.hw1]\nmodules = ["ex1"]\n[assignments.hw2]\nmodules = ["ex2"]')
     new.collect(CLASS)
-    new.collect(
-        {f"adanew_101_9101_{EX2}.py": work(EX2), f"cy_103_9103_{EX2}.py": work(EX2)}, "2.zip"
-    )
+    new.collect({f"adanew_101_9101_{EX2}.py": work(EX2), f"cy_103/{EX2}.py": work(EX2)}, "2.zip")
+    with pytest.raises(Refused, match="--out other --assignment hw2` or"):
+        new.command("grade", "2.zip", "--out", "other")
     for name, download in [("hw2", "2.zip"), ("hw1", "class.zip")]:
         new.out = new.home / name
         new.grade("--assignment", name, of=download)
@@ -457,3 +457,7 @@ def test_the_terms_totals(new):
     assert new.column("total", "../totals.csv")["cy_103"] == "17"
     with pytest.raises(Refused, match="hw1 is given 2 times"):
         new.command("totals", "hw1", "hw1", "--out", "totals.csv")
+    new.collect({f"{name}/{EX2}.py": work(EX2) for name in ("Ada", "Bo")}, "3.zip")
+    new.command("grade", "3.zip", "--out", "hw3", "--modules", "ex2")
+    with pytest.raises(Refused, match="no student in common"):
+        new.command("totals", "hw1", "hw3", "--out", "totals.csv")

@@ -145,6 +145,12 @@ def test_a_regrade_replaces_the_kits_marks_in_moodle_and_keeps_a_persons(teacher
     assert in_moodle(teacher) == ["10.00", "0.00"]
 
 
+def test_the_kits_mark_is_known_where_moodle_shows_no_decimals(teacher):
+    fill(teacher, ENGLISH + row(1, "Al", "", "100"), from_moodle("Al", 1, PARTLY))
+    fill(teacher, ENGLISH + row(1, "Al", "56", "100"), from_moodle("Al", 1))
+    assert in_moodle(teacher) == ["100.00"]
+
+
 def test_a_new_folder_knows_its_own_marks_in_a_worksheet_and_asks_about_the_others(teacher):
     files = from_moodle("Al", 1, PARTLY) | from_moodle("Bo", 2) | from_moodle("Cy", 3)
     rows = row(1, "Al", "10.00") + row(2, "Bo", "4.00") + row(3, "Cy", "12.00")

@@ -63,7 +63,8 @@ def choose_assignment(
     elif handed_in >= set(curriculum.core):
         modules, why = curriculum.core, "the core, as the handouts' records differ"
     else:
-        raise UsageError(_undecided(asked, records, handed_in, submissions, out))
+        others = list(map(named, settings.assignments)) if named and settings else []
+        raise UsageError(_undecided(asked, others, records, handed_in, submissions, out))
     chosen = replace(asked, chosen_modules=modules)
 
     if held:
@@ -99,19 +100,30 @@ def _known(modules: Sequence[str], asked: Assignment, whose: str) -> list[str]:
 
 
 def _undecided(
-    asked: Assignment, records: Counter[Record], handed_in: set[str], submissions: Path, out: Path
+    asked: Assignment,
+    others: Sequence[Assignment],
+    records: Counter[Record],
+    handed_in: set[str],
+    submissions: Path,
+    out: Path,
 ) -> str:
     core, everything = asked.curriculum.core, set(asked.curriculum.modules)
     guesses = [record.modules for record, _ in records.most_common(2)]
     guesses = [modules for modules in guesses if set(modules) <= everything] or [(*handed_in,)]
-    choices = dict.fromkeys(filter(None, [_short(asked, modules) for modules in [*guesses, core]]))
+    # With --modules alone, an assignment of the settings would be marked without its terms.
+    choices = [
+        f"--assignment {other.name}"
+        for other in others
+        if other.name != DEFAULT_NAME and handed_in & set(other.chosen_modules or [])
+    ]
+    choices += [f"--modules {_short(asked, modules)}" for modules in [*guesses, core] if modules]
     name = "" if asked.name == DEFAULT_NAME else f" --assignment {asked.name}"
     command = f"eigenlings grade {quote(str(submissions))} --out {quote(str(out))}{name}"
     cause = "the handouts' records differ" if records else "no submission has a handout's record"
     absent = _short(asked, set(core) - handed_in)
     return (
         f"cannot tell which modules to mark: {cause}, and nobody handed in {absent}. Run "
-        + " or ".join(f"`{command} --modules {choice}`" for choice in list(choices)[:2])
+        + " or ".join(f"`{command} {choice}`" for choice in list(dict.fromkeys(choices))[:2])
     )
 
 

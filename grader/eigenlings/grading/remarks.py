@@ -1,5 +1,6 @@
 """Word what an instructor has to know after a run."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from eigenlings.grading.roster import Roster
@@ -12,6 +13,7 @@ from eigenlings.reports.tally import Tally
 from eigenlings.text.printable import listed
 
 _MOST_REVIEWS_TOLD = 10
+_MOST_TOLD_APART = 3  # of those with the same reason
 _MOST_NAMED = 20
 
 
@@ -37,9 +39,15 @@ def on_strays(strays: Sequence[str], folder: OutputFolder) -> Iterator[str]:
 
 
 def on_reviews(tally: Tally) -> list[str]:
-    lines = [f"Review {mark.student}: {mark.reason}" for mark in tally.with_status("needs_review")]
-    if (more := len(lines) - _MOST_REVIEWS_TOLD) > 0:
-        lines[_MOST_REVIEWS_TOLD:] = [f"The report lists {more} more to review."]
+    by_reason = defaultdict(list)
+    for mark in tally.with_status("needs_review"):
+        by_reason[mark.reason].append(mark.student)
+    lines = []
+    for reason, who in by_reason.items():
+        names = who if len(who) <= _MOST_TOLD_APART else [listed(who, 5)]
+        lines += [f"Review {name}: {reason}" for name in names]
+    if len(lines) > _MOST_REVIEWS_TOLD:
+        lines[_MOST_REVIEWS_TOLD:] = ["The report lists the others to review."]
     return lines
 
 

@@ -1,6 +1,6 @@
 """Add up a term: read the final marks of output folders, and write the sheet of totals."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -74,7 +74,7 @@ def write_totals(path: Path, sources: Sequence[tuple[Path, AssignmentMarks]]) ->
     for name, count in Counter(marks.name for marks in assignments).items():
         if count > 1:
             raise UsageError(f"{name} is given {count} times; give each assignment once")
-    sheet, lines = totals_sheet(assignments)
+    sheet, lines = totals_sheet(_matched(assignments))
     if path.is_dir() or (path.parent / RECORD).exists():
         raise UsageError(
             f"cannot write the totals to {path}; name a file outside the output folders"
@@ -84,6 +84,32 @@ def write_totals(path: Path, sources: Sequence[tuple[Path, AssignmentMarks]]) ->
         lines.append(f"The earlier {path.name} is kept as {kept}.")
     write_atomically(path, sheet)
     return [*map(one_line, lines), f"Totals: {path}"]
+
+
+def _matched(assignments: Sequence[AssignmentMarks]) -> list[AssignmentMarks]:
+    """A student who is not recognised in an assignment would get 0 for it."""
+    known = defaultdict(set)  # by name, those whom a platform knows
+    for marks in assignments:
+        for person, name in marks.names.items():
+            known[name] |= {person} - {name}
+    matched = []
+    for marks in assignments:
+        keys = {person: person for person in [*marks.points, *marks.names]}
+        for person in marks.points:
+            if len(known[person]) == 1 and known[person].isdisjoint(marks.points):
+                (keys[person],) = known[person]
+        points = {keys[person]: mark for person, mark in marks.points.items()}
+        names = {keys[person]: name for person, name in marks.names.items()}
+        matched.append(replace(marks, points=points, names=names))
+    everyone = Counter(person for marks in matched for person in {*marks.points, *marks.names})
+    for marks in matched if len(matched) > 1 else []:
+        if marks.points and all(everyone[person] == 1 for person in marks.points):
+            raise UsageError(
+                f"{marks.name} has no student in common with the other assignments, so each would "
+                "get 0 for some. Add up only work from one platform, or from folders that are "
+                "named as its students are"
+            )
+    return matched
 
 
 def _people(

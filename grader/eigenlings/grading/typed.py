@@ -113,7 +113,7 @@ def found_marks(
         id
         for id, mark in found.items()
         for points in map(final, sheet.students_of.get(id, []))
-        if points is not None and same_mark(mark, book.scaled(points, out_of))
+        if points is not None and book.shows(book.scaled(points, out_of), mark)
     }
     # An upload fills the class's rows, and a person marks a few ahead of it.
     was_uploaded = own or 2 * len(found.keys() & sheet.students_of) > len(sheet.students_of)

@@ -58,6 +58,10 @@ class Gradebook:
     # By id, for the rows that have a submission. None where the days cannot be read.
     days_late: dict[str, int | None] = field(default_factory=dict)
     drafts: frozenset[str] = frozenset()
+    decimals: int = 2  # to which it has rounded the marks that it shows
+
+    def shows(self, mark: float, as_value: float) -> bool:
+        return bool(abs(mark - as_value) < 0.501 * 10**-self.decimals)
 
     def scaled(self, points: float, out_of: float) -> float:
         if self.maximum is None:

@@ -40,9 +40,9 @@ class Moodle(Platform):
     # The newest importer takes 0 for no mark. Moodle keeps five decimals, so it stores this as 0.
     zero = "0.000001"
     regrade_advice = (
-        "moodle.csv changes marks, and Moodle skips rows that were marked after the worksheet was "
-        "downloaded. So give --gradebook a new one, which also brings in marks given there, and "
-        'tick "Allow updating records that have been modified more recently" as you upload.'
+        'moodle.csv changes marks, so tick "Allow updating records that have been modified more '
+        'recently" as you upload it. If the worksheet is not fresh, first give --gradebook a new '
+        "one, to keep any marks that were given in Moodle meanwhile."
     )
 
     def claim(self, entries: Sequence[Entry]) -> tuple[list[Claim], list[Entry]]:
@@ -79,6 +79,7 @@ class Moodle(Platform):
             "," if "," in maximum else ".",
             days,
             frozenset(id for id, cells in statuses.items() if any(map(_DRAFT.match, cells))),
+            min(max(map(_decimals, [maximum, *(row.cells[column] for row in table.rows)])), 2),
         )
 
     def rows_of(self, account: Account, gradebook: Gradebook) -> set[str]:
@@ -145,6 +146,10 @@ def _grade_and_maximum(table: Table) -> tuple[int, str]:
             "(the assignment has to be graded in points, not on a scale)"
         )
     return pairs[0][0], table.rows[0].cells[pairs[0][1]]
+
+
+def _decimals(cell: str) -> int:
+    return len(cell.strip().replace(",", ".").partition(".")[2])
 
 
 def _person(name: str) -> str:

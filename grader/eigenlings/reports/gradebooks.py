@@ -15,7 +15,7 @@ from eigenlings.marks.folder import OutputFolder, digest
 from eigenlings.platforms import PLATFORMS, Account
 from eigenlings.platforms.interface import Gradebook, Platform
 from eigenlings.text.printable import listed
-from eigenlings.text.spreadsheets import Table, no_formula, parse_number, read_table, to_csv
+from eigenlings.text.spreadsheets import Table, no_formula, number, parse_number, read_table, to_csv
 
 _ROUNDING = 0.00501  # platforms and spreadsheets keep two decimals
 
@@ -71,7 +71,7 @@ class PlatformSheet:
         self.name, self.zip_name = f"{platform.name}.csv", f"{platform.name}-feedback.zip"
         self.memory = folder.recall(platform.name, Memory) or Memory()
         own = _on(platform, list(accounts.values()))
-        self._items = [*platform.titles(own), item]
+        self._items, self._out_of = [*platform.titles(own), item], out_of
         stored = stored_download(folder, platform)
         self._download = download or (read_table(stored) if stored.exists() else None)
         table = self._download or platform.new_table(
@@ -109,9 +109,9 @@ class PlatformSheet:
             self.memory.by_hand.pop(id, None)
             if not self.memory.downloads and id not in self.memory.exported:
                 self.memory.found[id] = value
-            elif not any(same_mark(value, each) for each in exported):
+            elif not any(self.book.shows(each, value) for each in exported):
                 found[id] = value
-            elif same_mark(value, exported[-1]):
+            elif self.book.shows(exported[-1], value):
                 del exported[:-1]  # it has arrived, so an older one can only come from a person
         return found
 
@@ -152,6 +152,8 @@ class PlatformSheet:
                 cells[id] = book.rows[id].cells[book.column]
         self.save()
         column = f" (column {book.table.header[book.column]!r})" if self._download else ""
+        if book.maximum is None:
+            column += f" (set the assignment there to {number(self._out_of)} points)"
         lines = [f"For {title}: {self._folder.path / self.name}{column}"]
         lines += self._left_out(cells, marks)
         if not self._download and self.platform.new_table_advice:
