@@ -163,6 +163,7 @@ best_k = Task(
     id="ex4_denoising.best_k",
     points=3,
     inputs=contest,
+    cases=25,  # a wrong choice among five is often lucky
     edges={"a list of one k": lambda rng, size: contest(rng, size, count=1)},
     needs=[rmse.id, denoise.id, *PCA_BY_HAND],
     hints=[
@@ -218,6 +219,7 @@ k_for_noise = Task(
             rng, size, "above", "below", "zero"
         ),
     },
+    cases=25,  # a count tells little of its cause
     needs=["ex2_explained_variance.kaiser_count"],
     hints=[
         "A component is worth keeping when it carries more signal than noise. The noise has the "

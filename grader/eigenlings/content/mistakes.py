@@ -21,9 +21,10 @@ from eigenlings.content.curriculum import Curriculum
 
 # All pairs are tried. Triples get so many calls or, in a task that is too costly for the usual
 # number of cases, so many for each case.
-_TRIPLE_CALLS, _TRIPLE_CALLS_A_CASE = 900, 36
+_TRIPLE_CALLS, _TRIPLE_CALLS_A_CASE = 1500, 36
 # What rules out a match by chance: so many entries that are fractions, or so many whole results.
 _TELLING_ENTRIES, _TELLING_COUNTS = 6, 9
+_SMALL_CASES = 10  # the first of the public ones
 _LARGEST_VALUE = 2000  # entries of an intermediate value
 
 
@@ -99,18 +100,30 @@ class _Mistakes:
         return pairs | {self._form(triple): probes for triple in triples[:room]}
 
     def _probes(self, choices: Sequence[Choice]) -> tuple[list[Case], list[Case]]:
-        """The few general cases on which most of the choices show, and some more for the pairs."""
+        """The few general cases that best tell the choices apart, and some more for the pairs."""
         general = [case for case in self.public if case.family == GENERAL]
         fractions = self._has_fractions
         if fractions and _numbers(self._reference(general[-1])).size >= _TELLING_ENTRIES:
-            # A worked example's round numbers invite coincidences. The largest cases take room.
-            count, general = 1, general[-min(self._task.cases, PUBLIC_CASES) :][:10][::-1]
+            # A worked example's round numbers invite coincidences.
+            count, general = 1, general[-min(self._task.cases, PUBLIC_CASES) :]
+            # Large cases take room, so one is chosen only where it tells more.
+            general = general[:_SMALL_CASES][::-1] + general[_SMALL_CASES:]
         else:
             count, general = 2 if fractions else _TELLING_COUNTS, general[::-1]
+        outputs = [self._reference, *(self._alone[choice].output for choice in choices)]
+        seen = {case: [_digits(output(case)) for output in outputs] for case in general}
         shown = Counter(case for choice in choices for case in self.shows_on[choice])
-        best = sorted(general, key=shown.__getitem__, reverse=True)
-        costly = self._task.cases < _TELLING_COUNTS
-        return best[:count], [] if costly else best[count : 2 * count]
+        best: list[Case] = []
+
+        def merit(case: Case) -> tuple[int, int]:
+            told_apart = set(zip(*map(seen.__getitem__, [*best, case]), strict=True))
+            return len(told_apart), shown[case]
+
+        spare = 0 if self._task.cases < _TELLING_COUNTS else max(count, 2)
+        while general and len(best) < count + spare:
+            best.append(max(general, key=merit))
+            general.remove(best[-1])
+        return best[:count], best[count:]
 
     @functools.cached_property
     def _has_fractions(self) -> bool:
@@ -196,6 +209,12 @@ def _numbers(value: Plain) -> np.ndarray:
     if isinstance(value, tuple):
         return np.concatenate([np.empty(0), *map(_numbers, value)])
     return value.real.ravel() if isinstance(value, np.ndarray) else np.empty(0)
+
+
+def _digits(value: Plain) -> bytes:
+    """The same for outputs that differ by round-off alone, as a rule."""
+    with np.errstate(all="ignore"):
+        return (_numbers(value).round(6) + 0.0).tobytes()
 
 
 def _another(value: Any) -> Any:
