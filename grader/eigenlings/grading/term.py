@@ -88,7 +88,7 @@ def write_totals(path: Path, sources: Sequence[tuple[Path, AssignmentMarks]]) ->
 
 def _matched(assignments: Sequence[AssignmentMarks]) -> list[AssignmentMarks]:
     """A student who is not recognised in an assignment would get 0 for it."""
-    known = defaultdict(set)  # by name, those whom a platform knows
+    known: dict[str, set[str]] = defaultdict(set)  # by name, those whom a platform knows
     for marks in assignments:
         for person, name in marks.names.items():
             known[name] |= {person} - {name}
