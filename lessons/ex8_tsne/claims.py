@@ -140,3 +140,9 @@ def claim_at_a_low_perplexity_noise_breaks_into_clumps():
         return np.median(np.sort(cdist(Y, Y))[:, 1]) / Y.std()
 
     assert looseness(2) < looseness(30) / 1.5
+
+
+def claim_a_tiny_map_may_be_a_line_that_opens_up_later():
+    maps = descents("no momentum", 1)[0]
+    (long, thin), (wide, high) = (right.pca_svd(maps[step])[0] for step in (figures.EARLY, -1))
+    assert thin < long / 25 and high > wide / 5

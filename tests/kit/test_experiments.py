@@ -158,14 +158,15 @@ def test_the_solutions_draw_every_picture_with_labelled_axes(root, module, capsy
     from matplotlib.figure import Figure
     from sklearn import manifold
 
-    # Neither the quality of the library's maps nor that of the pictures is looked at.
+    # Neither the quality of the maps nor that of the pictures is looked at.
+    text = solution_text(module).replace("range(500)", "range(120)")
     monkeypatch.setattr(manifold, "TSNE", functools.partial(manifold.TSNE, max_iter=260))
     figures, save = [], Figure.savefig
     monkeypatch.setattr(
         Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k, dpi=20))
     )
     (root / "exercises" / f"{EX7}.py").write_text(solution_text(EX7), encoding="utf-8")
-    runner, short = runner_for(root, module), short_name(module)
+    runner, short = ExperimentRunner(root, module, functions_in(text)), short_name(module)
     with threadpool_limits(1):
         for experiment in runner.experiments():
             runner.run(experiment)

@@ -7,38 +7,51 @@ import threading
 import zipfile
 
 import psutil
+import pytest
 from answer_texts import EX1, EX2
 from student_desk import ADDS, FIRST, RIGHT, first_function
 from the_kit import SOLUTIONS, assignment, curriculum
 
+from eigencheck.selfcheck.learn import main
 from eigenlings.intake import open_class
 from eigenlings.judge import Judge
 
 
-def test_the_next_thing_is_in_the_module_that_is_being_worked_on(student):
-    assert "Next: trace_and_determinant" in student.run("learn.py")[1]
+@pytest.fixture
+def learn(student, monkeypatch, capsys):
+    """Runs a command of learn.py in this process, and gives its status and what it printed."""
+
+    def learn(*arguments):
+        monkeypatch.setattr(sys, "argv", ["learn.py", *arguments])
+        return main(student.root), capsys.readouterr().out
+
+    return learn
+
+
+def test_the_next_thing_is_in_the_module_that_is_being_worked_on(student, learn):
+    assert "Next: trace_and_determinant" in learn()[1]
     student.save("def kaiser_count(e):\n    return len(e)", f"exercises/{EX2}.py")
     out = student.run("../learn.py", inside="exercises")[1]
     assert f"Next: kaiser_count in exercises/{EX2}.py: wrong" in out
 
 
-def test_hints_come_one_at_a_time_and_are_remembered(student):
+def test_hints_come_one_at_a_time_and_are_remembered(learn):
     hints = curriculum.task_named(FIRST).hints
     for count, name in enumerate([[], ["ex1"], ["trace_and_determinant"], [FIRST]], 1):
-        out = " ".join(student.run("learn.py", "hint", *name)[1].split())
+        out = " ".join(learn("hint", *name)[1].split())
         assert [hint in out for hint in hints] == [n < count for n in range(len(hints))]
-    assert student.run("learn.py", "hint", "nothing")[0] == 2
+    assert learn("hint", "nothing")[0] == 2
 
 
-def test_reset_keeps_every_version(student):
+def test_reset_keeps_every_version(student, learn):
     path = student.root / f"exercises/{EX1}.py"
     skeleton = path.read_bytes()
     for version, name in [("one", "ex1"), ("two", f"exercises\\{EX1}.py")]:
         student.save(version)
-        assert student.run("learn.py", "reset", name)[0] == 0
+        assert learn("reset", name)[0] == 0
         assert path.read_bytes() == skeleton
     path.unlink()
-    student.run("learn.py", "reset", "ex1")
+    learn("reset", "ex1")
     assert path.read_bytes() == skeleton
     assert [p.read_text() for p in sorted((student.root / ".backups").iterdir())] == ["one", "two"]
 

@@ -24,7 +24,7 @@ WRITTEN_TAG = "eigenlings-written"
 PLACEHOLDER = "*Double-click here, and write your answer.*"
 
 _HOW = """\
-For each part, replace the `raise` with your code, and run that cell and the ones below it. The
+For each function, replace the `raise` with your code, and run that cell and the ones below it. The
 check says what is wrong, and why. You may add cells of your own. Grading reads the notebook from
 the top down, so if you define a function twice, the lower one counts. In a message, `cell 6` is the
 sixth from the top, and `cell [6]` is the one with that number beside it."""
