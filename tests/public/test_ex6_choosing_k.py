@@ -124,6 +124,7 @@ one_sd_k = Task(
         "a table in which the smallest k is close enough": first_is_close,
         STEADY: steady_winner,
     },
+    cases=25,  # a chosen k tells little of its cause
     answer=Answer(rtol=0),
     hints=[
         "Start by reducing each row of the table to one mean, and finding the best of them.",

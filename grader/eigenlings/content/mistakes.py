@@ -19,9 +19,9 @@ from eigencheck.tasks.task import Task
 from eigenlings.content.cases import PUBLIC_CASES, output_of, public_cases
 from eigenlings.content.curriculum import Curriculum
 
-# All pairs are tried. Triples get so many calls or, in a task that is too costly for the usual
-# number of cases, so many for each case.
-_TRIPLE_CALLS, _TRIPLE_CALLS_A_CASE = 1500, 36
+# All pairs are tried, and so many triples. A task that is too costly for the usual number of cases
+# has so many calls of triples for each.
+_TRIPLES, _TRIPLE_CALLS_A_CASE = 1500, 36
 # What rules out a match by chance: so many entries that are fractions, or so many whole results.
 _TELLING_ENTRIES, _TELLING_COUNTS = 6, 9
 _SMALL_CASES = 10  # the first of the public ones
@@ -86,8 +86,7 @@ class _Mistakes:
             }
         probes, spare = self._probes(own)
         scored = self._task.cases
-        calls = _TRIPLE_CALLS_A_CASE * scored if scored < Task.cases else _TRIPLE_CALLS
-        room = calls // len(probes)
+        room = _TRIPLE_CALLS_A_CASE * scored // len(probes) if scored < Task.cases else _TRIPLES
         # The first way to make a mistake is taken to be the commonest.
         rank = {
             c: sum(d.mistake == c.mistake and d.step == c.step for d in own[:i])
