@@ -191,19 +191,17 @@ def test_moodle_says_whose_is_a_draft(teacher):
     assert "only a draft that was never submitted (1): Al_1" in said
 
 
-def test_a_penalty_goes_to_moodle_only_once_it_is_known_not_to_take_its_own(teacher):
+def test_the_penalty_is_taken_off_unless_it_is_left_to_the_platform(teacher):
     rows = row(1, "Al", status="Submitted for grading - 1 day 3 hours late") + row(2, "Bo")
-    said = fill(teacher, ENGLISH + rows, from_moodle("Al", 1) | from_moodle("Bo", 2))
-    assert "Review Al_1: The work is late. If Moodle" in said
-    assert (teacher.column("late")["Al_1"], in_moodle(teacher)) == ("2", ["", "18.00"])
-    for has_its_own, mark in [("true", "18.00"), ("false", "14.40")]:
-        teacher.configure(f'modules = ["ex1"]\n{PENALTY}\nplatform_late_policy = {has_its_own}')
-        teacher.grade()
-        assert in_moodle(teacher) == [mark, "18.00"]
+    fill(teacher, ENGLISH + rows, from_moodle("Al", 1) | from_moodle("Bo", 2))
+    assert (teacher.column("late")["Al_1"], in_moodle(teacher)) == ("2", ["14.40", "18.00"])
+    teacher.configure(f'modules = ["ex1"]\n{PENALTY}\nplatform_late_policy = true')
+    teacher.grade()
+    assert in_moodle(teacher) == ["18.00", "18.00"]
 
 
 def test_work_that_is_newer_than_the_worksheet_waits_for_a_new_one(teacher):
-    teacher.configure(f'modules = ["ex1"]\n{PENALTY}\nplatform_late_policy = false')
+    teacher.configure(f'modules = ["ex1"]\n{PENALTY}')
     teacher.collect(first := from_moodle("Al", 1, PARTLY) | from_moodle("Cy", 3))
     assert "Review Al_1: Only Moodle's worksheet says" in teacher.grade()
     old = ENGLISH + row(1, "Al") + row(2, "Bo", status="No submission") + row(3, "Cy")

@@ -32,7 +32,7 @@ class Assignment:
     sandbox: bool = True
     due: datetime | None = None  # with its offset from UTC
     late_percent_a_day: float | None = None
-    platform_late_policy: bool | None = None  # whether Canvas or Moodle takes the penalty off
+    platform_late_policy: bool = False  # whether Canvas or Moodle takes the penalty off
     written: bool | None = None  # whether the written questions count, where that is stated
     seed: int | None = None  # None leaves it to the secret one that is stored with the results
     container: bool | None = None  # None: wherever this is not Linux

@@ -21,22 +21,14 @@ def lateness_of(
 ) -> Lateness:
     """As the platforms have it. A plain folder or zip, which has no time, is on time."""
     account = roster.accounts[student]
-    platform = account and PLATFORMS[account.platform]
     late = _in_download(account, assignment) if account else Lateness()
     for sheet in [] if account and account.came_separately else sheets:
         if sheet.platform.dates_work_in_gradebook and sheet.rows_of[student]:
-            platform, late = sheet.platform, _in_gradebook(student, roster, sheet)
-    is_open = assignment.platform_late_policy is None and (late.days or late.flagged)
-    if not (is_open and platform and platform.has_late_policy):
-        return late
-    # No download or gradebook says whether the platform's own policy is on.
-    twice = (
-        f"If {platform.title} takes off a late penalty of its own, set platform_late_policy = true "
-        "in the settings"
-    )
-    if late.doubt:
-        return replace(late, doubt=f"{late.doubt} {twice} instead.")
-    return replace(late, doubt=f"The work is late. {twice}; if not, set it to false.")
+            late = _in_gradebook(student, roster, sheet)
+    if late.flagged and late.doubt and not assignment.platform_late_policy:
+        instead = "If the platform takes off the penalty, set platform_late_policy = true instead."
+        return replace(late, doubt=f"{late.doubt} {instead}")
+    return late
 
 
 def _in_download(account: Account, assignment: Assignment) -> Lateness:

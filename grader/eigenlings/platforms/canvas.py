@@ -22,7 +22,7 @@ _HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 
 class Canvas(Platform):
     name = "canvas"
-    flags_late_work = has_late_policy = True
+    flags_late_work = True
     gradebook_advice = (
         "an anonymous download has no Canvas ids. Download again with names shown, "
         "or enter the marks of grades.csv in SpeedGrader"

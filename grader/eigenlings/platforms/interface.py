@@ -101,7 +101,6 @@ class Platform(abc.ABC):
     keeps_blank_rows = False  # most take a blank as "erase"
     flags_late_work = False  # in its download, without saying by how much
     dates_work_in_gradebook = False  # and not in its download
-    has_late_policy = False  # which, if it is on, takes a penalty off an imported mark
     zero = ""  # a mark of 0 in the form that its import takes, if that is not the usual one
     regrade_advice = ""  # on uploading a sheet that changes marks
 

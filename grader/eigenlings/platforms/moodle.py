@@ -36,7 +36,7 @@ class Moodle(Platform):
         "add --gradebook with Moodle's grading worksheet, which also says whom each page of "
         "moodle-feedback.zip goes to, whose work is late, and whose is only a draft"
     )
-    keeps_blank_rows = dates_work_in_gradebook = has_late_policy = True
+    keeps_blank_rows = dates_work_in_gradebook = True
     # The newest importer takes 0 for no mark. Moodle keeps five decimals, so it stores this as 0.
     zero = "0.000001"
     regrade_advice = (
