@@ -130,7 +130,6 @@ def test_a_student_without_the_kit_goes_from_fetch_to_feedback(course, tmp_path)
         with (home / "eigenlings" / environment / "lib" / "libraries.so").open("wb") as huge:
             huge.truncate(size)
     student("submit", "eigenlings", "--student=x[1]")
-    assert exported(course)["x[1]"]["score"] == ""
     nbgrader(course, "collect", "eigenlings", "--student=x[1]")
     nbgrader(course, "autograde", "eigenlings")
     assert not [*course.glob("exchange/**/.venv"), *course.glob("submitted/**/*.so")]

@@ -66,6 +66,8 @@ def autograded(tmp_path_factory):
     courses.write_in(hand_in(course, "late", RIGHT, LATE) / NOTEBOOK, WRITTEN, "They stay.")
     (hand_in(course, "review", RIGHT, LATE) / f"{EX1} (1).py").write_text(OTHER_ANSWER)
     nbgrader(course, "autograde", "eigenlings")
+    for unread in course.glob("submitted/*/*/eigencheck"):
+        shutil.rmtree(unread)  # most of the files that each test would copy
     return course
 
 
@@ -103,6 +105,7 @@ def test_the_class_is_graded_with_its_lateness_stated_and_its_reviews_flagged(au
     assert flagged(autograded) == {"review"}
     assert "2 days late" in summary(autograded, "late")
     assert "is 1.8 of the 9 points earned" in summary(autograded, "late")
+    assert "(10% a day) comes off any points" in summary(autograded, "review")
     assert sum(code_marks(autograded, DOMAIN_ID).values()) == 6
 
 
@@ -177,6 +180,16 @@ def test_a_mark_for_work_that_was_replaced_is_not_final_until_it_is_confirmed(co
     assert rows["review"]["score"] == "2.4" and flagged(course) == {"late"}
 
 
+def test_work_that_is_still_in_the_exchange_is_not_passed_over(course):
+    inbound = course / "exchange" / course.name / "inbound"
+    on_time = "2030-01-01 11:00:00.000000 UTC"
+    for student, at in (("new", LATE), ("x1", on_time), ("x[1]", LATE), ("junk", "never")):
+        (inbound / f"{student}+eigenlings+{at}+abc").mkdir(parents=True)
+    assert "'x[1]' has submitted eigenlings again" in nbgrader(course, "export")
+    found = {student: row["score"] for student, row in courses.rows_exported(course).items()}
+    assert found.items() >= {"new": "", "x1": "", "x[1]": "9.0"}.items() and "junk" not in found
+
+
 def test_feedback_waits_for_the_marks_and_is_never_out_of_date(course):
     def pages():
         found = course.glob("feedback/*/eigenlings/eigenlings.html")
@@ -241,11 +254,13 @@ def test_without_the_kits_lines_nothing_is_collected_or_sent_out_until_they_are_
     for command in ("collect", "generate_feedback", "release_feedback", "export"):
         assert "Run `eigenlings course`" in nbgrader(course, command, "eigenlings", status=1)
     config = JSONFileConfigLoader("nbgrader_config.json", str(course)).load_config()
-    with pytest.raises(TraitError, match="has not loaded eigenlings"):
+    with pytest.raises(TraitError, match="does not load eigenlings"):
         NbGraderAPI(parent=Application(config=config))  # as formgrader does for each page
     assert contents(course) == before
     set_up(course, None)
     assert scores(course)["review"] == ""
+    configure(course, "c.LateSubmissionPlugin.penalty_method = zero\n")
+    assert "nbgrader_config.py fails" in nbgrader(course, "export", status=1)
 
 
 @pytest.mark.parametrize(("name", "notebooks"), [("eigenlings", "*"), ("hw2", "eigenlings")])
@@ -322,7 +337,7 @@ def test_a_marked_course_of_0_1_1_opens_whole_and_gains_an_assignment(tmp_path):
 
 @pytest.fixture
 def formgrader(browser, course):
-    """The address of a server on loopback, and a page that is logged in to it."""
+    """The list of submissions of a server on loopback, and a page logged in to it."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
     address = f"http://127.0.0.1:{port}"
@@ -334,9 +349,12 @@ def formgrader(browser, course):
             time.sleep(0.2)
         with browser.new_page() as page:
             page.set_default_timeout(120_000)
-            page.route(lambda url: not url.startswith(address), lambda route: route.abort())
+            # MathJax is all that it asks of other hosts. page.route would switch off the cache.
+            network = page.context.new_cdp_session(page)
+            network.send("Network.enable")
+            network.send("Network.setBlockedURLs", {"urls": ["https://*"]})
             page.goto(f"{address}/formgrader/manage_assignments?token={token}")
-            yield address, page
+            yield f"{address}/formgrader/manage_submissions/eigenlings", page
     finally:
         server.terminate()
         server.join()
@@ -353,15 +371,15 @@ def test_formgrader_shows_the_work_safely_and_keeps_marks_and_comments(course, f
     address, page = formgrader
 
     def press(button):
-        page.goto(f"{address}/formgrader/manage_submissions/eigenlings")
         with page.expect_response(lambda response: response.request.method == "POST") as pressed:
-            page.locator("tr", has_text=DOMAIN_ID).locator(f"td.{button} a").click()
+            page.locator("tr", has_text=DOMAIN_ID).locator(f"td.{button} a").dispatch_event("click")
         return pressed.value.json()
 
-    assert "is not marked yet" in press("generate-feedback")["log"]
     with gradebook(course) as book:
         book.update_or_create_student(DOMAIN_ID, first_name="J", last_name="Doe")
-    page.reload()
+    page.goto(address)
+    assert "is not marked yet" in press("generate-feedback")["log"]
+    page.get_by_role("button", name="Close").last.click()
     page.get_by_role("link", name="Doe, J").click()
     page.locator("#main-table a").click()
     page.wait_for_load_state("networkidle")
@@ -382,6 +400,7 @@ def test_formgrader_shows_the_work_safely_and_keeps_marks_and_comments(course, f
             page.locator(f"#{field}").blur()
     page.reload()
     expect(page.locator(".lateness")).to_contain_text("leaves 8 of 11")
+    page.goto(address)
     for button in ("autograde", "generate-feedback"):
         assert (answer := press(button))["success"], answer
     expect(page.locator("tr", has_text=DOMAIN_ID).locator("td.score")).to_have_text("8 / 11")

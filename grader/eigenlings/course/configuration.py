@@ -11,7 +11,7 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from nbgrader.apps.baseapp import NbGrader
-from traitlets.config import Config
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from eigenlings.atomic import write_atomically
 from eigenlings.course.folders import GUARD
@@ -21,12 +21,12 @@ from eigenlings.errors import UsageError
 FILE_NAME = "nbgrader_config.py"
 # nbgrader reads this file too. It has a section of invalid values, each of them a message, which
 # stops the commands that no guard in the course's data can. Loading the kit takes that section out.
-STOPS_FILE, STOPS_SECTION = "nbgrader_config.json", "Configurable"
+STOPS_FILE, _STOPS_SECTION = "nbgrader_config.json", "Configurable"
 _STOPPED = ("CollectApp", "GenerateFeedbackApp", "ReleaseFeedbackApp", "ExportApp")
 _WHY = (
-    f"STOPPED: {FILE_NAME} has not loaded eigenlings, so marks would be wrong. Run `eigenlings "
-    f"course` on the folder of the course. If it has no assignment of eigenlings, delete "
-    f"{STOPS_SECTION} from its {STOPS_FILE}"
+    f"STOPPED: {FILE_NAME} fails or does not load eigenlings, so marks would be wrong. Run "
+    "`eigenlings course` on the folder of the course. If it has no assignment of eigenlings, "
+    f"delete {_STOPS_SECTION} from its {STOPS_FILE}"
 )
 _STOPS = {app: {"answer_yes": _WHY} for app in _STOPPED} | {"NbGraderAPI": {"log_level": _WHY}}
 _IMPORT = "from eigenlings.course.plugin import install as _install_eigenlings"
@@ -145,8 +145,26 @@ def add_plug_in(folder: Path) -> None:
         _rewrite(path, after)
     path = folder / STOPS_FILE
     stated = json.loads(path.read_bytes()) if path.exists() else {}
-    if stated.get(STOPS_SECTION) != _STOPS:
-        _rewrite(path, (json.dumps(stated | {STOPS_SECTION: _STOPS}, indent=2) + "\n").encode())
+    if stated.get(_STOPS_SECTION) != _STOPS:
+        _rewrite(path, (json.dumps(stated | {_STOPS_SECTION: _STOPS}, indent=2) + "\n").encode())
+
+
+def lift_stops(app: NbGrader, config: Config) -> None:
+    """Not if the course's file fails below the kit's lines: nbgrader drops all its settings."""
+    loaded = list(map(Path, app.loaded_config_files))
+    beside = {path.with_name(FILE_NAME) for path in loaded if path.name == STOPS_FILE}
+    # A file that sets nothing does not count as loaded either.
+    if _STOPS_SECTION in config and not any(map(_fails, beside.difference(loaded))):
+        for each in (config, app.config):
+            each.pop(_STOPS_SECTION, None)
+
+
+def _fails(path: Path) -> bool:
+    try:
+        PyFileConfigLoader(str(path)).load_config()
+    except Exception:  # the instructor's code
+        return path.exists()
+    return False
 
 
 def _rewrite(path: Path, content: bytes) -> None:

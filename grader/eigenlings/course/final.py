@@ -38,7 +38,7 @@ class FinalMark:
 def handed_in(assignment: CourseAssignment, gradebook: Gradebook) -> list[str]:
     recorded = assignment_in(gradebook, assignment.name)
     graded = [submission.student_id for submission in recorded.submissions] if recorded else []
-    return sorted({*assignment.senders(), *assignment.students(), *graded})
+    return sorted({*assignment.sent, *assignment.students(), *graded})
 
 
 def final_marks(
@@ -54,8 +54,9 @@ def final_marks(
     marks = {}
     for student in students:
         submission = submission_of(gradebook, assignment.name, student)
-        if submission is None and not assignment.submitted(student).exists():
-            marks[student] = FinalMark(waiting="the submission is not collected yet")
+        if _awaits_collecting(assignment, student, submission, log):
+            collect = f"`nbgrader collect {assignment.name} --update`"
+            marks[student] = FinalMark(waiting=f"a submission is not collected yet; run {collect}")
             continue
         if submission is None or awaits_autograding(assignment, submission):
             marks[student] = FinalMark(waiting="the submission is not autograded yet")
@@ -68,6 +69,25 @@ def final_marks(
             update_flags(assignment, gradebook, submission)
             marks[student] = _final_mark(gradebook, submission)
     return marks
+
+
+def _awaits_collecting(
+    assignment: CourseAssignment,
+    student: str,
+    submission: SubmittedAssignment | None,
+    log: logging.Logger,
+) -> bool:
+    """A resubmission counts if it met a due date. Otherwise that is the instructor's choice."""
+    if submission is None:
+        return not assignment.submitted(student).exists()
+    collected = assignment.submitted_at(student)
+    newer = [time for time in assignment.sent.get(student, []) if collected and time > collected]
+    if newer and submission.assignment.duedate and min(newer) <= submission.duedate:
+        return True
+    if newer:
+        again = "%a has submitted %s again. If that is to count, run `nbgrader collect %s --update`"
+        log.warning(again, student, assignment.name, assignment.name)
+    return False
 
 
 def awaits_autograding(assignment: CourseAssignment, submission: SubmittedAssignment) -> bool:

@@ -1,5 +1,6 @@
 """Find the kit's assignments and their files, in a course laid out as its instructor chose."""
 
+import contextlib
 import functools
 import glob
 import json
@@ -116,11 +117,17 @@ class CourseAssignment:
         """Everyone with a folder in submitted/, whatever it holds."""
         return _names_in(self.submitted("\0"))
 
-    def senders(self) -> set[str]:
-        """Everyone with a submission in the exchange, where that is a folder that can be read."""
+    @functools.cached_property
+    def sent(self) -> dict[str, list[datetime]]:
+        """When each student has submitted, where the exchange is a folder that can be read."""
         inbound = Path(Exchange(config=self.config).root, self.directory.course_id, "inbound")
-        parts = [name.rsplit("+", 3) for name in _names_in(inbound / "\0")]
-        return {student for student, *rest in parts if rest[:1] == [self.name]}
+        times: dict[str, list[datetime]] = {}
+        for entry in _names_in(inbound / "\0"):
+            with contextlib.suppress(ValueError, ArithmeticError):  # students name these
+                student, name, timestamp, *_ = entry.rsplit("+", 3)
+                if name == self.name and (time := parse_utc(timestamp)):
+                    times.setdefault(student, []).append(time)
+        return times
 
     def chosen_among(self, students: Iterable[str]) -> list[str]:
         """Those whom the command is for. An id such as x[1] is taken for itself, if it is one."""

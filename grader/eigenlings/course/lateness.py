@@ -28,7 +28,7 @@ _SECTIONS = (AssignLatePenalties.__name__, LateSubmissionPlugin.__name__)
 def update_due_date(
     assignment: CourseAssignment, gradebook: Gradebook, log: logging.Logger
 ) -> None:
-    """The settings and formgrader can both set it, and the later change counts."""
+    """The settings and formgrader can both set it, and the one set last counts."""
     if not (recorded := assignment_in(gradebook, assignment.name)):
         return
     # By id, as an assignment that is removed and generated again has lost its date.
@@ -100,6 +100,8 @@ class Lateness:
                 f"The penalty ({rule}) is {number(total)} of the {number(earned)} points earned, "
                 f"which leaves {number(earned - total)} of {number(submission.max_score)}{whole}."
             )
+        elif days and memory.penalised and not submission.score:
+            story.append(f"The penalty ({rule}) comes off any points that are earned.")
         elif days:
             story.append("There is no penalty.")
         state_lateness(self._assignment.autograded(student), " ".join(story))

@@ -29,9 +29,8 @@ from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import CheckCellMetadata, GetGrades
 from traitlets.config import Config
 
-from eigenlings.course import collect, export, feedback, generate
+from eigenlings.course import collect, configuration, export, feedback, generate
 from eigenlings.course.cells import CHECK, grade_id
-from eigenlings.course.configuration import STOPS_SECTION
 from eigenlings.course.folders import (
     GUARD,
     CourseAssignment,
@@ -86,7 +85,7 @@ def _is_only_for_the_kit(converter: BaseConverter) -> bool:
 
 
 def _without_stops(app: NbGrader, stock: Method, config: Config, **options: Any) -> None:
-    config.pop(STOPS_SECTION, None)
+    configuration.lift_stops(app, config)
     stock(app, config, **options)
 
 
@@ -115,7 +114,7 @@ def _without_guard_cell(
 def _submissions_to_collect(collector: default.ExchangeCollect, stock: Method) -> None:
     # The id is used as a pattern, and x[1] as a pattern means the student x1.
     directory, student = collector.coursedir, collector.coursedir.student_id
-    if "[" in student and any(student in each.senders() for each in _named(collector)):
+    if "[" in student and any(student in each.sent for each in _named(collector)):
         directory.student_id = glob.escape(student)
     try:
         stock(collector)

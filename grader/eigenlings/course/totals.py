@@ -14,14 +14,14 @@ from eigenlings.reports.totals import AssignmentMarks
 
 
 def marks_of_course(folder: Path) -> list[AssignmentMarks]:
-    """In the order in which they were due. One that nobody has handed in yet is left out."""
+    """By due date, or else by name. One that nobody has handed in yet is left out."""
     directory, _ = open_course(folder.resolve())
     sys.path.insert(0, directory.root)  # as nbgrader does, for the course's late plug-in
     with CourseAssignment(directory, "").gradebook() as gradebook:
-        every = [
-            _marks(CourseAssignment(directory, recorded.name), gradebook, recorded)
-            for recorded in gradebook.assignments
-        ]
+        ordered = gradebook.assignments
+        if not all(each.duedate for each in ordered):
+            ordered.sort(key=lambda each: each.name)
+        every = [_marks(CourseAssignment(directory, a.name), gradebook, a) for a in ordered]
     if not (marks := [each for each in every if each.points]):
         raise UsageError(f"nothing has been handed in to {folder}; run `nbgrader collect` first")
     return marks
