@@ -62,7 +62,8 @@ class Judge:
         try:
             return self._workers.untroubled(functools.partial(self._mark, submission, current))
         except MachineTrouble as trouble:
-            reason = f"It could not be graded, as {trouble}. Grade again, with fewer --jobs."
+            mend = "Grade again on a less busy machine or, with `grade`, with fewer --jobs."
+            reason = f"It could not be graded, as {trouble}. {mend}"
             return self._unread(replace(submission, review_reason=reason))
 
     def _mark(self, submission: Submission, current: str) -> Result:
