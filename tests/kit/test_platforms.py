@@ -71,6 +71,44 @@ def test_canvas_names(tmp_path, names, found):
         assert {each.student: [node.name for node in each.nodes] for each in uploads} == found
 
 
+def canvas_export(*marks, point=".", delimiter=","):
+    rows = [
+        "Student,ID,SIS Login ID,Section,Notes (2027),Quiz (3),eigenlings (41),Final Score",
+        ",,,,,,Manual Posting,",
+        "    Points Possible,,,,,5.00,18.00,(read only)",
+        *(f"S{n},{n},s{n},A,,1.00,{mark},50.00" for n, mark in enumerate(marks, 7)),
+    ]
+    return "\n".join(rows).replace(",", delimiter).replace(".", point)
+
+
+@pytest.mark.parametrize(("point", "delimiter"), [(".", ","), (",", ";")])
+def test_a_regrade_keeps_marks_given_in_speedgrader(teacher, point, delimiter):
+    def sheet(files, *marks):
+        fill(teacher, canvas_export(*marks, point=point, delimiter=delimiter), files)
+        header, _, *rows = teacher.rows("canvas.csv", delimiter)
+        assert header == ["Student", "ID", "SIS Login ID", "Section", "eigenlings (41)"]
+        return {row[1]: row[4].replace(point, ".") for row in rows}
+
+    files = {f"{name}_{n}_{n}00_{FILE}": PARTLY for n, name in enumerate("abc", 7)}
+    assert sheet(files, "", "", "EX") == {"7": "10.00", "8": "10.00"}
+    files[f"a_7_700_{FILE}"] = RIGHT
+    assert sheet(files, "10.00", "13.00", "EX") == {"7": "18.00", "8": "13.00"}
+    assert teacher.column()["b_8"] == "6.5"
+    path = teacher.out / "canvas.csv"
+    path.write_bytes(path.read_bytes().replace(f"13{point}00".encode(), b"14"))
+    teacher.grade()
+    assert teacher.column() == {"a_7": "9", "b_8": "7", "c_9": "5"}
+
+
+def test_canvass_own_late_penalty_is_never_sent_back_to_be_taken_again(teacher):
+    teacher.configure(f'modules = ["ex1"]\n{PENALTY}\nplatform_late_policy = true')
+    teacher.collect({f"a_LATE_7_700_{FILE}": RIGHT, f"b_8_800_{FILE}": RIGHT})
+    teacher.grade()
+    assert teacher.canvas() == {"7": "9", "8": "9"}
+    assert "Review a_7" in fill(teacher, canvas_export("7.20", "9.00"))
+    assert [row[1::3] for row in teacher.rows("canvas.csv")[2:]] == [["8", "18.00"]]
+
+
 def test_canvas_would_give_each_page_to_its_own_student(teacher):
     files = [f"team_1_4501_9001_{FILE}", f"7_4502_9002_{FILE}", "cy_4503_9003_a.pdf"]
     teacher.collect(dict.fromkeys(files, RIGHT))

@@ -20,7 +20,7 @@ def add_options(parser: ArgumentParser) -> None:
         "--moodle-worksheet",
         type=path,
         metavar="FILE",
-        help="Moodle's grading worksheet, or Blackboard's or Brightspace's grades, to fill in",
+        help="Moodle's grading worksheet, or another platform's export of grades, to fill in",
     )
     add = parser.add_mutually_exclusive_group().add_argument
     add("--container", action="store_true", help="judge in Docker or Podman, as on a Mac")

@@ -47,7 +47,8 @@ def typed_marks(
         if download and download.platform is sheet.platform:
             with naming(download.path):
                 marks = sheet.marks_of_people()
-            found += whole_marks(sheet, book, marks, str(download.path), sum(scheme.values()))
+            given = whole_marks(sheet, book, marks, str(download.path), sum(scheme.values()))
+            found += _doubting_late_work(sheet, given)
     in_sheets: list[TypedMark] = []
     if is_edited(folder, grades.FILE_NAME):
         with naming(folder.path / grades.FILE_NAME):
@@ -130,7 +131,16 @@ def found_marks(
         sheet.memory.exported.setdefault(id, []).append(found[id])
     sheet.memory.found, where = {}, f"{sheet.platform.title}'s gradebook"
     unclaimed = [TypedMark(row, where) for row in doubtful]
-    return unclaimed + whole_marks(sheet, book, others, where, out_of)
+    return unclaimed + _doubting_late_work(sheet, whole_marks(sheet, book, others, where, out_of))
+
+
+def _doubting_late_work(sheet: PlatformSheet, marks: Sequence[TypedMark]) -> list[TypedMark]:
+    return [
+        replace(mark, row=replace(mark.row, reason=UNCLAIMED))
+        if sheet.may_show_a_penalty(mark.row.student)
+        else mark
+        for mark in marks
+    ]
 
 
 def changed_cells(

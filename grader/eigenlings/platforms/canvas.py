@@ -1,13 +1,23 @@
-"""Canvas: "Download Submissions", the gradebook's import, and "Re-Upload Submissions"."""
+"""Canvas: "Download Submissions", the gradebook's files, and "Re-Upload Submissions"."""
 
 import math
 import re
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from eigenlings.platforms.interface import Account, Claim, Entry, Gradebook, Platform, rows_by_id
-from eigenlings.text.spreadsheets import Row, Table, as_text, number
+from eigenlings.platforms.interface import (
+    Account,
+    Claim,
+    Entry,
+    Gradebook,
+    Platform,
+    chosen_column,
+    narrowed,
+    rows_by_id,
+)
+from eigenlings.text.spreadsheets import Row, Table, as_text, number, parse_number
 
 # A submitted file has an attachment id before its name. Typed text and links have none.
 _FILE = r"_(?:(?P<attachment>[1-9]\d{0,19})_|(?=(?:text|link)\.html$))(?P<file>.+)"
@@ -18,11 +28,17 @@ _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})" + _FILE
 # In place of -8, -9 and so on, a file that is handed in again gains this.
 _UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\.|$)")
 _HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+# In an export. The number is how an import finds the assignment.
+_HEADING = re.compile(r"(?P<title>.+) \(\d+\)")
 
 
 class Canvas(Platform):
     name = "canvas"
     flags_late_work = True
+    regrade_advice = (
+        "An import replaces marks that were changed in Canvas. To keep them, add --gradebook with "
+        "a fresh export."
+    )
     gradebook_advice = (
         "an anonymous download has no Canvas ids. Download again with names shown, "
         "or enter the marks of grades.csv in SpeedGrader"
@@ -43,7 +59,13 @@ class Canvas(Platform):
         ]
         return claims, [claim.entry for claim in claims]
 
+    def recognises(self, table: Table) -> bool:
+        has_students = None not in map(table.column, ["ID", "Section"])
+        return has_students and any(map(_HEADING.fullmatch, table.header))
+
     def gradebook(self, table: Table, items: Sequence[str]) -> Gradebook:
+        if self.recognises(table):
+            return _exported(table, items)
         place = table.column("ID")
         column = next(filter(None, map(table.column, items)), len(_HEADER))
         if place is None or column >= len(table.header):
@@ -63,6 +85,29 @@ class Canvas(Platform):
         name = name if name.strip("0123456789") else f"group{name}"
         known = account.id and account.reference
         return [f"{name}_{account.id}_{account.reference}_feedback.html"] if known else []
+
+
+def _exported(table: Table, items: Sequence[str]) -> Gradebook:
+    place, section = table.column("ID") or 0, table.column("Section") or 0
+    # Of the rows with no id, "Points Possible" has a name, and the one on posting has none.
+    rows = [row for row in table.rows if row.cells[place].strip() or row.cells[0].strip()]
+    if not (first := next((row for row in rows if not row.cells[place].strip()), None)):
+        raise ValueError("it has lost its row 'Points Possible'")
+    possible = [cell.strip() for cell in first.cells]
+    titles = {
+        n: match["title"]
+        for n, heading in enumerate(table.header)
+        if (match := _HEADING.fullmatch(heading)) and possible[n][:1].isdecimal()
+    }
+    column = chosen_column(titles, items)
+    if len(table.header) > section + 2:  # and so not the kit's own sheet
+        # Whoever is excused, or does not have the assignment, is to get no mark.
+        rows = [row for row in rows if row.cells[column].strip() not in ("EX", "N/A")]
+    kept = narrowed(replace(table, rows=rows), [*range(section + 1), column])
+    kept = replace(kept, delimiter=table.delimiter)
+    by_id = rows_by_id(kept, [row.cells[place].strip() for row in kept.rows])
+    point = "," if "," in possible[column] else "."
+    return Gradebook(kept, by_id, section + 1, parse_number(possible[column]) or None, point)
 
 
 def _readings(names: Sequence[str]) -> list[re.Match[str] | None]:

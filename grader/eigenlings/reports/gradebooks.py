@@ -50,7 +50,7 @@ def read_download(path: Path, accounts: Sequence[Account | None], item: str) -> 
     except ValueError as error:
         raise UsageError(
             f"cannot fill in {path}: {error}; use Moodle's grading worksheet, or the export of "
-            "Blackboard's or Brightspace's grades, as it came"
+            "Canvas's, Blackboard's or Brightspace's grades, as it came"
         ) from None
     return Download(path, platform, table)
 
@@ -92,6 +92,11 @@ class PlatformSheet:
         """The student whose mark goes in this row and no other."""
         students = self.students_of.get(id, [])
         return students[0] if len(students) == 1 and len(self.rows_of[students[0]]) == 1 else None
+
+    def may_show_a_penalty(self, student: str) -> bool:
+        """Canvas exports a mark less any late penalty, which it takes off each import again."""
+        account = self._accounts[student]
+        return bool(self.platform.flags_late_work and account and account.late)
 
     def marks_of_people(self) -> dict[str, float]:
         """Those in a new download that the kit did not give out. Raises ValueError."""
