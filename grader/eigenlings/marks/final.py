@@ -112,9 +112,9 @@ def stated_lateness(
 
 def _whose(row: Adjustment) -> str:
     return (
-        f"The gradebook had {number(row.points)} points, from a person or from a run into another "
-        f"--out. In {FILE_NAME}, delete line {row.line} to replace that mark, or reword its reason "
-        "to keep it."
+        f"The gradebook had {number(row.points)} points: from a person, from a run into another "
+        f"--out, or after the platform's own late penalty. In {FILE_NAME}, delete line {row.line} "
+        "to replace that mark, or reword its reason to keep it."
     )
 
 

@@ -36,8 +36,8 @@ class Canvas(Platform):
     name = "canvas"
     flags_late_work = True
     regrade_advice = (
-        "An import replaces marks that were changed in Canvas. To keep them, add --gradebook with "
-        "a fresh export."
+        "Marks that were changed in Canvas are kept only if --gradebook has an export that was "
+        "made since."
     )
     gradebook_advice = (
         "an anonymous download has no Canvas ids. Download again with names shown, "
