@@ -1,7 +1,7 @@
 """One run of `grade`: take people's decisions, grade, and write every output from the two."""
 
 import concurrent.futures
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from eigenlings.grading.term import LAST_RUN, LastRun, decisions_in
 from eigenlings.grading.timing import lateness_of, percent_a_day
 from eigenlings.grading.typed import found_marks, typed_marks
 from eigenlings.grading.upgrade import OldFolder, is_old_page
-from eigenlings.intake.submission import Submission
+from eigenlings.intake.submission import Submission, WrittenAnswer
 from eigenlings.marks import adjustments
 from eigenlings.marks.final import FinalMark, Lateness, final_mark
 from eigenlings.marks.folder import OutputFolder
@@ -190,7 +190,11 @@ class GradingRun:
         return result is earlier
 
     def _take_found_marks(self, sheet: PlatformSheet, sheets: Sequence[PlatformSheet]) -> None:
-        if typed := found_marks(sheet, lambda s: self._marked(s, sheets)[2].points, self._out_of):
+        def final_points(student: str) -> float | None:
+            *_, mark = self._marked(student, self._work_of(student).written, sheets)
+            return mark.points
+
+        if typed := found_marks(sheet, final_points, self._out_of):
             # A run that was cut short may have added the rows already.
             there = {(r.student, r.points, r.reason) for r in self._decisions.adjustments.rows}
             typed = [m for m in typed if (m.row.student, m.row.points, m.row.reason) not in there]
@@ -200,12 +204,11 @@ class GradingRun:
         sheet.save()
 
     def _marked(
-        self, student: str, sheets: Sequence[PlatformSheet]
+        self, student: str, written: Mapping[str, WrittenAnswer], sheets: Sequence[PlatformSheet]
     ) -> tuple[Result | None, Result, FinalMark]:
         """The stored result, the same on today's points, and the final mark."""
         stored = stored_result(self._roster.result_file(student))
         result = on_todays_points(student, stored, self._assignment)
-        written = self._work_of(student).written
         blank = [id for id in self._questions if id in written and written[id].is_blank]
         rows, outdated = self._decisions.adjustments.of(student), self._decisions.outdated
         late, percent = self._lateness(student, sheets), percent_a_day(self._assignment)
@@ -216,9 +219,9 @@ class GradingRun:
         self, student: str, sheets: Sequence[PlatformSheet]
     ) -> tuple[Result, FinalMark]:
         folder, assignment = self._folder, self._assignment
-        stored, result, mark = self._marked(student, sheets)
         submission = self._roster.hand_in(student).submission
         written = submission.written if submission else {}
+        stored, result, mark = self._marked(student, written, sheets)
         answers = {id: written[id].texts if id in written else [] for id in self._questions}
         path, rows = self._roster.result_file(student), self._decisions.adjustments.of(student)
         if stored and stored.final != summary(mark):
