@@ -15,12 +15,12 @@ from eigencheck.tasks.check_task import CheckTask
 from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import CALLS_PER_TASK, Task
 
-# A class shares its cases, so each is packed once.
+# All submissions share the cases, so each case is packed only once.
 _packed: weakref.WeakKeyDictionary[Case, bytes] = weakref.WeakKeyDictionary()
 
 
 class StandIns(Protocol):
-    """Answers a worker's calls of functions that stay on the trusted side, by their names."""
+    """Runs trusted functions by name, when a worker asks for them."""
 
     def parameters(self, task: str) -> list[str]: ...
 
@@ -33,7 +33,7 @@ class Substitutions:
 
     stand_ins: tuple[str, ...] = ()
     wrappers: tuple[tuple[str, Axes], ...] = ()
-    # Whether a stand-in calls the student's function too, to learn what its own parameters do.
+    # Whether a stand-in also calls the student's function, to learn what its extra parameters do.
     follow_extras: bool = False
 
     def __bool__(self) -> bool:
@@ -48,14 +48,14 @@ class TaskAttempt:
     task: Task
     substitutions: Substitutions
     seconds: float  # for one call
-    # The stand-ins and wrappers that were called, and the stand-ins that may have misled.
+    # The stand-ins and the wrappers that were called, and the stand-ins that ignored an argument.
     asked: set[str] = field(default_factory=set)
     wrapped: set[str] = field(default_factory=set)
     dropped_extras: set[str] = field(default_factory=set)
-    # What might trouble a caller of this function.
+    # Behaviour that might break a caller of this function.
     changed_arguments: bool = False
     container: str = ""
-    # For the calls that printed or met a breakpoint, by their packed arguments.
+    # The calls that printed or hit a breakpoint, by their packed arguments. See Returned.noisy.
     noisy: dict[bytes, int] = field(default_factory=dict)
     traced: Traced = Traced("", "")  # noqa: RUF009
     # For a student's check: the implementation that it is given in this call.

@@ -24,7 +24,7 @@ def replies_to(
     watch = BanWatcher([Ban(*ban) for ban in request.bans], program.is_students)
     calls = [tuple(given)] if given else map(encoding.unpack, request.arguments)
     tracer = Tracer(program.is_students, request.trace, request.stop_after)
-    # The debugger needs the tracing for itself.
+    # The debugger and the tracer cannot both be active.
     around = tracer if request.trace and not request.debug else contextlib.nullcontext()
     with program.importable(), surroundings.lent(request.debug) as printed:
         for outcome in program.call_each(module, function, calls, watch, around):

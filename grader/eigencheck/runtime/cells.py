@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from eigencheck.runtime.ipython_syntax import joins_the_cell_above, python_lines, statements
 
-# A notebook that stands alone carries the self-check between these lines.
+# A standalone notebook holds the self-check's code between these two lines.
 SET_UP_BEGINS, SET_UP_ENDS = "# eigenlings-record: ", "# eigenlings: end of the set-up"
-# The kit's own lines are known by their text: editors drop tags, and copy them to other cells.
+# The kit's lines are recognised by their text, because editors drop tags or copy them.
 KIT_LINE = re.compile(
     r"""(?:\s*+(?:from|import)\ eigencheck\b[\w., *]*+
          | \ ?(?:(?:check|hint)\(["']\w++\.\w++["'](?:,\ [\d.e-]++)?\)
@@ -37,7 +37,7 @@ def notebook_source(text: str, longest: int = sys.maxsize) -> str:
     """
     cells = code_cells(text)
     is_short = sum(len(cell.code) for cell in cells) <= longest
-    # Headings add to it, and a magic can stand for far more than its own length.
+    # Check the result too: headings make it longer, and a short magic can expand to a long line.
     if is_short and len(source := source_of(cells)) <= 2 * longest:
         return source
     raise ValueError(f"its code is longer than the limit of {longest:,} characters")
@@ -50,7 +50,7 @@ def code_cells(text: str) -> list[CodeCell]:
         raise ValueError(f"it is not valid JSON ({error})") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list) or not all(isinstance(cell, dict) for cell in cells):
-        raise ValueError("it has no list of cells, as a notebook of format 4 has")
+        raise ValueError("it has no list of cells, so it is not a notebook of format 4")
     found = []
     for number, cell in enumerate(cells, 1):
         if cell.get("cell_type") == "code":
@@ -76,10 +76,10 @@ def source_of(cells: Iterable[CodeCell]) -> str:
         if statements(body):
             if joins_the_cell_above(body):
                 lines.append("pass")
-            # A student's own comment must not pass for a heading.
+            # A student's own comment must not be mistaken for a heading.
             body = [f"{line} " if _HEADING.fullmatch(line) else line for line in body]
             lines += [f"# Cell {cell.number}", *body, ""]
-    # JSON can spell half a character, which no file could hold.
+    # JSON can contain a lone surrogate, which cannot be written to a file.
     return "\n".join(lines).encode(errors="replace").decode()
 
 

@@ -18,7 +18,7 @@ class Checked:
     # The message of each mistake that was recognised, by its id.
     mistakes: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
-    # For a public test: pytest's account of the failure, and what the code printed.
+    # For a public test: pytest's report of the failure, and what the code printed.
     failure: str = ""
     printed: str = ""
     # Why the result says nothing about the student's work, as a sentence.

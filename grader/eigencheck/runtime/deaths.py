@@ -9,15 +9,15 @@ MAX_THREADS = 64
 _FRAME = re.compile(r'File "([\w.]+)\.py", line (\d{1,7})')
 
 
-def cause_of_death(verdict: str | None, last_words: str, modules: Collection[str]) -> Fault:
-    """Return the fault that describes a worker's death.
+def cause_of_death(verdict: str | None, error_output: str, modules: Collection[str]) -> Fault:
+    """Return the fault that describes why a worker died.
 
-    `verdict` is the limit that it broke, if any. `last_words` is its error output, which may name a
+    `verdict` is the limit that it broke, if any. `error_output` may hold a traceback that names a
     line in one of `modules`.
     """
-    frames = (frame for frame in _FRAME.findall(last_words) if frame[0] in modules)
+    frames = (frame for frame in _FRAME.findall(error_output) if frame[0] in modules)
     module, line = next(frames, ("", 0))
-    cause = verdict or ("crash" if "fatal" in last_words.lower() else "exit")
+    cause = verdict or ("crash" if "fatal" in error_output.lower() else "exit")
     if cause == "timeout":
         return Fault("timeout", module=module, line=int(line))
     if cause == "memory":

@@ -49,7 +49,7 @@ class Context:
 class Dialogue:
     """Sends requests to one worker.
 
-    Each raises Garbled if the worker dies, breaks a limit or sends invalid data.
+    Each request raises Garbled if the worker dies, breaks a limit or sends invalid data.
     """
 
     def __init__(self, worker: Connection, context: Context, allowance: Allowance) -> None:
@@ -60,7 +60,7 @@ class Dialogue:
         self._worker, self._context, self._allowance = worker, context, allowance
         self._sources = context.sources
         self._is_set_up = False
-        # The worker holds the modules as they are, and one more with an attempt's substitutions.
+        # The worker keeps the unchanged modules, and one copy with an attempt's substitutions.
         self._loaded: set[str] = set()
         self._loaded_for: TaskAttempt | None = None
 
@@ -123,7 +123,7 @@ class Dialogue:
                     case Ask(str(task), list(), bool()) if attempt.may_ask(task):
                         self._stand_in(attempt, reply, last_asked)
                     case At():
-                        pass  # the function imports a module by a name that it works out
+                        pass  # the function has imported a module by a computed name
                     case Done(list(wrapped)) if replies.is_complete(outcomes, count):
                         attempt.wrapped |= {
                             t for t, _ in attempt.substitutions.wrappers if t in wrapped
@@ -157,7 +157,7 @@ class Dialogue:
 
     def cause_of_death(self) -> Fault:
         fault = self._worker.cause_of_death(self._sources)
-        # The worker wrote its own last words.
+        # The fault comes from the worker's error output, so it cannot be trusted.
         return replies.read_fault(astuple(fault), self._sources)
 
     def _set_up(self) -> None:
@@ -196,8 +196,8 @@ class Dialogue:
     def _numbers_in(self, module: str) -> range:
         """Return the valid statement numbers of a module.
 
-        Skipped numbers are passed to the worker that makes feedback. The limit stops a worker from
-        hiding secret inputs in them.
+        The numbers of skipped statements reach the worker that makes the feedback. Without a limit,
+        a student could encode secret inputs in them.
         """
         return range(len(self._sources[module].text) + 1 if module in self._sources else 0)
 

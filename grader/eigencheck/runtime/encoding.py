@@ -1,7 +1,7 @@
 """Encode plain data as bytes, for messages and recordings. Nothing that is unpacked can run code.
 
-The form is a length, that much JSON, and then the entries of each array in turn. In the JSON,
-every object has one key, which says what kind of value it stands for.
+A message is the length of its JSON, the JSON, and then the entries of each array. Every JSON
+object has one key, which names the kind of value that the object represents.
 """
 
 import json
@@ -20,8 +20,8 @@ _DTYPES = {kind: np.dtype(name) for kind, name in _KINDS.items()}
 _AS_THEY_ARE = {str, int, float, bool, type(None)}
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _from_json = json.JSONDecoder().raw_decode
-# JSON can spell half a character, which no file or terminal would take.
-_HALF_CHARACTER = re.compile(r"(?<!\\)(?:\\\\)*+\\u[dD][89a-fA-F]")
+# JSON can contain a lone surrogate, which cannot be written to a file or a terminal.
+_LONE_SURROGATE = re.compile(r"(?<!\\)(?:\\\\)*+\\u[dD][89a-fA-F]")
 
 
 class Garbled(Exception):
@@ -40,7 +40,7 @@ def unpack(data: bytes) -> Any:
     try:
         start = _LENGTH.size + _LENGTH.unpack_from(data)[0]
         text = data[_LENGTH.size : start].decode()
-        if "\\u" in text and _HALF_CHARACTER.search(text):
+        if "\\u" in text and _LONE_SURROGATE.search(text):
             raise Garbled
         return _restored(_from_json(text)[0], data, [start])
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError, struct.error) as error:

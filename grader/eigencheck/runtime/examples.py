@@ -17,9 +17,9 @@ from eigencheck.runtime.scoring import Score
 from eigencheck.tasks.case import Args, Case, Outcome, Trial
 from eigencheck.tasks.task import Task
 
-# Where there is one of these faults, no input is to blame.
+# These faults do not depend on the input.
 _WHATEVER_THE_INPUT = ("missing", "misplaced", "syntax", "lacks", "banned")
-# A function that was too slow is watched for so long, and so many rounds are not going to end.
+# A slow function is traced for this long. A loop with more rounds than this counts as endless.
 _LOOP_SECONDS, _ENDLESS = 0.3, 200
 
 
@@ -30,9 +30,9 @@ class Shown:
     trial: Trial | None = None
     facts: Sequence[str] = ()
     printed: str = ""
-    # Whether the time goes in a loop of the function's own, and not in those that it calls.
+    # Whether the time is spent in the function's own loop, and not in a function that it calls.
     endless: bool = False
-    # Whether `place` is the last line that is known to be right, and not a line at fault.
+    # Whether `place` is the last line that is known to be right, and not the wrong line.
     right_so_far: bool = False
 
 

@@ -21,7 +21,7 @@ def fault_from(
     places = [place for place in traceback.walk_tb(error.__traceback__) if is_students(place[0])]
     module, function, line = "", "", 0
     if isinstance(error, RecursionError) and len(places) > 2:
-        places.pop()  # the last call ran out wherever it happened to be
+        places.pop()  # the innermost frame is only where the stack happened to overflow
     if places:
         frame, line = places[-1]
         module, function = str(frame.f_globals.get("__name__")), frame.f_code.co_name
@@ -45,7 +45,7 @@ def fault_from(
     elif isinstance(error, OSError) and (refused := _refusal(error)) is not None:
         name, text = "PermissionError", refused
     elif isinstance(error, OSError):
-        text = text.replace(f"{os.environ.get('HOME')}{os.sep}", "")  # a worker's is made up
+        text = text.replace(f"{os.environ.get('HOME')}{os.sep}", "")  # hide the temporary home
     return Fault(kind, name, text, module, line or 0)
 
 

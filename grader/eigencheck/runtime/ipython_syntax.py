@@ -1,8 +1,8 @@
 """Convert an IPython cell into plain Python, and keep its line numbers.
 
-It follows IPython.core.inputtransformer2. That is not called, since a module handout has no
-IPython, its output needs a running shell and loses the lines' numbers, and its time grows with
-the square of a cell's length. A magic that binds no name becomes a comment.
+The rules follow IPython.core.inputtransformer2, which cannot be used here: a handout may have no
+IPython, its output needs a running shell and loses line numbers, and it takes quadratic time. A
+magic that defines no name becomes a comment.
 """
 
 import re
@@ -10,7 +10,7 @@ from pathlib import PureWindowsPath
 
 from eigencheck.runtime.statements import LINE_BREAK
 
-# Cell magics whose body is Python that defines what it says.
+# Cell magics whose body is ordinary Python.
 _PYTHON_BODY = re.compile(r"%%(?:(?:time|capture|prun|debug)\b|(?:writefile|file)\s.*\.py\W*$)")
 _PYTHON_PROMPT = re.compile(r"\s*+(?:>>>|\.\.\.)[ \t]?")
 _IPYTHON_PROMPT = re.compile(r"(?:(?:\[nav\]|\[ins\])? )?In \[\d+\]: |\s*+\.{3,}+: ?")
@@ -31,11 +31,11 @@ _FILE = re.compile(r"""["']?([^"']{1,200}?)(?:\.py|\.ipy|\.ipynb)?["']?(?:\s++-|
 _PYLAB = "import numpy, matplotlib, numpy as np, matplotlib.pyplot as plt"
 _PYLAB += "; from matplotlib import pylab, mlab, pyplot"
 _PYLAB_ALL = "; from matplotlib.pylab import *; from numpy import *"
-# A kernel is the main module.
+# In a notebook, `__name__` is "__main__".
 _MAIN_GUARD = re.compile(r"""if\s*+\(?\s*+__name__\s*+==\s*+["']__main__["']\s*+\)?\s*+:""")
 _TOKEN = re.compile(r"""\\.|\\$|\"\"\"|'''|["'#()\[\]{}]""")
 _CONTINUES_A_STATEMENT = re.compile(r"(?:else|elif|except|finally)\b|[)\]}\s]")
-# A comment to code. Inside a string that was left open, it is its end and a syntax error.
+# Normally a comment. After an unclosed string, it closes the string and causes a syntax error.
 _END_OF_OPEN_STRING = "# \"\"\" ? # ''' ? The cell above ends inside a string."
 
 
@@ -141,7 +141,7 @@ def _line_magic(name: str, rest: str) -> str:
 
 
 class Scanner:
-    """Follows strings, brackets and backslashes, to know where a statement can begin."""
+    """Tracks strings, brackets and backslashes, to find where a statement can begin."""
 
     def __init__(self) -> None:
         self.quote = ""

@@ -1,6 +1,7 @@
-"""Adapt to libraries' quirks: their containers, settings, plots and slow starts.
+"""Handle what is special about libraries: their containers, settings, plots and slow imports.
 
-No other file of the engine knows a library but numpy. None is imported unless the code names it.
+Other files of the engine know only numpy. No library is imported unless the student's code names
+it.
 """
 
 import contextlib
@@ -37,10 +38,10 @@ def parts_to_warm(texts: Iterable[str], libraries: Mapping[str, Sequence[str]]) 
 def preload(part: str) -> None:
     """Import a module, or run a library's warm-up code, before a student's clock starts.
 
-    If an import fails, the student's own import will say why.
+    A failed import is ignored here. The student's own import reports it later.
     """
     is_module = all(name.isidentifier() for name in part.split("."))
-    # Not while code runs: a fit in scikit-learn 1.5 fails if pandas is hidden.
+    # Hide pandas only during imports: a fit in scikit-learn 1.5 fails while it is hidden.
     hides_pandas = is_module and "sklearn" in part
     with (
         contextlib.suppress(ImportError),
@@ -119,7 +120,7 @@ def _nothing(*args: object, **options: object) -> None:
 
 def _save_nothing(figure: object, fname: object = None, **options: object) -> None:
     if isinstance(fname, str | os.PathLike):
-        with contextlib.suppress(OSError):  # the folder may be one that only the student has
+        with contextlib.suppress(OSError):  # the folder may exist only on the student's computer
             Path(fname).open("ab").close()
 
 
@@ -155,12 +156,12 @@ class LibrarySettings:
         for added in self._filters:
             warnings.filters.remove(added)  # type: ignore[attr-defined]
         if changed := _sklearn_config():
-            usual = config or sys.modules["sklearn._config"]._global_config
+            usual = config or _sklearn_defaults()
             self._sklearn = {key: value for key, value in changed.items() if value != usual[key]}
             sys.modules["sklearn"].set_config(**usual)
 
     def applied(self) -> contextlib.AbstractContextManager[object]:
-        # This surrounds every call, and few modules need more than the first.
+        # This runs for every call, so skip the rest where only numpy's settings apply.
         if not (self._filters or self._sklearn):
             return np.errstate(**self._numpy)
         with contextlib.ExitStack() as stack:
@@ -174,3 +175,11 @@ class LibrarySettings:
 
 def _sklearn_config() -> dict[str, Any]:
     return sys.modules["sklearn"].get_config() if "sklearn" in sys.modules else {}
+
+
+def _sklearn_defaults() -> dict[str, Any]:
+    """Return scikit-learn's default settings. Each new thread starts with them."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and seldom needed
+
+    with ThreadPoolExecutor(1) as new_thread:
+        return new_thread.submit(_sklearn_config).result()

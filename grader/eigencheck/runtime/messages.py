@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from eigencheck.runtime.encoding import Garbled
 
-# A top-level statement: its module, and its count there.
+# A top-level statement: its module, and its number in that module.
 Place: TypeAlias = tuple[str, int]
 # The fields of a Fault, in order.
 FaultFields: TypeAlias = tuple[Any, ...]
@@ -22,7 +22,7 @@ class Setup(NamedTuple):
 class Load(NamedTuple):
     """Load a module: the replies are an At for each statement, and then Loaded.
 
-    With any stand-ins or wrappers it is loaded afresh, apart from the student's own program.
+    With stand-ins or wrappers, a separate copy of the module is loaded.
     """
 
     module: str
@@ -37,9 +37,9 @@ class Call(NamedTuple):
 
     task: str
     bans: list[list[Any]]
-    substituted: bool  # whether in the program that was last loaded with substitutions
+    substituted: bool  # whether to use the copy that was last loaded with substitutions
     arguments: list[bytes]  # packed, for each call
-    trace: int = 0  # how many statements to watch. If any, Traced comes before each Returned
+    trace: int = 0  # how many statements to trace. If not 0, Traced precedes each Returned
     stop_after: float | None = None
     debug: bool = False
     # For a student's check: the stand-ins that it is given in place of arguments, with the names
@@ -48,9 +48,10 @@ class Call(NamedTuple):
 
 
 class Share(NamedTuple):
-    """Open a module to pytest tests. The worker asks for each of their requests in turn.
+    """Give pytest tests access to a module.
 
-    Each Ask holds the proxy's reply to the last Answer. An Answer of None ends it, with Done.
+    The worker sends an Ask to get each request of the tests, and that Ask holds its response to the
+    previous request. A Reply of None ends the exchange, and the worker sends Done.
     """
 
     module: str
@@ -77,8 +78,8 @@ class Returned(NamedTuple):
     value: Any
     fault: FaultFields | None
     changed_arguments: bool
-    container: str  # a key of libraries.CONTAINERS, where the value came in an unusual one
-    noisy: int  # 1 if the call printed, and 2 if it met a breakpoint
+    container: str  # a key of libraries.CONTAINERS, or "" for the usual type
+    noisy: int  # 1 if the call printed, 2 if it hit a breakpoint, and otherwise 0
 
 
 class Traced(NamedTuple):
@@ -95,11 +96,11 @@ class Ask(NamedTuple):
 
     task: str
     arguments: list[Any]  # empty bytes stand for "as last time"
-    dropped_extras: bool  # it passed more than the task takes, and that may matter
+    dropped_extras: bool  # whether extra arguments were left out that may change the result
 
 
 class Part(NamedTuple):
-    """The start of an Ask's one argument, where that is too long for one message."""
+    """One piece of an Ask's argument that is too long for a single message."""
 
     data: bytes
 

@@ -30,7 +30,7 @@ def near_miss(
     if any(isinstance(node, ast.FunctionDef) and node.name == name for node in nodes):
         return None
     others = {_folded(node.name): node for node in written if node in nodes}
-    # A name may be nearer still to another task's, or be that task's own.
+    # Ignore a name that is closer to the name of another task.
     tasks = {_folded(task) for task in [name, *task_names]}
     for spelling in difflib.get_close_matches(_folded(name), others, cutoff=_ALIKE):
         if difflib.get_close_matches(spelling, tasks, 1) == [_folded(name)]:

@@ -54,7 +54,7 @@ def _parses_with_nested_f_strings(code: str) -> bool:
 
 
 class _StringReader:
-    """Empties each string, and collects the expressions in f-strings.
+    """Replaces each string with an empty one, and collects the expressions in f-strings.
 
     Raises ValueError on bad syntax.
     """

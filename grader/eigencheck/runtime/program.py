@@ -19,7 +19,7 @@ import numpy as np
 from eigencheck.runtime.faults import fault_from
 from eigencheck.runtime.libraries import LibrarySettings
 from eigencheck.runtime.near_misses import near_miss
-from eigencheck.runtime.shadowing import is_definition, is_namesake, take_back
+from eigencheck.runtime.shadowing import is_definition, is_namesake, restore_definitions
 from eigencheck.runtime.statements import Statement, is_stub, split
 from eigencheck.tasks.by_hand import Ban, BanWatcher
 from eigencheck.tasks.case import Args, Fault, Outcome
@@ -27,7 +27,7 @@ from eigencheck.tasks.plain import to_plain
 
 # `import M`, `from exercises import M` and `from . import M` all reach the same module.
 PACKAGE = "exercises"
-# What one top-level statement may take before it is skipped.
+# How long one top-level statement may take before it is skipped.
 STATEMENT_SECONDS = 5
 _UNTRACED = contextlib.nullcontext()
 
@@ -41,7 +41,7 @@ class Source:
 class Program:
     """A student's modules, loaded. Subclasses control loading through `running` and `ran`."""
 
-    # These end the whole run, and are no fault of the student's code.
+    # These exceptions end the whole run, and are not blamed on the student's code.
     interrupts: tuple[type[BaseException], ...] = (KeyboardInterrupt,)
 
     def __init__(
@@ -55,10 +55,10 @@ class Program:
         # What each task's function last returned, in its own container.
         self.returned: dict[str, object] = {}
         self._modules: dict[str, ModuleType] = {}
-        # For each module, why a name that it should have is not there.
+        # For each module: the names that a failed statement left undefined, and the fault of each.
         self._lost: dict[str, dict[str, Fault]] = {}
         # For each module, its functions and imports.
-        self._meanings: dict[str, dict[str, Any]] = defaultdict(dict)
+        self._definitions: dict[str, dict[str, Any]] = defaultdict(dict)
         self._settings: dict[str, LibrarySettings] = defaultdict(LibrarySettings)
         self._imported_later: set[str] = set()
 
@@ -115,10 +115,10 @@ class Program:
     ) -> Iterator[Outcome]:
         watched = watch.needed
         for index, args in enumerate(calls):
-            # Comparing the arguments afterwards costs as much as a small call: once will do.
+            # Checking for changed arguments costs as much as a small call, so do it once.
             outcome = self._call(module, function, args, watch, tracer, compare=index == 0)
             if not watched and (watched := watch.needed):
-                # The function has only now imported what it may not call.
+                # The call has just imported a banned library, so repeat it while watching.
                 outcome = self._call(module, function, args, watch, tracer, compare=index == 0)
             if breach := watch.breach:
                 fault = Fault("banned", breach.ban.what, breach.routine, breach.module, breach.line)
@@ -132,7 +132,7 @@ class Program:
 
     def defined(self, module: str, name: str) -> None:
         """Record a name's current value, in case the student's demo code overwrites it."""
-        self._meanings[module][name] = self.namespaces[module][name]
+        self._definitions[module][name] = self.namespaces[module][name]
 
     def _call(
         self,
@@ -158,7 +158,7 @@ class Program:
         except BaseException as error:
             fault = self._fault(error)
             if fault.kind == "missing" and fault.name == name and name in lost:
-                return Outcome(fault=lost[name])  # a broken definition follows the skeleton's
+                return Outcome(fault=lost[name])  # the real definition is broken, so the stub ran
             if not fault.line and (code := getattr(function, "__code__", None)):
                 fault = replace(fault, module=module, line=code.co_firstlineno)
             return Outcome(fault=fault)
@@ -180,7 +180,7 @@ class Program:
             lost = self._lost.get(fault.module, {})
             return lost.get(str(error.name)) or _star_import(lost) or fault
         if isinstance(error, ImportError | AttributeError):
-            # Another of the student's modules lost the name that is asked for.
+            # The name may be missing because a statement failed in another student module.
             for lost in self._lost.values():
                 for name, cause in lost.items():
                     if f"name '{name}' from" in fault.text or f"attribute '{name}'" in fault.text:
@@ -206,7 +206,9 @@ class Program:
                 self._run(name, statement)
                 self.ran(name, vars(module))
         tasks = self._outline.get(name, ())
-        take_back(vars(module), self._meanings[name], self._nodes(name), tasks, self.namespaces)
+        restore_definitions(
+            vars(module), self._definitions[name], self._nodes(name), tasks, self.namespaces
+        )
         return module
 
     def _run(self, module: str, statement: Statement) -> None:
@@ -229,9 +231,10 @@ class Program:
         lost = self._lost[module]
         if fault is None:
             for name in statement.binds & namespace.keys():
-                if not is_stub(statement.node):  # nor does it hide why an answer is lost
+                # a stub must not hide why the answer failed to load
+                if not is_stub(statement.node):
                     lost.pop(name, None)
-                if is_definition(namespace[name], name, self._meanings[module], self.namespaces):
+                if is_definition(namespace[name], name, self._definitions[module], self.namespaces):
                     self.defined(module, name)
             return
         lost.update(dict.fromkeys(statement.binds, fault))

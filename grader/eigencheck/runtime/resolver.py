@@ -31,7 +31,7 @@ _FIRST_WORDS = re.compile(r"(?:^|[,(])\s*+([\w.]{1,200})")
 _QUOTED = re.compile(r"""(?=["']([^"'\n]{1,200}+)["'])""")
 # "*.csv", f"{name}.csv" and name + ".csv" may each mean any file of that kind.
 _ANY_OF_A_KIND = re.compile(r"(?:^|[*}]|%\w)(\.\w+)$")
-# The kit's own files and outputs. No function needs them, however it mentions them.
+# The kit's own files and outputs. They never count as data, even if the code names them.
 _NO_DATA = re.compile(
     r"(?:^|/)(?:\.|(?:figures|eigencheck|tests|__pycache__)/|submission\.zip$)|\.ipynb$"
 )
@@ -42,9 +42,9 @@ class TooManyImports(Exception):
 
 
 def is_library(name: str, libraries: Collection[str]) -> bool:
-    """Return whether `name` is a library that everyone has.
+    """Return whether `name` is a library that is always installed.
 
-    A student's helper cannot replace one.
+    A student's own file with that name does not replace it.
     """
     root = name.partition(".")[0]
     kit = ("numpy", "eigencheck", "eigenlings")
@@ -90,7 +90,7 @@ def _python_stem(name: str) -> list[str]:
 
 
 class Resolver:
-    """Finds imported and named files among `paths`.
+    """Finds the files among `paths` that a student's code imports or opens.
 
     Paths use forward slashes. `text_of` returns a file's code, or "".
     """
@@ -124,8 +124,8 @@ class Resolver:
     def imports(self, path: str, imported_as: str = "") -> dict[str, list[str]]:
         """Return each name that a file imports, with the nearest files that match it.
 
-        Several files mean a tie. Libraries are included, so that a file with a library's name can
-        be reported.
+        A name has several files if they are equally near. Libraries are included, so that a file
+        with a library's name can be reported.
         """
         package = imported_as if path in self._packages else imported_as.rpartition(".")[0]
         if (path, package) not in self._known:
@@ -140,10 +140,10 @@ class Resolver:
             paths, default=None
         ),
     ) -> dict[str, str]:
-        """Return the paths of `modules` and of all their direct and indirect imports, by import
-        name.
+        """Return the path of each module and of everything that it imports, by import name.
 
-        `choose` gets an imported name and the files that match it, which may be none.
+        Indirect imports are included. `choose` gets an imported name and the files that match it,
+        which may be none, and returns the file to use.
         """
         found, waiting = dict(modules), list(modules)
         while waiting:
@@ -158,8 +158,7 @@ class Resolver:
     def data(
         self, code: Mapping[str, str], size_of: Callable[[str], int]
     ) -> tuple[dict[str, str], list[str]]:
-        """Return the data files that `code` names in its strings, and notes on any that are left
-        out.
+        """Return the data files that `code` names, and notes on those that exceed the limits.
 
         The dict maps the relative path that the code opens to the file's path.
         """
@@ -184,7 +183,7 @@ class Resolver:
         found: dict[str, str] = {}
         for name, importer in code.items() if others else ():
             strings = {_as_path(string) for string in _QUOTED.findall(self._text_of(importer))}
-            # The folder from which the importer's dotted name counts.
+            # The folder that the importer's dotted name is relative to.
             depth = name.count(".") + 1 + (importer in self._packages)
             home = "/".join(importer.split("/")[:-depth])
             found = dict(_named_files(others, strings, home)) | found
@@ -235,7 +234,7 @@ def _named_files(paths: list[str], strings: set[str], home: str) -> Iterator[tup
         suffix = posixpath.splitext(name)[1]
         if name in spellings or (root is not None and suffix in kinds - {".py"}):
             yield place, path
-        # An upload may have lost its folders, and a laptop may not mind capitals.
+        # An upload may have lost its folders, and the student's computer may ignore case.
         for string in spellings.get(name, [])[:5]:
             if is_plain_path(string):
                 yield string, path

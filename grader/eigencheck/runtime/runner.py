@@ -1,4 +1,4 @@
-"""Run one submission's functions in a worker, and in a new one whenever that dies."""
+"""Run one submission's functions in a worker, and start a new worker if it dies."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -26,7 +26,7 @@ class Runner:
         """
         self.context = context
         self.allowance = Allowance(seconds)
-        # Whether anything happened that could go otherwise another time.
+        # Whether anything happened that may not happen in another run, such as a timeout.
         self.unrepeatable = False
         # The top-level statements that were skipped, and what loading each module printed.
         self.skipped: list[Fault] = []
@@ -34,7 +34,7 @@ class Runner:
         self.time_factor = factor
         self._connect = connect
         self._dialogue: Dialogue | None = None
-        self._served: set[Task] = set()  # by the present worker
+        self._served: set[Task] = set()  # the tasks that the current worker has run
         self._skips: dict[Place, Fault] = {}
 
     def attempt(self, task: Task, substitutions: Substitutions = NO_SUBSTITUTIONS) -> TaskAttempt:

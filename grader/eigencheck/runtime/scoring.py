@@ -38,14 +38,14 @@ class Score:
     verdict: Verdict
     attempt: TaskAttempt
     is_right: bool = False
-    axes: Axes = None  # that its values need
-    # What it does that may trouble a caller. It completes "It ...", or is empty.
+    axes: Axes = None  # the number of axes that its values need
+    # A habit of the function that may break a caller. It completes "It ...", or is empty.
     quirk: str = ""
-    # Earlier tasks whose way of taking or giving values is all that made this one fail.
+    # Earlier tasks whose quirks are the only reason why this one failed.
     broken_by: Sequence[str] = ()
-    # Earlier tasks that it calls, for which only a judge can stand in. That may raise its mark.
+    # Earlier tasks that it calls and that only the judge can replace, which may raise its mark.
     waits_for: Sequence[str] = ()
-    # Earlier tasks that it calls with further arguments, so that no stand-in can judge it.
+    # Earlier tasks that it calls with extra arguments, so that no stand-in can replace them.
     in_doubt: Sequence[str] = ()
 
     @property
@@ -58,7 +58,7 @@ class Score:
         return bool(fault and (fault.kind, fault.name) == ("missing", self.attempt.task.function))
 
     @property
-    def is_sound(self) -> bool:
+    def is_right_alone(self) -> bool:
         """Return whether the student's own function gives right values, without stand-ins."""
         return self.is_right and not self.stand_ins
 
@@ -91,8 +91,8 @@ class Scorer:
     def score(self, task: Task) -> Score:
         """Return a task's score.
 
-        If the function has a quirk that breaks a later function, it loses the points of one edge
-        family.
+        A quirk is changing an argument in place, or returning an unusual container. If a quirk
+        breaks a later function, this task loses the points of one edge family.
         """
         score = self._own(task)
         if not (score.verdict.share and score.quirk):
@@ -123,10 +123,10 @@ class Scorer:
         if task.module not in self._runner.context.sources:
             return Score(Verdict("missing", 0, "Not started."), self._runner.attempt(task))
         tried = functools.cache(functools.partial(self._try, task))
-        unsound = tuple(need for need in task.needs if not self._is_sound(need, task))
-        if unsound and self._can_stand_in:
-            # Without stand-ins it could earn no more, and may be slow to show it.
-            substituted = tried(Substitutions(unsound))
+        unreliable = tuple(need for need in task.needs if not self._can_rely_on(need, task))
+        if unreliable and self._can_stand_in:
+            # Try stand-ins first. The student's own earlier functions may be slow.
+            substituted = tried(Substitutions(unreliable))
             if substituted.verdict.share == 1 and not (
                 substituted.stand_ins and self._quirks(task)
             ):
@@ -135,7 +135,7 @@ class Scorer:
         fault = best.verdict.fault
         if best.verdict.share == 1 or best.is_absent or (fault and fault.kind == "misplaced"):
             return best
-        outside = [(need, None) for need in unsound if self._named(need) is None]
+        outside = [(need, None) for need in unreliable if self._named(need) is None]
         wrappers = (*outside, *self._quirks(task))
         if wrappers and best.verdict.status != "timeout":
             best = self._with_wrappers(best, wrappers, tried)
@@ -143,13 +143,13 @@ class Scorer:
             return best
         if not self._can_stand_in:
             # A prerequisite can pass its own checks, and still be too slow for this task.
-            wanted = tuple(task.needs) if best.verdict.status == "timeout" else unsound
+            wanted = tuple(task.needs) if best.verdict.status == "timeout" else unreliable
             called = self._called(task, Substitutions(wanted))
-            if wrappers and not called:  # a quirk may stop it before it comes to them
+            if wrappers and not called:  # a quirk may stop it before it calls them
                 called = self._called(task, Substitutions(wanted, wrappers))
             return replace(best, waits_for=called)
         return replace(
-            self._with_stand_ins(best, unsound, wrappers, tried), broken_by=best.broken_by
+            self._with_stand_ins(best, unreliable, wrappers, tried), broken_by=best.broken_by
         )
 
     def _with_wrappers(
@@ -159,9 +159,9 @@ class Scorer:
         if not best.attempt.wrapped or best.verdict.share < own.verdict.share:
             return own
         if best.verdict.share == own.verdict.share:
-            # What a quirk does to it must not be named as a mistake of its own.
+            # The effect of an earlier function's quirk must not be named as this one's mistake.
             return own if best.verdict.mistakes == own.verdict.mistakes else best
-        # A function takes on the quirks of those that it calls, so the earliest is kept longest.
+        # A function inherits the quirks of those that it calls, so drop the latest wrappers first.
         for wrapper in reversed(wrappers):
             fewer = tuple(
                 other for other in best.attempt.substitutions.wrappers if other != wrapper
@@ -174,7 +174,7 @@ class Scorer:
     def _with_stand_ins(
         self,
         best: Score,
-        unsound: tuple[str, ...],
+        unreliable: tuple[str, ...],
         wrappers: tuple[tuple[str, Axes], ...],
         tried: Tried,
     ) -> Score:
@@ -182,10 +182,10 @@ class Scorer:
         doubts: set[str] = set()
 
         def candidates() -> Iterator[Substitutions]:
-            if unsound and best.verdict.status != "timeout":
-                yield Substitutions(unsound)
+            if unreliable and best.verdict.status != "timeout":
+                yield Substitutions(unreliable)
                 if wrappers and latest.verdict.status != "timeout":
-                    yield Substitutions(unsound, wrappers)
+                    yield Substitutions(unreliable, wrappers)
             if needs and latest.verdict.status == "timeout":
                 # A prerequisite can pass its own checks, and still be too slow for this task.
                 yield Substitutions(needs, wrappers)
@@ -194,14 +194,14 @@ class Scorer:
 
         for substitutions in candidates():
             latest = tried(substitutions)
-            if latest.stand_ins:  # a second go alone is no reason for a second chance
+            if latest.stand_ins:  # a retry counts only if it called a stand-in
                 doubts = latest.attempt.dropped_extras
                 if doubts and latest.verdict.share <= best.verdict.share:
                     continue  # the stand-in itself may be the cause
                 best = best if _rank(best) > _rank(latest) else latest
             if best.verdict.share == 1:
                 return best
-        if doubts := doubts.intersection(unsound):
+        if doubts := doubts.intersection(unreliable):
             return replace(
                 best,
                 verdict=Verdict("failed", best.verdict.share, _IN_DOUBT),
@@ -212,7 +212,7 @@ class Scorer:
     def _try(self, task: Task, substitutions: Substitutions) -> Score:
         attempt = self._runner.attempt(task, substitutions)
         if not self._can_stand_in and self._calls_one_too_slow(task):
-            attempt.seconds /= 10  # an endless loop is not waited for again by all that call it
+            attempt.seconds /= 10  # do not wait again for a known endless loop
         values: list[Plain] = []
 
         def run(cases: Sequence[Case]) -> list[Outcome]:
@@ -240,11 +240,11 @@ class Scorer:
         slow = [need.id for need in earlier if need and self._own(need).verdict.status == "timeout"]
         return bool(self._called(task, Substitutions(tuple(slow))))
 
-    def _is_sound(self, need: str, task: Task) -> bool:
+    def _can_rely_on(self, need: str, task: Task) -> bool:
         if not self._reaches(task, need):
-            return True  # it is of no account
+            return True  # the task cannot call it
         earlier = self._named(need)
-        return earlier is not None and self._own(earlier).is_sound
+        return earlier is not None and self._own(earlier).is_right_alone
 
     def _quirks(self, task: Task) -> list[tuple[str, Axes]]:
         earlier = self._tasks(lambda module: module in self._reach(task.module))

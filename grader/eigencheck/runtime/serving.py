@@ -30,11 +30,11 @@ from eigencheck.runtime.program import Program, Source
 from eigencheck.runtime.proxy.worker_side import WorkerSide
 from eigencheck.runtime.repeatable import seeded_generators, set_up_hypothesis
 from eigencheck.runtime.statements import Statement
-from eigencheck.runtime.surroundings import Surroundings, settle_in
+from eigencheck.runtime.surroundings import Surroundings, set_up_like_handout
 from eigencheck.tasks.case import Fault
 from eigencheck.tasks.plain import Plain, to_plain
 
-# Outcomes go out in batches, yet often enough for each call to be timed.
+# Outcomes are sent in batches, but often enough to time each call.
 _FLUSH_SECONDS = 0.05
 _CHEAP_TO_SEND = 1000  # entries
 MAX_SKIPPED = 50
@@ -56,7 +56,7 @@ class Server:
         self._asking = threading.Lock()
         self._last_asked: dict[tuple[str, int], Plain] = {}
         self._surroundings = Surroundings(self, self.is_students)
-        # The student's own, and the one that was last loaded with substitutions.
+        # Under False: the student's own program. Under True: the last one with substitutions.
         self._programs: dict[bool, _AnnouncedProgram] = {}
 
     def run(self) -> NoReturn:
@@ -96,7 +96,7 @@ class Server:
 
     def _ask_judge(self, task: str, args: Sequence[Any], dropped_extras: bool) -> Any:
         with self._asking:
-            # A descent passes the same large matrix at every step.
+            # Gradient descent passes the same large matrix at every step, so it is sent once.
             last, self._last_asked = self._last_asked, {}
             sent: list[Plain | bytes] = []
             for index, argument in enumerate(args):
@@ -126,7 +126,7 @@ class Server:
             # runpy and exec need the file itself, and so does numba's cache.
             if "cache" in source.text or any(source.origin in text for text in others):
                 files[source.origin] = source.text.encode()
-        settle_in(files | setup.data)
+        set_up_like_handout(files | setup.data)
         if any("hypothesis" in text for text in setup.texts.values()):
             os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = str(Path(".hypothesis").absolute())
             with contextlib.suppress(ImportError):
@@ -213,7 +213,7 @@ class _AnnouncedProgram(Program):
         self.request = request
         self.skips: Mapping[Place, Fault] = {}
         self.wrapped: set[str] = set()
-        # Given up when memory runs out, so that there is enough left to say so.
+        # Freed when memory runs out, so that the error can still be reported.
         self._reserve = mmap.mmap(-1, 2**23)
         self._server = server
         self._placed: dict[tuple[str, str], object] = {}

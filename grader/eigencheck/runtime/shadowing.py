@@ -15,29 +15,29 @@ def is_namesake(value: Any, name: str, own_modules: Collection[str]) -> bool:
 
 
 def is_definition(
-    value: Any, name: str, meanings: Mapping[str, Any], own_modules: Collection[str]
+    value: Any, name: str, defined: Mapping[str, Any], own_modules: Collection[str]
 ) -> bool:
     """Return whether binding `name` to `value` is part of the program, and not demo code."""
     if not callable(value):
         return isinstance(value, ModuleType)
-    was_own = getattr(meanings.get(name), "__module__", None) in own_modules
+    was_own = getattr(defined.get(name), "__module__", None) in own_modules
     return not (was_own and is_namesake(value, name, own_modules))
 
 
-def take_back(
+def restore_definitions(
     namespace: dict[str, Any],
-    meanings: Mapping[str, Any],
+    defined: Mapping[str, Any],
     nodes: Sequence[ast.stmt],
     task_names: Collection[str],
     own_modules: Collection[str],
 ) -> None:
-    """Restore each overwritten name to its last definition, which is in `meanings`.
+    """Restore each overwritten name to its last definition, which is in `defined`.
 
     A constant such as `max = 10` stays.
     """
     for name, value in list(namespace.items()):
-        meant = meanings.get(name, vars(builtins).get(name, value))
-        if meant is value or name[:2] == "__" or is_definition(value, name, meanings, own_modules):
+        meant = defined.get(name, vars(builtins).get(name, value))
+        if meant is value or name[:2] == "__" or is_definition(value, name, defined, own_modules):
             continue
         if name in task_names or callable(value) or _is_needed_as(name, meant, value, nodes):
             namespace[name] = meant

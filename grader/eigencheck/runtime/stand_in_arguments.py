@@ -9,7 +9,7 @@ import numpy as np
 
 from eigencheck.tasks.plain import Plain
 
-# Larger numbers can overflow on the way to LAPACK, which may then never return.
+# Larger numbers can overflow, and LAPACK may then never return.
 _LARGEST_NUMBER = 1e100
 
 
@@ -39,7 +39,7 @@ def checked_argument(value: Plain, largest: tuple[int, ...], parameter: inspect.
         raise RefusedArgument(f"{parameter.name} is not made of real numbers")
     if len(largest) < 2 and value.size == max(value.shape, default=1):
         value = value.reshape(-1) if largest else value.squeeze()
-    # A caller may also pass one row, one column, or all the entries in a line.
+    # A caller may also pass one row, one column, or a flattened array.
     too_long = value.ndim == len(largest) and any(map(operator.gt, value.shape, largest))
     if too_long or value.ndim > len(largest) or value.size > math.prod(largest):
         raise RefusedArgument(f"the shape of {parameter.name} must fit within {largest}")

@@ -17,11 +17,11 @@ from eigencheck.runtime.newer_syntax import python_needed
 # str.splitlines also breaks at form feeds and the like, which Python's parser does not.
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 _DEFINES = re.compile(r"^[^\S\n]*(?:async def|def|class) +(\w+)", re.MULTILINE | re.IGNORECASE)
-# An annotation that names something lost should not cost its function. A cell may use `await`.
+# Annotations are not evaluated, so an undefined name in one is harmless. A cell may use `await`.
 _FLAGS = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _MAY_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _UNFINISHED = ("never closed", "unterminated triple", "unexpected EOF")
-# How many times a statement is lengthened in search of its end. It keeps the search linear.
+# How often a statement is extended to find its end. The limit keeps the search linear.
 _MAX_EXTENSIONS = 60
 # Characters that come along when code is copied from a web page or a document.
 _ODD_SPACES = re.compile("[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]")
@@ -42,9 +42,7 @@ class Statement:
 
     @functools.cached_property
     def uses(self) -> frozenset[str]:
-        """Return the globals, attributes and modules that the statement names, also in its
-        functions.
-        """
+        """Return the globals, attributes and modules that are named anywhere in the statement."""
         return _names_in(self.code) if self.code else frozenset()
 
 
@@ -74,7 +72,7 @@ def _each_statement(text: str, filename: str) -> Iterator[Statement]:
 def _compile(node: ast.stmt, filename: str) -> Iterator[Statement]:
     pieces = [node]
     if isinstance(node, ast.Import | ast.ImportFrom):
-        # One name that cannot be imported should not take the others with it.
+        # Import each name separately, so that one failure does not affect the others.
         pieces = [_with_one_name(node, name) for name in node.names]
     for piece in pieces:
         try:
@@ -93,7 +91,7 @@ def is_stub(node: ast.stmt | None) -> bool:
         return bool(methods) and all(map(is_stub, methods))
     if not isinstance(node, ast.FunctionDef):
         return False
-    # A `def` that is indented by accident makes no start on the function above it.
+    # A `def` that is indented by accident does not count as work on the function above it.
     body = [line for line in node.body if not (_is_inert(line) or isinstance(line, ast.Pass))]
     return len(body) == 1 and raises_not_implemented(body[0])
 
@@ -151,28 +149,28 @@ def _parse_from(
             return ast.increment_lineno(tree, first).body, end
         except _UNPARSABLE as error:
             errors.append(error)
-            # Only a string or a bracket can go on at the left margin.
+            # Only an open string or bracket can continue on an unindented line.
             if not any(sign in str(error) for sign in _UNFINISHED):
                 break
     piece, cause = lines[first : starts[end]], errors[-1]
-    sound, count = _sound_start(piece, cause)
-    if not count:  # what it left open was never rightly closed, so it ends where it seemed to
+    valid, count = _valid_start(piece, cause)
+    if not count:  # the open string or bracket never closed, so use the first possible end
         end, cause = at + 1, errors[0]
         piece = lines[first : starts[end]]
-        sound, count = _sound_start(piece, cause)
+        valid, count = _valid_start(piece, cause)
     names = frozenset(_DEFINES.findall(as_it_looks("\n".join(piece[count:]))))
     imports = _imports_as_meant(piece[count:])
     broken = _broken(first + count + 1, names, cause, offset=first)
     if broken.error and (release := python_needed("\n".join(piece))):
         broken.error.msg = f"this syntax needs Python {release} or newer"
     ast.increment_lineno(imports, first + count)
-    return [*ast.increment_lineno(sound, first).body, broken, *imports.body], end
+    return [*ast.increment_lineno(valid, first).body, broken, *imports.body], end
 
 
 def _imports_as_meant(lines: list[str]) -> ast.Module:
     """Parse import lines while ignoring stray spaces.
 
-    One bad `import numpy` would fail every function.
+    Otherwise one stray space before `import numpy` would make every function fail.
     """
     with contextlib.suppress(*_UNPARSABLE):
         tree = ast.parse("\n".join(as_it_looks(line).strip() for line in lines))
@@ -181,8 +179,8 @@ def _imports_as_meant(lines: list[str]) -> ast.Module:
     return ast.Module([], [])
 
 
-def _sound_start(piece: list[str], error: BaseException) -> tuple[ast.Module, int]:
-    """Return the valid statement above a broken line that is not part of it, and its line count."""
+def _valid_start(piece: list[str], error: BaseException) -> tuple[ast.Module, int]:
+    """Return the complete statements above the broken line of `piece`, and their line count."""
     count = (getattr(error, "lineno", None) or 1) - 1
     with contextlib.suppress(*_UNPARSABLE, IndexError):
         tree, bad = ast.parse("\n".join(piece[:count]) + "\n"), piece[count]
@@ -196,7 +194,7 @@ def _broken(line: int, binds: frozenset[str], cause: BaseException, offset: int 
     error = SyntaxError(cause.msg if isinstance(cause, SyntaxError) else "this cannot be parsed")
     found_at = getattr(cause, "lineno", None)
     error.lineno = found_at + offset if found_at else line
-    # Python counted the lines that it quotes from the start of the piece.
+    # Line numbers in Python's message are relative to the piece.
     error.msg = re.sub(r"line (\d+)", lambda match: f"line {int(match[1]) + offset}", error.msg)
     if odd := _NON_PRINTABLE.match(error.msg):
         name = unicodedata.name(chr(int(odd[1], 16)), "control character").lower()

@@ -29,7 +29,7 @@ _RETURNS_FALSE = "It returned False. To reject an implementation, raise Assertio
 
 
 class Offered:
-    """One implementation, as the stand-ins that a worker may call during one run of a check."""
+    """One implementation that a student's check may call during one run."""
 
     def __init__(self, task: CheckTask, implementation: Implementation) -> None:
         # Why the last call was refused.
@@ -47,7 +47,7 @@ class Offered:
             with np.errstate(all="ignore"):
                 return Reply(self._functions[task](*arguments))
         except Exception as error:
-            # The implementation's own words could tell it from the others.
+            # The implementation's error message could reveal which one it is.
             detail = f": {error}" if isinstance(error, RefusedArgument) else ""
             self.refusal = f"{task} cannot take these arguments{detail}"
             return Reply(None, self.refusal)
@@ -83,7 +83,7 @@ class CheckTrials:
         caught = len(wrong) - len(missed)
         message = (
             f"It accepts every right implementation, and rejects {caught} of the {len(wrong)} "
-            f"wrong ones. Among those that get through: {' '.join(described.values())}"
+            f"wrong ones. Among the wrong ones that it accepts: {' '.join(described.values())}"
         )
         notes = [_VARIES] if varies else []
         if self._returned_false:
@@ -109,7 +109,7 @@ class CheckTrials:
         self, right: Implementation, fault: Fault, implementations: Sequence[Implementation]
     ) -> Checked:
         refusal = self._refusal
-        # If it rejects even the plainest, what is special about this one is not the cause.
+        # If the check rejects the simplest right implementation too, report that one.
         plainest = next(each for each in implementations if isinstance(each, Right))
         if right is not plainest and (other := self._try(plainest)) and not other.is_final:
             right, fault, refusal = plainest, other, self._refusal

@@ -1,4 +1,4 @@
-"""Replace a student's earlier function while a later one is tried, so that one mistake costs once.
+"""Replace a student's earlier function while a later one is scored, so a mistake counts once.
 
 A stand-in asks the judge for the right value. A copying wrapper calls the student's own function
 on copies of its arguments, and gives its value in the usual container.
@@ -20,7 +20,7 @@ from eigencheck.tasks.plain import Plain, to_plain
 # How many axes a value has, or the same for each of its parts. None where that is not known.
 Axes: TypeAlias = "int | tuple[Axes, ...] | None"
 Function: TypeAlias = Callable[..., Any]
-# Takes a task's arguments, and whether others were dropped that may matter.
+# Takes a task's arguments, and whether extra arguments that may matter were left out.
 AskJudge: TypeAlias = Callable[[Sequence[Any], bool], Any]
 
 
@@ -35,7 +35,7 @@ def axes_of(values: Sequence[Plain], squeeze: bool = True) -> Axes:
 
 
 def copying_wrapper(own: Function, axes: Axes, on_call: Callable[[], None]) -> Function:
-    # The skeleton says so where a list is what the task asks for.
+    # If the task asks for a list, the skeleton's return annotation says so.
     wants_list = str(getattr(own, "__annotations__", {}).get("return")).startswith("list")
 
     def wrapper(*args: Any, **keywords: Any) -> Any:
@@ -80,7 +80,8 @@ def _with_extras(
 ) -> Any:
     """Apply the effect of the student's extra parameters to the judge's result.
 
-    They may do nothing, keep the first few of the results, or be added to an argument.
+    Three effects are recognised: none, keeping only the first results, and adding a number to an
+    argument.
     """
     for arguments in _readings(given, extras):
         without = _cut(_value(own, arguments, {}), theirs)

@@ -1,4 +1,4 @@
-"""Give a student's code its surroundings: files, streams, a debugger and a notebook's builtins."""
+"""Set up the environment of a student's code: files, streams, debugger and notebook builtins."""
 
 import builtins
 import contextlib
@@ -23,7 +23,7 @@ from eigencheck.runtime.resolver import is_plain_path
 
 MAX_PRINTED = 2000
 MAX_LINES = 24
-# A Jupyter kernel puts a subclass in its place, which writes escape codes.
+# A Jupyter kernel replaces Pdb with a subclass that writes escape codes.
 _PlainPdb: Any = next(base for base in pdb.Pdb.__mro__ if base.__module__ == "pdb")
 
 
@@ -36,10 +36,10 @@ class Console(Protocol):
         """Return a typed line, or "" if there is no keyboard."""
 
 
-def settle_in(data: Mapping[str, bytes]) -> None:
+def set_up_like_handout(data: Mapping[str, bytes]) -> None:
     """Set up the worker's folder like a handout: the data files, a home, and notebook builtins."""
     os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(Path.cwd())
-    # Students run their files from the handout's top, and from the folder that holds them.
+    # Students run their code from the handout's top folder or from `exercises`, so both get data.
     Path("figures").mkdir()
     Path(PACKAGE).mkdir()
     for folder in (Path(), Path(PACKAGE)):
@@ -48,10 +48,10 @@ def settle_in(data: Mapping[str, bytes]) -> None:
                 (folder / place).parent.mkdir(parents=True, exist_ok=True)
                 (folder / place).write_bytes(data[place])
     vars(builtins).update(display=_display, get_ipython=_Shell)
-    # A pool of threads takes its size from the machine's, and asks for a lock between processes.
+    # Thread pools size themselves by the number of cores, and need a lock that the sandbox lacks.
     os.cpu_count = os.process_cpu_count = lambda: 2  # type: ignore[attr-defined]
     multiprocessing.context.BaseContext.Lock = lambda self: threading.Lock()  # type: ignore
-    # A fork that fails leaves its pipes open, until the process has no files left to open.
+    # Refuse new processes early: each failed fork leaks pipes, until no file can be opened.
     multiprocessing.process.BaseProcess.start = refuse  # type: ignore[method-assign,assignment]
 
 
@@ -167,7 +167,7 @@ class Surroundings:
             return
         if self._printed.console is None:
             self._console.write(f"\n{self._printed.text}")
-            self._console.write("Debugger: p NAME prints, n steps, c continues, q leaves it.\n")
+            self._console.write("Debugger: p NAME prints, n steps, c continues, q quits.\n")
             self._printed.console = self._console
         self._debugger.set_trace(sys._getframe(1))
 

@@ -1,4 +1,4 @@
-"""Say how many threads and processes to use, in grading and in the self-check alike."""
+"""Set how many threads and processes grading and the self-check use."""
 
 import os
 

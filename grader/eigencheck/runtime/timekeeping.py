@@ -1,4 +1,4 @@
-"""Charge the time that a worker uses to its allowances."""
+"""Subtract the time that a worker uses from its time budgets."""
 
 import contextlib
 import time

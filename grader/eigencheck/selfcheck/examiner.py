@@ -174,7 +174,7 @@ class Examiner:
                 )
             elif module not in self._folder.modules:
                 note = self._on_earlier_work(module, function)
-            elif (earlier := self._scorer.score(self._folder.task(need))).is_sound:
+            elif (earlier := self._scorer.score(self._folder.task(need))).is_right_alone:
                 note = f"It calls {function}. In grading, the time spent there does not count."
             else:
                 first = self._with_prerequisites(Report(need, "failed"), earlier).fix_first

@@ -22,10 +22,10 @@ from eigenlings.content import skeletons
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.cases import exam_cases
 from eigenlings.content.curriculum import LESSONS, Curriculum
+from eigenlings.content.library_versions import grader_versions, matching_requirements
 from eigenlings.content.mistakes import recording
 from eigenlings.content.problems import scored_problems
 from eigenlings.content.questions import as_handed_out, asked_questions, questions_of
-from eigenlings.content.versions import grader_versions, matching_requirements
 from eigenlings.handout import notebooks, problems, wording
 from eigenlings.handout.declarations import declaration_files
 from eigenlings.handout.lesson_pages import INDEX, lesson_files, shared_pages

@@ -15,8 +15,8 @@ from eigencheck.runtime.runner import Runner
 from eigencheck.runtime.versions import installed_versions
 from eigencheck.tasks.case import Args
 from eigenlings.content.assignment import Assignment
+from eigenlings.content.library_versions import grader_versions
 from eigenlings.content.problem_key import key_path
-from eigenlings.content.versions import grader_versions
 from eigenlings.errors import KitError
 from eigenlings.intake.submission import Submission
 from eigenlings.judge import text_calls
@@ -24,9 +24,9 @@ from eigenlings.judge.case_bank import SecretExam
 from eigenlings.judge.connection import MachineTrouble
 from eigenlings.judge.course_files import CourseFiles
 from eigenlings.judge.digest import course_digest, fingerprint
-from eigenlings.judge.marking import Marking
-from eigenlings.judge.problems import ProblemMarker
+from eigenlings.judge.problem_marker import ProblemMarker
 from eigenlings.judge.stand_ins import Reference
+from eigenlings.judge.submission_marking import Marking
 from eigenlings.judge.trusted_checks import TrustedChecks
 from eigenlings.judge.workers import NoSandbox, Workers
 from eigenlings.marks.results import Result
@@ -49,7 +49,7 @@ class Judge:
         with contextlib.ExitStack() as cleanup:
             self._workers = cleanup.enter_context(Workers(self.assignment, self._private, likely))
             cleanup.callback(self.trusted_checks.close)
-            # The server starts up meanwhile.
+            # The fork server starts while the rest is prepared.
             self._digest = course_digest(self.assignment, self._seed)
             with without_pandas():
                 self._exam = SecretExam(self.assignment, self._seed)
@@ -83,8 +83,8 @@ class Judge:
                 functools.partial(self._mark, submission, current)
             )
         except MachineTrouble as trouble:
-            fix = "Grade again on a less busy machine or, with `grade`, with fewer --jobs."
-            reason = f"It could not be graded, as {trouble}. {fix}"
+            fix = "Grade again on a less busy machine, or run `grade` with fewer --jobs."
+            reason = f"It could not be graded, because {trouble}. {fix}"
             return self._unread(replace(submission, review_reason=reason))
 
     def _mark(self, submission: Submission, current: str) -> Result:
@@ -113,7 +113,7 @@ class Judge:
         try:
             texts = self._workers.run_with_retries(call)
         except MachineTrouble as trouble:
-            raise KitError(f"no code could be run, as {trouble}; try a less busy machine") from None
+            raise KitError(f"no code could be run ({trouble}); try a less busy machine") from None
         self._workers.refuse_if_interrupted()
         return texts
 
@@ -145,9 +145,9 @@ class Judge:
 
 
 def for_own_code(assignment: Assignment) -> Assignment:
-    """Return the assignment for grading the kit's own answers.
+    """Return the assignment for grading the kit's own answers, which can be trusted.
 
-    The sandbox is off if there is none.
+    If this machine has no sandbox, the returned assignment has the sandbox switched off.
     """
     try:
         with Judge(assignment, seed=0) as judge:

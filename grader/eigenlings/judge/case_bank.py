@@ -1,4 +1,4 @@
-"""Draw a class's secret cases once, when they are first needed, for all its submissions."""
+"""Draw the secret cases when they are first needed, and share them among all submissions."""
 
 import functools
 import threading

@@ -28,21 +28,26 @@ class MachineTrouble(KitError):
 
 
 class WorkerConnection:
-    """One worker. Sending and receiving raise Garbled if it is dead or its reply is invalid."""
+    """A connection to one worker.
+
+    `send` and `receive` raise Garbled if the worker is dead or its reply is invalid.
+    """
 
     def __init__(self, launcher: Launcher, libraries: Sequence[str], limits: Limits) -> None:
         self._launcher, self._sending, self._receiving = launcher, False, False
         with contextlib.ExitStack() as cleanup:
             folder = Path(tempfile.mkdtemp(secrets.token_hex(), dir=launcher.scratches))
             cleanup.callback(_remove, folder)
-            self._last_words = cleanup.enter_context(tempfile.TemporaryFile(dir=launcher.scratches))
+            self._error_output = cleanup.enter_context(
+                tempfile.TemporaryFile(dir=launcher.scratches)
+            )
             (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
             widen(requests)
             self._requests = os.fdopen(requests, "wb")
             cleanup.callback(self._close_requests)
             self._replies = cleanup.enter_context(os.fdopen(replies, "rb", buffering=2**16))
             try:
-                streams = [their_input, their_output, self._last_words.fileno()]
+                streams = [their_input, their_output, self._error_output.fileno()]
                 end = launcher.launch(streams, folder, libraries)
             finally:
                 os.close(their_input)
@@ -83,9 +88,9 @@ class WorkerConnection:
         self.watchdog.stop()
         self._launcher.check()
         self._check_machine()
-        self._last_words.seek(0)
-        words = self._last_words.read(2**16).decode(errors="replace")
-        return cause_of_death(self.watchdog.verdict, words, modules)
+        self._error_output.seek(0)
+        output = self._error_output.read(2**16).decode(errors="replace")
+        return cause_of_death(self.watchdog.verdict, output, modules)
 
     def _check_machine(self) -> None:
         if self.watchdog.trouble and self.watchdog.verdict != "disk":
@@ -97,7 +102,7 @@ class WorkerConnection:
         return self._sending
 
     def _await_ready(self) -> int:
-        # Under gVisor, a pipe that was on its way to a server which died is never closed.
+        # Under gVisor, the pipe never closes if the server dies before it receives the pipe.
         deadline = time.monotonic() + _START_SECONDS
         while sys.platform != "win32" and not is_readable(self._replies.fileno(), 0.5):
             self._launcher.check()
@@ -107,14 +112,14 @@ class WorkerConnection:
             return encoding.receive(self._replies)[1]  # no student's code has run yet
         except encoding.Garbled:
             self._launcher.check()
-            raise KitError(f"a worker did not start ({last_line(self._last_words)})") from None
+            raise KitError(f"a worker did not start ({last_line(self._error_output)})") from None
 
     def _close_requests(self) -> None:
-        with contextlib.suppress(OSError):  # the worker may have left some unread
+        with contextlib.suppress(OSError):  # the worker may not have read every request
             self._requests.close()
 
 
 def _remove(folder: Path) -> None:
-    # A dying worker may still get one more file in. The run's own folder is removed later.
+    # A dying worker may still create a file. It is removed later, with the parent folder.
     with contextlib.suppress(OSError):
         scratch.remove(folder)

@@ -1,4 +1,4 @@
-"""Supply the files of a handout that a submission uses and need not have handed in."""
+"""Supply the handout's files that a submission uses, so students need not hand them in."""
 
 from dataclasses import replace
 from pathlib import Path

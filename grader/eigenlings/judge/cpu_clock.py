@@ -1,4 +1,4 @@
-"""Correct the CPU time that gVisor reports, which runs on while a process waits for a core."""
+"""Measure a worker's CPU time. gVisor also counts waiting for a core, which is corrected here."""
 
 import platform
 import threading
@@ -6,11 +6,11 @@ import time
 
 import psutil
 
-# Every release of gVisor gives this as its kernel's date.
+# Every release of gVisor reports this build date for its kernel.
 RUNS_WHILE_WAITING = "Sun Jan 10 15:06:54 PST 2016" in platform.version()
-_PROBE_SECONDS = 0.2  # two of the periods in which a container gets its share
+_PROBE_SECONDS = 0.2  # two of the periods over which a container's CPU quota is measured
 _LONGEST_STEP = 0.0005
-_LEAST_SHARE = 0.05  # so that every loop has an end
+_LEAST_SHARE = 0.05  # so that an endless loop always runs out of time
 _FIRST_AFTER, _THEN_EVERY = 0.3, 2.0
 _probing = threading.Lock()
 
@@ -21,7 +21,7 @@ class CpuClock:
         self._reported = self._reading()
 
     def used(self) -> float:
-        """Return the seconds for which the process has had a core since the last call."""
+        """Return the CPU seconds that the process has used since the last call."""
         before, self._reported = self._reported, self._reading()
         self._until_probe -= self._reported - before
         if RUNS_WHILE_WAITING and self._until_probe <= 0:
@@ -36,7 +36,10 @@ class CpuClock:
 
 
 def share_of_a_core() -> float:
-    """Measure the share of a core that a busy thread gets now, from the jumps in the clock."""
+    """Measure the share of a core that a busy thread gets now.
+
+    A jump in the clock between two readings means that the thread was not running.
+    """
     start = last = time.monotonic()
     running = 0.0
     while last - start < _PROBE_SECONDS:

@@ -1,4 +1,4 @@
-"""Digest all that a result depends on, so that an unchanged submission is not run again."""
+"""Hash everything that a result depends on, so that an unchanged submission is not run again."""
 
 import hashlib
 import os
@@ -35,7 +35,7 @@ def fingerprint(course: bytes, submission: Submission) -> str:
 
 
 def _installed() -> list[str]:
-    """List the packages that an answer could import. A distribution's folder names its version."""
+    """List the packages that an answer could import. The folder names include the versions."""
     names = []
     for folder in filter(Path.is_dir, map(Path, sys.path)):
         everything = folder.name.endswith("-packages")

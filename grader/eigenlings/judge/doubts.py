@@ -12,7 +12,7 @@ from eigenlings.marks.results import Doubt
 
 
 class Doubts:
-    """The doubts about one submission's tasks. `versions` are the grader's."""
+    """Finds reasons to have a submission's tasks reviewed. `versions` are the grader's."""
 
     def __init__(self, submission: Submission, versions: Mapping[str, str]) -> None:
         self._submission, self._versions = submission, versions
@@ -32,7 +32,7 @@ class Doubts:
     def about_files(self, task: Task, share: float) -> Doubt | None:
         """Return the doubt from the first file question about the task's module, if any."""
         for question in self._submission.questions:
-            # A task that earns everything without a data file cannot earn more with it.
+            # A task that has full marks without the data file cannot earn more with it.
             is_settled = question.kind == "data" and share == 1
             if task.module in question.modules and not is_settled:
                 return Doubt(question.kind, question.reason)
@@ -55,7 +55,7 @@ class Doubts:
             uses = f"The code seems to use {feature.description}"
             refuses = f"the grader's {library} {graders[library]} refuses"
             return Doubt("versions", f"{uses}, which {refuses}, but {other}.")
-        # Another Python may raise an error, but it does not change a result.
+        # A different Python version may raise an error, but it does not change a result.
         suspects = [name for name in different if error or name != PYTHON]
         if record and suspects and task.id in record.passed:
             reason = (
@@ -84,7 +84,7 @@ def _stand_ins(task: Task, score: Score) -> Doubt | None:
         return None
     called = " and ".join(task_id.partition(".")[2] for task_id in score.in_doubt)
     reason = (
-        f"{task.function} may be right in itself: it calls {called}, which is wrong, "
-        "with extra arguments that the reference does not take."
+        f"{task.function} may be right, but that cannot be checked. It calls {called}, which is "
+        "wrong, and passes extra arguments that the reference does not take."
     )
     return Doubt("arguments", reason)

@@ -1,4 +1,4 @@
-"""Start a worker, as a confined fork of a warm server or as a fresh plain process."""
+"""Start a worker, either as a sandboxed fork of the fork server or as a new plain process."""
 
 import contextlib
 import os
@@ -22,15 +22,15 @@ _KEPT = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE
 
 
 class Launcher(Protocol):
-    scratches: Path  # where its workers' scratch folders are to be made
+    scratches: Path  # the parent of the workers' scratch folders
 
     def launch(
         self, streams: Sequence[int], scratch: Path, libraries: Sequence[str]
     ) -> Callable[[], None]:
-        """Start a worker on these standard streams. The result ends whatever it has started."""
+        """Start a worker on these standard streams, and return a function that kills it."""
 
     def check(self) -> None:
-        """Raise KitError if a worker may have died through no fault of its own."""
+        """Raise KitError if the launcher has failed, so that the student is not blamed."""
 
     def close(self) -> None: ...
 
@@ -71,12 +71,12 @@ class PlainLauncher:
 
 
 class Unavailable(Exception):
-    """This machine lacks a method of confinement, or it does not hold here."""
+    """A method of confinement is missing on this machine, or failed its self-test."""
 
 
 class SandboxLauncher:
     def __init__(self, home: Path, request: requests.Prepare) -> None:
-        """Start the server. It prepares itself in the background, until `await_server`."""
+        """Start the fork server in the background. Call `await_server` before `launch`."""
         self._lock = threading.Lock()
         self._errors = tempfile.TemporaryFile(dir=home)  # noqa: SIM115
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
@@ -93,7 +93,7 @@ class SandboxLauncher:
             )
 
     def await_server(self) -> None:
-        """Return once its confinement has passed the self-test, or raise Unavailable."""
+        """Wait until the server's sandbox has passed its self-test, or raise Unavailable."""
         with contextlib.suppress(ConnectionError):
             while not is_readable(self._control.fileno(), 0.1) and self._server.poll() is None:
                 pass
@@ -117,30 +117,31 @@ class SandboxLauncher:
         return end
 
     def check(self) -> None:
-        # The server sends nothing once it is prepared. A fork of the judge cannot wait for it.
+        # A prepared server sends nothing, so a readable socket means that it has ended. `poll`
+        # cannot tell that in a fork of the judge, which is not the server's parent.
         if is_readable(self._control.fileno(), 0.01):
             cause = last_line(self._errors, "it was killed; free some memory, and run this again")
             raise KitError(f"the sandbox's server has stopped ({cause})")
 
     def close(self) -> None:
         self._control.close()
-        # Even a busy one is given time to take down its mounts.
-        for seconds, insist in ((0.5, self._server.terminate), (30, self._server.kill)):
+        # Give the server time to remove its mounts, even if it is busy.
+        for seconds, stop in ((0.5, self._server.terminate), (30, self._server.kill)):
             try:
                 self._server.wait(seconds)
             except subprocess.TimeoutExpired:
-                insist()
+                stop()
         self._server.wait()
         self._errors.close()
 
     def _send(self, request: object, streams: Sequence[int] = ()) -> None:
-        # If the server is gone, no worker says that it is ready, and `check` says why.
+        # If the server has ended, the worker never starts, and `check` reports the cause.
         with self._lock, contextlib.suppress(OSError):
             socket.send_fds(self._control, [requests.encode(request)], streams)
 
 
 def is_readable(descriptor: int, seconds: float) -> bool:
-    """Say whether it has data, or has been closed, within that time. Not for Windows."""
+    """Return whether the descriptor has data or is closed within `seconds`. Not for Windows."""
     poller = select.poll()
     poller.register(descriptor, select.POLLIN)
     return bool(poller.poll(1000 * seconds))
@@ -160,7 +161,7 @@ def _environment(home: Path) -> dict[str, str]:
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "MPLCONFIGDIR"], str(home)),
         "PATH": os.defpath,
         "PYTHONPATH": os.pathsep.join(str(path) for path in import_path if path != Path.cwd()),
-        # glibc would hand each freed array back to the kernel, and fault the next one in afresh.
+        # Make glibc reuse the memory of freed arrays. Getting it from the kernel again is slow.
         "MALLOC_MMAP_THRESHOLD_": str(2**24),
         "MALLOC_TRIM_THRESHOLD_": str(2**25),
     }

@@ -49,7 +49,7 @@ class JudgePool:
             for pipe in theirs:
                 pipe.close()
             for pipe in ours:
-                self._reply(pipe)  # it is ready, or says why there can be no judge
+                self._reply(pipe)  # raises the error if the judge could not start
                 self._idle.put(pipe)
             cleanup.pop_all()
         return self
@@ -78,7 +78,7 @@ class JudgePool:
     def _ask(self, method: str, *arguments: object) -> Any:
         pipe = self._idle.get()
         try:
-            with contextlib.suppress(OSError):  # the missing reply tells of it
+            with contextlib.suppress(OSError):  # `_reply` reports the failure
                 pipe.send((method, arguments))
             return self._reply(pipe)
         finally:
@@ -97,7 +97,7 @@ class JudgePool:
 def local_judge(
     assignment: Assignment, seed: int, private: Iterable[Path], jobs: int
 ) -> Judge | JudgePool:
-    """Return a judge on this machine for so many jobs at once, as a context manager.
+    """Return a context manager that grades `jobs` submissions at once on this machine.
 
     Where this process cannot fork, the jobs are threads that share one judge.
     """

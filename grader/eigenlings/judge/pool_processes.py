@@ -35,7 +35,7 @@ def supervise(
     pipes: Sequence[Connection],
     callers_pipes: Sequence[Connection],
 ) -> None:
-    """Open a judge, and fork a process for each pipe. They all end when this gets SIGTERM."""
+    """Start a judge, and fork a process for each pipe. SIGTERM ends them all."""
     with _until_stopped() as stopped, contextlib.ExitStack() as cleanup:
         for pipe in callers_pipes:
             pipe.close()
@@ -46,7 +46,7 @@ def supervise(
         try:
             judge = cleanup.enter_context(Judge(assignment, seed, private))
             judge.draw_cases()
-            gc.freeze()  # the collector would otherwise copy every page into each fork
+            gc.freeze()  # or the garbage collector would make each fork copy every page
             for pipe in pipes:
                 fork = multiprocessing.get_context("fork").Process
                 process = fork(target=_serve, args=(judge, pipe, pipes))
@@ -60,7 +60,7 @@ def supervise(
 
 
 def _serve(judge: Judge, pipe: Connection, all_pipes: Sequence[Connection]) -> None:
-    """Answer each request with the result of that method of the judge, or with its error."""
+    """Call the requested methods of the judge, and send back each result or error."""
     with _until_stopped(), contextlib.suppress(EOFError, ConnectionError):
         for other in set(all_pipes) - {pipe}:
             other.close()
@@ -87,7 +87,7 @@ def _until_stopped() -> Iterator[list[int]]:
 
     def stop(number: int, _: object) -> None:
         received.append(number)
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # nothing may cut the cleaning up short
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second signal must not stop the clean-up
         raise _Stop
 
     with contextlib.suppress(_Stop):

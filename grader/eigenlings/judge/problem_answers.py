@@ -23,7 +23,7 @@ class BlankMark:
 def mark_blanks(version: Version, values: Mapping[str, Any]) -> dict[str, BlankMark]:
     """Return a mark for each typed value, by the blank's name."""
     marks = {}
-    # A student goes on with a number as they typed it, or with all the digits that they had.
+    # A student may continue from a number as they typed it, or from its unrounded value.
     typed: dict[str, Any] = {}
     wrong: dict[str, Any] = {}
     unrounded: dict[str, Any] = {}
@@ -36,7 +36,7 @@ def mark_blanks(version: Version, values: Mapping[str, Any]) -> dict[str, BlankM
             continue
         carried = list(_carried(version, name, [unrounded, wrong, typed]))
         routes = [route for each in carried for route in each.routes if blank.accepts(value, route)]
-        # Zeros often follow from zeros, but a sheet of them must not earn points.
+        # A zero often follows from earlier zeros, but a sheet of only zeros must not earn points.
         if routes and not all(map(_is_zero, [*typed.values(), value])):
             marks[name], exact = BlankMark(right=not wrong, follows=bool(wrong)), routes[0]
         else:

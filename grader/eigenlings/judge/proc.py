@@ -9,11 +9,11 @@ from pathlib import Path
 
 import psutil
 
-_EXIT_CODE = 49  # among the fields that follow the name
+_EXIT_CODE = 49  # its index among the fields that follow the process's name
 
 
 def thread_states(pid: int) -> set[str]:
-    """Return its threads' states: R is running or ready, D is waiting for a disk, S is asleep."""
+    """Return the states of a process's threads: R (running), D (waiting for a disk), S (asleep)."""
     states = set()
     with contextlib.suppress(OSError):
         for thread in Path(f"/proc/{pid}/task").iterdir():
@@ -25,7 +25,7 @@ def thread_states(pid: int) -> set[str]:
 
 
 def was_killed(pid: int) -> bool:
-    """Say whether SIGKILL has ended it. A confined worker cannot send that, even to itself."""
+    """Return whether SIGKILL ended the process. A sandboxed worker cannot send that signal."""
     try:
         with _as_its_user(pid):
             return _fields(Path(f"/proc/{pid}"))[_EXIT_CODE] == str(int(signal.SIGKILL))
@@ -34,7 +34,7 @@ def was_killed(pid: int) -> bool:
 
 
 def deleted_bytes(pid: int) -> int:
-    """Return the size of files that it has deleted and still holds open."""
+    """Return the size of the files that a process has deleted but still holds open."""
     try:
         with _as_its_user(pid), os.scandir(f"/proc/{pid}/fd") as descriptors:
             files = [descriptor.stat() for descriptor in descriptors]
@@ -49,7 +49,7 @@ def _fields(folder: Path) -> list[str]:
 
 @contextlib.contextmanager
 def _as_its_user(pid: int) -> Iterator[None]:
-    """Give this thread the process's user. In a container, root may not inspect it otherwise."""
+    """Access files as the process's user. In a container, root cannot inspect it otherwise."""
     user = psutil.Process(pid).uids().real if psutil.LINUX else 0
     if user == 0 or os.geteuid() != 0:
         yield

@@ -13,7 +13,7 @@ MAX_ENTRIES = 200
 
 
 def size(folder: Path) -> float:
-    """Return its files' bytes, or infinity if there are too many or they cannot be measured."""
+    """Return the total size of a folder's files, or infinity if they are too many or unreadable."""
     entries, total, waiting = 0, 0, [str(folder)]
     while waiting:
         try:
@@ -25,7 +25,7 @@ def size(folder: Path) -> float:
                     else:
                         total += entry.stat(follow_symlinks=False).st_size
         except FileNotFoundError:
-            continue  # the worker is still at work
+            continue  # the worker has just deleted it
         except OSError:
             return math.inf
         if entries > MAX_ENTRIES:
@@ -34,16 +34,16 @@ def size(folder: Path) -> float:
 
 
 def has_room(folder: Path, wanted: float) -> bool:
-    """Say whether its disk can take that many bytes, in as many files as a worker may make."""
+    """Return whether the folder's disk has room for `wanted` bytes and MAX_ENTRIES files."""
     if sys.platform == "win32":
         return shutil.disk_usage(folder).free >= wanted
     disk = os.statvfs(folder)
-    has_files = disk.f_files == 0 or disk.f_favail > MAX_ENTRIES  # some disks do not count them
+    has_files = disk.f_files == 0 or disk.f_favail > MAX_ENTRIES  # some disks do not count files
     return has_files and disk.f_bavail * disk.f_frsize >= wanted
 
 
 def can_take(folder: Path, wanted: float) -> bool:
-    """Do a slower check than `has_room`, which also notices quotas and limits on file size."""
+    """Check for room by allocating it. Unlike `has_room`, this notices quotas and size limits."""
     if sys.platform == "linux" and has_room(folder, wanted):
         try:
             with tempfile.TemporaryFile(dir=folder) as file:

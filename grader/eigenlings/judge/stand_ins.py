@@ -1,4 +1,4 @@
-"""Answer a worker's call of a prerequisite with the reference, which stays in the judge."""
+"""Run the reference in the judge when a student's code calls a replaced earlier function."""
 
 import functools
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ class Reference:
 
     def __init__(self, curriculum: Curriculum) -> None:
         self._curriculum = curriculum
-        self._look_up = functools.cache(self._find)  # a descent asks thousands of times
+        self._look_up = functools.cache(self._find)  # gradient descent calls thousands of times
 
     def parameters(self, task: str) -> list[str]:
         return list(self._look_up(task)[1])
@@ -31,7 +31,7 @@ class Reference:
             with np.errstate(all="ignore"):
                 return Reply(reference(*checked))
         except Exception as error:
-            # The reference's own words could quote its source.
+            # The reference's error message could quote its source.
             detail = f": {error}" if isinstance(error, RefusedArgument) else ""
             return Reply(None, f"{declared.function} cannot take these arguments{detail}")
 

@@ -1,4 +1,4 @@
-"""Call a function of a submission that returns text, apart from any task's cases."""
+"""Call a submission's function on given arguments, and collect the texts that it returns."""
 
 from collections.abc import Sequence
 
@@ -10,9 +10,9 @@ from eigencheck.tasks.task import Task
 def texts_from(
     runner: Runner, function: str, calls: Sequence[Args], seconds: float
 ) -> list[str | None]:
-    """Call MODULE.NAME for each of `calls`.
+    """Call the function MODULE.NAME with each of `calls`, and return its results.
 
-    Return its texts, with None where it gave none in time.
+    A result is None if the call failed, took too long, or did not return a string.
     """
     task = Task(id=function, points=0, hints=[], inputs=None, seconds=seconds)
     values = [runner.run(runner.attempt(task), [Case(args, None)])[0].value for args in calls]

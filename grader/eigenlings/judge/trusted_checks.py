@@ -34,7 +34,7 @@ SOLUTION_FAILS = "The solution fails the test too, so the test says nothing abou
 class TrustedChecks:
     """Runs pytest tests and student-written checks.
 
-    It is thread-safe, and starts processes only on use.
+    It is thread-safe, and starts no process until one is needed.
     """
 
     def __init__(
@@ -51,10 +51,10 @@ class TrustedChecks:
         self._lock = threading.Lock()
 
     def run(self, runner: Runner) -> dict[Task, Checked]:
-        """Return the result of each such task, in the modules that were handed in."""
+        """Return the result of each pytest test and student-written check in the submission."""
         modules = [name for name in self._assignment.modules if name in runner.context.sources]
         results: dict[Task, Checked] = {}
-        # Public tests quote the student's text, so they all come before any secret is sent.
+        # The failures of public tests are shown, so they run before the worker sees any secret.
         for secret in (False, True):
             for module in modules:
                 results |= self._run_tests(runner, module, secret)
@@ -66,7 +66,7 @@ class TrustedChecks:
         return results
 
     def with_solution(self, module: str) -> SuiteResult:
-        """Return how the module's tests go with its solution, through the same proxy."""
+        """Return the results of the module's tests on its solution, run through the same proxy."""
         with self._lock:
             return self._with_solution(module)
 

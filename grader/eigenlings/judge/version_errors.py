@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from eigencheck.runtime.versions import PYTHON, release
 
-# By library and by the releases that have them, the names that some supported release lacks.
-# tests/tools/survey_versions.py writes it.
+# Names that only some supported releases have, grouped by library and by those releases.
+# tests/tools/survey_versions.py writes this file.
 _TABLE = Path(__file__).with_name("version_differences.json")
-# How each error words a missing name, and how the table spells that name.
+# For each error message about a missing name: how the table spells that name.
 _MISSING_NAMES = {
     r"module '([\w.]+)' has no attribute '(\w+)'": r"\1.\2",
     r"'(?:\w+\.)*(\w+)' object has no attribute '(\w+)'": r"\1.\2",
@@ -24,7 +24,7 @@ _MISSING_NAMES = {
     r"'(\w+)' is an invalid keyword argument for (\w+)\(\)": r"\2(\1)",
 }
 _NEWER_SYNTAX = re.compile(r"this syntax needs Python (3\.\d\d) or newer")
-# Errors of numpy that some release does not raise: what the code does, and that release.
+# Errors that only some numpy releases raise: what the code does, and a release that accepts it.
 _CHANGED_IN_NUMPY = {
     r"only 0-dimensional arrays can be converted": ("an array of one number as a number", "1.26"),
     r"with a sequence\.$": ("an array of one number as a number", "1.26"),
@@ -45,9 +45,9 @@ class Feature(NamedTuple):
 
 
 def feature_behind(error: str, graders: Mapping[str, str]) -> Feature | None:
-    """Return the version-dependent feature that an error's text points to.
+    """Return the version-dependent feature that explains an error, or None.
 
-    The text itself is not passed on.
+    The result does not quote the error's text.
     """
     for feature in _features(error, graders):
         if feature.library in graders and feature.release != release(graders[feature.library]):

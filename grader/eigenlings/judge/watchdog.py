@@ -18,10 +18,10 @@ from eigenlings.judge import proc, scratch
 from eigenlings.judge.cpu_clock import CpuClock
 
 TICK = 0.1
-# A busy machine is not the student's fault. Waiting for a core is free, and waiting for the disk
-# or the judge costs this share of the time that passes, so that every such wait has an end.
+# A busy machine is not the student's fault, so waiting for a core is free. Waiting for the disk or
+# the judge is charged at this share of the elapsed time, so that it cannot go on for ever.
 _LEAST_SHARE = 0.05
-_LAST_WORDS_TICKS = 10
+_TRACEBACK_TICKS = 10
 
 
 class Watchdog(Timekeeper):
@@ -30,75 +30,79 @@ class Watchdog(Timekeeper):
         pid: int,
         folder: Path,
         limits: Limits,
-        last_words: int,
+        error_output: int,
         end: Callable[[], None],
         is_awaited: Callable[[], bool],
     ) -> None:
-        """Start watching. `last_words` is the descriptor of the file for the worker's traceback.
+        """Start watching the worker.
 
-        `is_awaited` tells whether the judge is waiting for the worker, and not the reverse.
+        `error_output` is the descriptor of the file that gets its traceback. `is_awaited` returns
+        whether the judge is waiting for the worker.
         """
         # Why it ended the worker: "timeout", "memory", or a key of explain.DEATHS.
         self.verdict: str | None = None
-        # The fault of the machine that occurred while the worker lived, if any.
+        # A problem of the machine that occurred while the worker ran, if any.
         self.trouble: str | None = None
         self.messages = 0
         self._process = psutil.Process(pid)
         self._folder, self._disk = folder, limits.disk_mb * 2**20
         self._memory, self._is_awaited, self._killed = limits.memory_mb * 2**20, is_awaited, False
-        self._last_words, self._end = last_words, end
+        self._error_output, self._end = error_output, end
         self._deciding = threading.Lock()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
     def has_verdict(self) -> bool:
-        """Say whether a limit is broken. A quick call can fill the disk, so that is checked now."""
+        """Return whether the worker has broken a limit.
+
+        The disk is checked now, because a call can fill it between two ticks.
+        """
         with self._deciding:
             if not self.verdict and self._exceeds_disk(0):
                 self.verdict = "disk"
             return self.verdict is not None
 
     def stop(self) -> None:
-        """Kill the worker, if it still lives."""
+        """Kill the worker, and stop watching."""
         self._stopped.set()
         self._kill()
         self._thread.join()
 
     def _watch(self) -> None:
         try:
-            self._wait_for_excess()
+            self._wait_for_broken_limit()
             if self.verdict:
-                self._ask_for_last_words()
+                self._ask_for_traceback()
         except psutil.Error:
             pass  # it has died by itself
         finally:
             self._kill()
 
-    def _ask_for_last_words(self) -> None:
+    def _ask_for_traceback(self) -> None:
         if sys.platform == "win32":
             return
         self._process.send_signal(signal.SIGUSR1)
-        # It lives on after writing them, since a confined process cannot signal even itself.
-        for _ in range(_LAST_WORDS_TICKS if self.verdict == "timeout" else 1):
-            if self._stopped.wait(TICK) or os.fstat(self._last_words).st_size:
+        # The worker keeps running afterwards, because a sandboxed process cannot signal itself.
+        for _ in range(_TRACEBACK_TICKS if self.verdict == "timeout" else 1):
+            if self._stopped.wait(TICK) or os.fstat(self._error_output).st_size:
                 return
 
-    def _wait_for_excess(self) -> None:
+    def _wait_for_broken_limit(self) -> None:
         clock, now, messages = CpuClock(self._process), time.monotonic(), self.messages
         loaded = self._process.memory_info().rss
         while not self._stopped.wait(TICK):
             awaited = self._is_awaited()
             with self._process.oneshot():
                 status, threads = self._process.status(), self._process.num_threads()
-                # On Linux the kernel holds the limit.
+                # On Linux the kernel enforces the memory limit.
                 grown = 0 if psutil.LINUX else self._process.memory_info().rss - loaded
             if status == psutil.STATUS_ZOMBIE:
                 return
-            # A longer gap is the grader's own pause: Ctrl-Z, or a closed lid.
+            # A longer gap means that the grader was suspended, by Ctrl-Z or a laptop's sleep.
             passed = min(time.monotonic() - now, 5 * TICK)
             used = clock.used()
-            # Only Linux tells sleeping from waiting for a core.
+            # Only Linux shows whether a thread is asleep or is waiting for a core.
             states = (
                 proc.thread_states(self._process.pid) if psutil.LINUX else {"R" if used else "S"}
             )
@@ -111,11 +115,11 @@ class Watchdog(Timekeeper):
             self.charge(max(used, share * passed))
             now, messages = time.monotonic(), self.messages
             with self._deciding:
-                self.verdict = self.verdict or self._excess(threads, grown)
+                self.verdict = self.verdict or self._broken_limit(threads, grown)
             if self.verdict:
                 return
 
-    def _excess(self, threads: int, grown: int) -> str | None:
+    def _broken_limit(self, threads: int, grown: int) -> str | None:
         if self.is_out_of_time:
             return "timeout"
         if threads > MAX_THREADS:
@@ -126,7 +130,7 @@ class Watchdog(Timekeeper):
 
     def _exceeds_disk(self, deleted: int) -> bool:
         left = self._disk - deleted - scratch.size(self._folder)
-        # A write that fails need not show: the code may catch the error, and go wrong later.
+        # Check the disk itself, because the student's code may catch the error of a failed write.
         if left > 0 and not scratch.has_room(self._folder.parent, left):
             self.trouble = "the temporary disk was nearly full"
         return left <= 0

@@ -1,4 +1,4 @@
-"""Choose the confinement that holds on this machine, and start workers under it."""
+"""Choose a method of confinement that works on this machine, and start workers with it."""
 
 import contextlib
 import errno
@@ -23,7 +23,7 @@ from eigenlings.judge.launchers import Launcher, PlainLauncher, SandboxLauncher,
 from eigenlings.worker import requests
 
 T = TypeVar("T")
-# Seconds before each further try. Another worker that fills the disk is stopped sooner.
+# Seconds to wait before each retry. By then, another worker that fills the disk has been stopped.
 _PAUSES = (0.5, 2)
 _SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EAGAIN)
 
@@ -41,9 +41,9 @@ class NoSandbox(KitError):
 
 
 class Workers:
-    """Starts workers, as a context manager.
+    """A context manager that starts workers.
 
-    Call `confine` before the first `connect`, but as late as possible.
+    Call `confine` before the first `connect`. It waits for the fork server, so call it late.
     """
 
     def __init__(
@@ -102,7 +102,7 @@ class Workers:
     def run_with_retries(self, job: Callable[[], T]) -> T:
         """Run `job`, and retry it after a resource failure.
 
-        Raises KitError if no submission could be graded, and MachineTrouble if only this one.
+        If it keeps failing, raises KitError for a full disk, and otherwise MachineTrouble.
         """
         for pause in _PAUSES:
             with contextlib.suppress(MachineTrouble):
@@ -163,7 +163,7 @@ class Workers:
             )
 
     def _refuse_shortage(self, cause: str) -> None:
-        """Report a shortage of memory or disk as such, and not as a missing sandbox."""
+        """Raise KitError if the sandbox failed only because memory or disk space ran out."""
         if any(os.strerror(number) in cause for number in _SHORTAGES):
             raise KitError(
                 f"the sandbox could not start in {tempfile.gettempdir()} ({cause}); free some "

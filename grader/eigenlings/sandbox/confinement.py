@@ -11,9 +11,9 @@ from typing import Protocol
 from eigenlings.sandbox import libc
 from eigenlings.sandbox.copied_root import CopiedRoot
 from eigenlings.sandbox.landlock import LandlockRules
-from eigenlings.sandbox.limits import limit_memory, lower_limit
 from eigenlings.sandbox.mounted_root import NamespacedRoot, SeparateUserRoot
 from eigenlings.sandbox.readable import Readable
+from eigenlings.sandbox.resource_limits import limit_memory, lower_limit
 from eigenlings.sandbox.syscalls import SyscallRules
 
 _CAPABILITY_VERSION_3, _PR_SET_NO_NEW_PRIVS = 0x20080522, 38

@@ -1,4 +1,7 @@
-"""Serve as an unconfined worker, given the grader's process id, a memory limit and preloads."""
+"""Run a worker without a sandbox.
+
+The arguments are the grader's process id, the memory limit in MB, and the libraries to preload.
+"""
 
 import sys
 
@@ -9,8 +12,8 @@ from eigenlings.forking import die_with
 die_with(int(sys.argv[1]))
 for library in sys.argv[3:]:
     preload(library)
-if sys.platform == "linux":  # elsewhere the watchdog holds it
-    from eigenlings.sandbox.limits import limit_memory
+if sys.platform == "linux":  # elsewhere the watchdog enforces the limit
+    from eigenlings.sandbox.resource_limits import limit_memory
 
     limit_memory(float(sys.argv[2]))
 serve()

@@ -1,7 +1,8 @@
-"""Keep the libraries warm, and fork a confined worker on request.
+"""Load the libraries once, and fork a sandboxed worker for each request.
 
-It is executed afresh and is never sent a submission, since all that it holds, its forks hold.
-Its standard input is a socket to the judge, and it ends when that closes.
+Every worker inherits this process's memory. So it starts as a new interpreter, and never receives a
+submission or a secret. Its standard input is a socket to the judge, and it ends when that socket
+closes.
 """
 
 import contextlib
@@ -31,7 +32,7 @@ def main() -> None:
         confinement = Confinement(
             setup.method, setup.libraries, setup.private, setup.memory_mb, setup.disk_mb, cleanup
         )
-        # Not sooner, so that a method which the machine lacks is given up at once.
+        # This slow import comes after the sandbox's set-up, so that a missing method fails fast.
         importlib.import_module("eigencheck.runtime.serving")
         if flaws := self_test.flaws(confinement, setup.private):
             sys.exit(flaws)
@@ -51,7 +52,7 @@ def _fork_on_request(control: socket.socket, confinement: Confinement) -> None:
             case requests.Start(scratch, preloads):
                 _preload(preloads)
                 if len(taken := {user for _, user in workers.values()}) == len(SEPARATE_USERS):
-                    sys.exit(f"it can have {len(taken)} workers at once; lower --jobs")
+                    sys.exit(f"the limit is {len(taken)} workers at once; lower --jobs")
                 user = next(user for user in users if user not in taken)
                 if (worker := os.fork()) == 0:
                     control.detach()
@@ -78,7 +79,7 @@ def _preload(libraries: list[str]) -> None:
     gc.disable()
     for library in libraries:
         preload(library)
-    # The collector would otherwise touch, and so copy, every page in each fork.
+    # Otherwise the garbage collector touches every page, and each fork has to copy it.
     gc.freeze()
     gc.enable()
 
@@ -88,11 +89,12 @@ def _become_worker(streams: list[int], confine: Callable[[], None]) -> NoReturn:
 
     try:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        # gVisor hangs up on a whole group when one member ends while another is suspended.
+        # Use a separate process group. gVisor sends SIGHUP to a whole group if one member ends
+        # while another is suspended.
         os.setpgid(0, 0)
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
-        # Up to the limit on open files, which can be a billion, this would take minutes.
+        # Stop at the highest open descriptor. The limit can be a billion, which takes minutes.
         os.closerange(3, max(map(int, os.listdir("/proc/self/fd"))) + 1)  # noqa: PTH208
         confine()
         serve()

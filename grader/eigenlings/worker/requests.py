@@ -9,10 +9,10 @@ MAX_BYTES = 2**16
 
 @dataclass(frozen=True)
 class Prepare:
-    """The first request, which is answered by `Prepared` or by why that failed."""
+    """The first request: set up the sandbox. The server replies with `Prepared`, or exits."""
 
     method: str
-    libraries: list[str]  # that workers may import, wherever they are installed
+    libraries: list[str]  # the libraries that workers may import
     private: list[Path]
     memory_mb: float
     disk_mb: float
@@ -26,7 +26,7 @@ class Prepared:
 
 @dataclass(frozen=True)
 class Start:
-    """Fork a worker on the three descriptors that come with this."""
+    """A request to fork a worker. Its three standard streams are sent with the message."""
 
     scratch: str
     preloads: list[str]
@@ -34,10 +34,10 @@ class Start:
 
 @dataclass(frozen=True)
 class Release:
-    """The judge is done with that worker. Until then its process id stays its own."""
+    """A request to kill a worker and collect it. Until then, its process id cannot be reused."""
 
     scratch: str
 
 
-# No worker ever holds the socket, so both ends can trust what they unpickle.
+# No worker has access to the socket, so pickle is safe here.
 encode, decode = pickle.dumps, pickle.loads

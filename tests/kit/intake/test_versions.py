@@ -13,7 +13,7 @@ from eigencheck.files.pack_record import PACK_RECORD, PackRecord, code_digest
 from eigencheck.runtime.newer_syntax import python_needed
 from eigencheck.runtime.versions import notes_on_versions
 from eigencheck.tasks.handout_record import RECORD, HandoutRecord
-from eigenlings.content.versions import grader_versions
+from eigenlings.content.library_versions import grader_versions
 from eigenlings.handout import handout_files
 from eigenlings.intake import read_folder
 from eigenlings.intake.submission import Submission

@@ -21,7 +21,7 @@ from eigenlings.content.problem_key import key_path
 from eigenlings.gradescope.autograder import autograde
 from eigenlings.handout import notebooks, write_handout
 from eigenlings.intake import read_folder
-from eigenlings.judge.problems import ProblemMarker
+from eigenlings.judge.problem_marker import ProblemMarker
 from eigenlings.marks.problem_ids import with_id_checked
 from eigenlings.marks.results import Result
 

@@ -8,7 +8,7 @@ from support.own_problems import course, filled_in, right_answers
 
 from eigenlings.handout import write_handout
 from eigenlings.intake import read_folder
-from eigenlings.judge.problems import ProblemMarker
+from eigenlings.judge.problem_marker import ProblemMarker
 from eigenlings.marks.results import Result
 
 pytestmark = pytest.mark.slow

@@ -1,6 +1,6 @@
-"""List the types that cross the proxy by value, and how each is taken apart and rebuilt.
+"""List the types that the proxy copies, and how each is taken apart and rebuilt.
 
-The parts may be forged, so no builder runs code or reads a file on their word.
+The parts may be forged, so building a value never runs code or reads a file.
 """
 
 import collections
@@ -23,13 +23,13 @@ class DataKind:
     build: Callable[..., Any]
     # For a type that can change: give an existing value the content of a newly built one.
     update: Callable[[Any, Any], None] | None = None
-    # Whether it can hold itself, so that it has to be made empty and filled afterwards.
+    # Whether it can contain itself. Such a value is created empty, and filled afterwards.
     starts_empty: bool = False
 
 
 KINDS_BY_NAME: dict[str, DataKind] = {}
 _KINDS_BY_TYPE: dict[type, DataKind] = {}
-# The classes that cross as themselves, as in `assert parser.result_type is int`.
+# The classes that are the same object on both sides, as in `assert parser.result_type is int`.
 PLAIN_CLASSES = {
     kind.__name__: kind
     for kind in (
@@ -40,7 +40,7 @@ PLAIN_CLASSES = {
 
 
 def kind_of(value: Any) -> DataKind | None:
-    """Return how a value is copied, or None if it has to cross as a handle."""
+    """Return how a value is copied, or None if it must be passed as a handle."""
     if type(value) in (np.ndarray, np.matrix) and value.dtype.kind in "VT":
         return None
     if type(value) is np.random.Generator and type(value.bit_generator) is not np.random.PCG64:
@@ -227,7 +227,7 @@ _declare(
 )
 
 
-# pandas is slow to import and may be absent, so its types are known by name.
+# pandas is slow to import and may be missing, so its types are recognised by name.
 
 
 def _pandas_kind(value: object) -> str:

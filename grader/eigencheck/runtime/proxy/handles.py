@@ -28,7 +28,7 @@ _ARITHMETIC = [
     "xor",
 ]
 COMPARISONS = [f"__{name}__" for name in ("eq", "ne", "lt", "le", "gt", "ge")]
-# With these, an object could claim any relation to a value that the test expects.
+# With these methods, a student's object could claim to match any expected value.
 OPERATORS = frozenset(
     [*COMPARISONS, "__contains__"]
     + [f"__{side}{name}__" for name in _ARITHMETIC for side in ("", "r", "i")]
@@ -41,12 +41,12 @@ SPECIAL_METHODS = OPERATORS | {
         *("floor", "ceil", "trunc", "bytes", "str", "repr", "format", "enter", "exit"),
     )
 }
-# pytest and numpy ask every object for other names with underscores around them.
+# The only special attributes that are forwarded. pytest and numpy look up others on every object.
 _READABLE = {
     f"__{name}__"
     for name in ("name", "qualname", "doc", "annotations", "slots", "wrapped", "members", "mro")
 }
-# Their exceptions would steer the run: they skip a test, or discard an example.
+# An exception from these packages could control the run: skip a test, or discard an example.
 _STEERING_PACKAGES = {"_pytest", "pytest", "pluggy", "hypothesis", "unittest", "eigencheck", "bdb"}
 
 
@@ -61,7 +61,7 @@ class OtherSide(Protocol):
 
 
 class ClassOutline(NamedTuple):
-    """What one side tells the other of a class."""
+    """The description of a class that one side sends to the other."""
 
     name: str
     module: str
@@ -87,7 +87,7 @@ class ClassOutline(NamedTuple):
 
 
 class HandleClass(type):
-    """Stands for a class: calling it makes an instance on the other side."""
+    """A handle for a class. Calling it creates an instance on the other side."""
 
     _other_side: OtherSide
     _outline: ClassOutline
@@ -124,7 +124,7 @@ class HandleClass(type):
 
 
 class Handle:
-    """Stands for an instance or a function. It has no state of its own."""
+    """A handle for an instance or a function on the other side. It has no state of its own."""
 
     _other_side: OtherSide
     _outline: ClassOutline
@@ -163,7 +163,10 @@ def is_probe(name: str) -> bool:
 
 
 def local_class(other_side: OtherSide, outline: ClassOutline, bases: list[type]) -> type:
-    """Return the local class that stands for a class on the other side. So do `bases`."""
+    """Return a local class that represents a class on the other side.
+
+    `bases` are the local classes that represent its bases.
+    """
     if outline.is_exception:
         return _known_exception(outline) or _exception_class(outline, bases)
     members: dict[str, Any] = {
@@ -246,5 +249,5 @@ def _exception_class(outline: ClassOutline, bases: list[type]) -> type:
     members = {"__module__": outline.module, "__doc__": outline.doc or None, "__str__": text}
     try:
         return type(outline.name, ours or (Exception,), members)
-    except TypeError:  # a base that could not be the real one has upset their order
+    except TypeError:  # a substituted base has made the order of the bases invalid
         return type(outline.name, ours[:1], members)

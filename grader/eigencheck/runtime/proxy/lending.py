@@ -1,4 +1,4 @@
-"""Decide which of a call's arguments name a test's files, and name them for the worker."""
+"""Find the arguments that name a test's files, and turn them into paths for the worker."""
 
 import os
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class Lending:
 
     def __init__(self, roots: Sequence[Path]) -> None:
         self.files = LentFiles()
-        # For each newly lent name: a folder that the worker has to make for it.
+        # Each newly lent name, with the folder that the worker must create for it.
         self.new: list[tuple[str, str]] = []
         self._roots = roots
         self._students_texts: set[str] = set()

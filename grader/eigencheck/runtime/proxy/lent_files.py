@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from eigencheck.runtime.resolver import is_plain_path
 
-# Any text with a dot may name a file, and each crossing looks at all that are followed.
+# Any text with a dot may name a file, and each message checks every tracked file.
 _MAX_FOLLOWED = 16
 
 
@@ -36,7 +36,7 @@ class LentFiles:
                 yield name, path.read_bytes()
 
     def apply(self, name: str, data: bytes | None) -> None:
-        """Take a change from the other side. One that lies outside what was lent is ignored."""
+        """Apply a change from the other side. Changes outside the lent files are ignored."""
         inner = PurePosixPath(name)
         lent = next((each for each in self._places if inner.is_relative_to(each)), None)
         if lent is None or not is_plain_path(name) or _is_code(name):
@@ -68,7 +68,7 @@ class LentFiles:
 
 def _stamp(path: Path) -> tuple[int, int]:
     status = path.stat()
-    # A clock is too coarse for a small file that is written twice in a row.
+    # The modification time is too coarse for a small file that is written twice in a row.
     return status.st_size, hash(path.read_bytes()) if status.st_size < 2**16 else status.st_mtime_ns
 
 

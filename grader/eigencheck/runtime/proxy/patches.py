@@ -1,4 +1,4 @@
-"""Repeat in the worker what a test patches in a library, such as `random.random`."""
+"""Apply a test's patches of a library, such as of `random.random`, in the worker too."""
 
 import contextlib
 import importlib
@@ -10,7 +10,7 @@ from typing import Any
 from eigencheck.runtime.surroundings import replaced
 
 _ABSENT = object()
-# Printing and reading cross by themselves, and the rest would upset the worker.
+# The streams are forwarded separately, and patching the others would break the worker.
 _NOT_REPEATED = {"stdout", "stderr", "stdin", "modules", "path"}
 
 

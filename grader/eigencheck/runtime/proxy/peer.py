@@ -1,7 +1,7 @@
-"""Be one end of the proxy: encode values, make requests, and answer those of the other end.
+"""Implement one end of the proxy: encode values, send requests, and answer the other end's.
 
-A message is a list: what it is, the containers that changed, events such as printing, and a body.
-In it, a value is itself if it is a small number or a text, and otherwise a list with a tag first.
+A message is a list of its kind, the containers that changed, a body, and events such as printing.
+Small numbers and texts are sent as they are. Any other value is a list that starts with a tag.
 """
 
 import copy
@@ -30,7 +30,7 @@ _BY_FUNCTION: dict[str, Any] = {"__iter__": iter, "__len__": len, "__getitem__":
 
 
 class CannotCarry(BaseException):
-    """Something cannot cross the proxy. The text completes "The proxy cannot carry ..."."""
+    """The proxy cannot pass a value. The text completes "The grader cannot pass ..."."""
 
 
 class Peer:
@@ -42,12 +42,12 @@ class Peer:
     def __init__(self, exchange: Callable[[bytes], bytes], first_number: int) -> None:
         self._exchange = exchange
         self._containers = SharedContainers(first_number)
-        self._objects: list[Any] = []  # ours that the other end has a handle for, by number
+        self._objects: list[Any] = []  # our objects that the other end has a handle for
         self._object_numbers: dict[int, int] = {}
         self._outlines: dict[int, ClassOutline] = {}
-        self._handles: dict[int, Any] = {}  # for theirs, by number
+        self._handles: dict[int, Any] = {}  # our handles for the other end's objects
         self._handle_numbers: dict[int, int] = {}
-        # What the message that is being written or read has held so far.
+        # The containers and classes that the current message already contains.
         self._containers_seen: set[int] = set()
         self._classes_seen: set[int] = set()
         self._depth = 0
@@ -70,7 +70,7 @@ class Peer:
                 raise self.arrived(error, details)
             case "refused", (str(what),):
                 raise CannotCarry(what[:200])
-        raise CannotCarry("a reply that makes no sense")
+        raise CannotCarry("an invalid reply")
 
     def answer(self, message: bytes) -> bytes:
         """Return the reply to a request from the other end."""
@@ -127,7 +127,7 @@ class Peer:
         raise NotImplementedError
 
     def encode_object(self, value: Any) -> list[Any]:
-        """Encode what is neither plain data nor a handle."""
+        """Encode a value that is neither plain data nor a handle."""
         if issubclass(type(value), type):
             return self._encode_class(value)
         if issubclass(type(value), BaseException):
@@ -207,7 +207,7 @@ class Peer:
         return self._object_numbers[id(value)]
 
     def adopt(self, number: int, local: Any) -> Any:
-        """Let `local` stand for the other end's object of that number."""
+        """Record that `local` represents the other end's object with this number."""
         self._handles[number] = local
         self._handle_numbers[id(local)] = number
         return local

@@ -1,4 +1,4 @@
-"""Keep the two copies of a list, dict or array alike, so that a change in place is seen."""
+"""Keep the two copies of a list, dict or array equal, so that both sides see a change in place."""
 
 import itertools
 import operator
@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from eigencheck.runtime.proxy.data_kinds import DataKind
 
-# Every crossing compares each container with its snapshot. So, beside those of the present call,
-# only the latest few are followed.
+# Each message compares every tracked container with its snapshot. So only the current call's
+# containers and a few recent ones are tracked.
 _MAX_FOLLOWED = 24
 _MAX_PARTS = 20_000
 _COMPARABLE = (bytes, str, int, float, range)

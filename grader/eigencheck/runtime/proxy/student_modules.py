@@ -15,7 +15,8 @@ __tracebackhide__ = True
 class StudentModules:
     """Proxies for a student's modules.
 
-    `names` has what each solution defines, and `imports` its import statements.
+    For each module, `names` lists what its solution defines, and `imports` has the solution's
+    import statements.
     """
 
     def __init__(
@@ -26,7 +27,7 @@ class StudentModules:
     ) -> None:
         # While tests are collected, one absent function must not fail the import of the others.
         self.is_collecting = True
-        # The fault for the last name that a test asked for in vain.
+        # The fault for the last missing name that a test asked for.
         self.absent: Any = None
         self._side, self._names, self._imports = side, names, imports
 
@@ -85,7 +86,7 @@ class StudentModules:
 
 
 class _Absent:
-    """Stands for a name that the student's module lacks. Any use of it ends the test."""
+    """A placeholder for a name that the student's module lacks. Any use of it ends the test."""
 
     def __init__(self, side: TrustedSide, fault: Any) -> None:
         self._side, self._fault = side, fault

@@ -18,7 +18,7 @@ _METHOD_KINDS = (types.FunctionType, property, staticmethod, classmethod)
 def subclass_in_test(
     side: OtherSide, name: str, bases: Sequence[type], namespace: Mapping[str, Any]
 ) -> tuple[type, type]:
-    """Return the class for the test to use, and the handle of the worker's."""
+    """Return the class that the test uses, and the handle for the class in the worker."""
     members = {key: value for key, value in namespace.items() if _is_carried(key)}
     remote = side.request("subclass", name, tuple(bases), tuple(_described(members)))
     # Values are read from the worker, where an instance may have replaced them.

@@ -31,16 +31,15 @@ _MOCK_RECORDS = {"method_calls", "mock_calls"}
 
 
 class Stop(BaseException):
-    """Ends a test, whatever it catches. The argument is the fields of a Fault, or None."""
+    """Ends a test, even if the test catches it. The argument is the fields of a Fault, or None."""
 
 
 class TrustedSide(Peer):
     """The tests' end of the proxy.
 
-    `allowed` is the `uses` of a run with the solution, or None to allow all.
-
-    A student's object could answer "equal" or "close" to anything. So an operator or method of
-    such an object is trusted only if the same tests use it on the solution's objects.
+    A student's object could answer "equal" or "close" to anything. So an operator or method of such
+    an object is trusted only if the same tests use it on the solution's objects. `allowed` lists
+    those uses, as recorded in `uses` by a run with the solution. None allows all.
     """
 
     def __init__(
@@ -69,9 +68,9 @@ class TrustedSide(Peer):
 
     def begin_test(self, bans: Sequence[tuple[Any, ...]]) -> None:
         self._events.append(("bans", tuple(bans)))
-        # Why the test cannot pass, even if it caught that.
+        # The exception that makes the test fail, even if the test caught it.
         self.stop: Stop | CannotCarry | None = None
-        # What did not cross, and may be why the test fails.
+        # Something that the proxy could not pass, and that may be why the test fails.
         self.lost = ""
         # A method that was not trusted, and may be why the test passes.
         self.untrusted = ""
@@ -84,7 +83,7 @@ class TrustedSide(Peer):
         try:
             return super().request(operation, *arguments)
         except (Stop, CannotCarry) as stop:
-            # pytest asks for this to word a failure that has another cause.
+            # pytest calls `__repr__` while it reports a failure that has another cause.
             if not (operation == "special" and arguments[1] == "__repr__"):
                 self.stop = self.stop or stop
             raise
@@ -191,7 +190,7 @@ class TrustedSide(Peer):
 
     def decode_object(self, node: list[Any]) -> Any:
         value = super().decode_object(node)
-        # The worker has heard of the class of each object, but may not hand those back to a test.
+        # The worker knows the class of each object, but must not pass those classes to a test.
         is_class = node[0] == "yours" and issubclass(type(value), type)
         if is_class and id(value) in self._only_described and not issubclass(value, BaseException):
             return object if not self._is_the_tests(value) else value
@@ -209,7 +208,7 @@ class TrustedSide(Peer):
             raise AssertionError(f"an object of class {type(handle).__name__} equals everything")
         is_foreign = not (handles.is_handle(other) or _is_plain(other))
         if name in COMPARISONS and is_foreign and "__eq__" in ClassOutline.of(type(other)).specials:
-            return NotImplemented  # pytest.approx and its like compare for themselves
+            return NotImplemented  # objects such as pytest.approx do the comparison
         if self._use(f"{name} {_sort_of(other)}"):
             return super().special(handle, name, other, *rest)
         if content is not None:

@@ -25,7 +25,7 @@ from eigencheck.runtime.surroundings import replaced
 from eigencheck.tasks.by_hand import Ban, BanWatcher
 from eigencheck.tasks.case import Fault
 
-_MAX_PRINTED = 2**20  # characters between two crossings
+_MAX_PRINTED = 2**20  # characters between two messages
 _MAX_WARNINGS = 100
 
 
@@ -54,7 +54,7 @@ class WorkerSide(Peer):
         self._watch = BanWatcher([], program.is_students)
         self._streams = {"stdout": _Stream(), "stderr": _Stream()}
         self._warnings: list[tuple[str, type, str]] = []
-        # For each copy of a library's object, by its id: its pickle when it came.
+        # For each copy of a library's object, by its id: its pickle when it arrived.
         self._pickles: dict[int, bytes] = {}
         self._copies_in_call: list[Any] = []
         self._files, self._patches, self._home = LentFiles(), AppliedPatches(), Path.cwd()
@@ -143,7 +143,7 @@ class WorkerSide(Peer):
         # Only this direction may use pickle: the worker trusts the tests.
         value = self.adopt(number, pickle.loads(data))
         self._copies_in_call.append(value)
-        self._objects.append(value)  # so that its id stays its own
+        self._objects.append(value)  # keep it alive, so that its id is not reused
         self._pickles[id(value)] = pickle.dumps(value)
         return value
 
@@ -196,7 +196,7 @@ class _Stream(io.StringIO):
 
 
 class _TestInput(io.TextIOBase):
-    """Reads what the test has put in place of its own standard input."""
+    """Reads from the test's standard input, which the test may have replaced."""
 
     def __init__(self, peer: Peer) -> None:
         self._peer = peer

@@ -1,4 +1,4 @@
-"""Be the process that runs pytest: carry out the jobs that come on standard input."""
+"""Run pytest in this process, for each job that arrives on standard input."""
 
 import contextlib
 import faulthandler
@@ -19,7 +19,7 @@ import pytest
 from eigencheck.runtime import encoding
 from eigencheck.runtime.proxy.student_modules import StudentModules
 from eigencheck.runtime.proxy.trusted_side import TrustedSide
-from eigencheck.runtime.pytest_checks.plugin import Plugin, WorkerEnded
+from eigencheck.runtime.pytest_checks.host_plugin import Plugin, WorkerEnded
 from eigencheck.runtime.pytest_checks.protocol import Job
 from eigencheck.runtime.surroundings import replaced
 
@@ -135,16 +135,16 @@ def _comes_from(module: object, folder: Path) -> bool:
     members = getattr(module, "__dict__", {})
     if file := members.get("__file__"):
         return str(file).startswith(str(folder))
-    # A folder with no __init__.py. Its path is not asked for, as that needs its parent.
+    # A folder with no __init__.py. Iterating over its `__path__` would need its parent package.
     return str(folder) in str(getattr(members.get("__path__"), "_path", ""))
 
 
 def main() -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     if sys.platform == "linux":
         import resource
 
-        # A test may build something as large as a number that a student has returned.
+        # A test may allocate memory according to a number that a student's code returned.
         with contextlib.suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_MB * 2**20,) * 2)
     home = Path.cwd().resolve()

@@ -1,4 +1,4 @@
-"""Start the processes that run pytest, and keep them warm between runs."""
+"""Start the processes that run pytest, and reuse them between runs."""
 
 import contextlib
 import os
@@ -18,9 +18,9 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import eigencheck; del sys.path[0]; "
     "from eigencheck.runtime.pytest_checks.host import main; main()"
 )
-# pytest and the tests leave something behind in each run.
+# Each run leaks some memory, so a process is replaced after this many.
 _RUNS_PER_HOST = 200
-# They would change what pytest runs, or how it words a failure.
+# These variables would change what pytest runs, or how it reports a failure.
 _IGNORED_VARIABLES = ("PYTEST_", "HYPOTHESIS_", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "BUILD_NUMBER")
 
 
@@ -85,7 +85,7 @@ class HostConnection:
 
 
 class Hosts:
-    """Lends each thread a process of its own. None is started until a test is run."""
+    """A pool of processes that run pytest, one for each thread. They start on first use."""
 
     def __init__(self) -> None:
         self._idle: list[HostConnection] = []

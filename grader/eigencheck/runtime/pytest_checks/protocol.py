@@ -27,8 +27,8 @@ EndingKind = Literal[
     "skipped",
     "not collected",
     "not installed",  # a package that the test itself imports
-    "not carried",  # `detail` completes "The proxy cannot carry ..."
-    "untrusted",  # it passed, by a method, named in `detail`, that the solution's objects lack
+    "not carried",  # `detail` completes "The grader cannot pass ..."
+    "untrusted",  # it passed, but by calling a method (`detail`) that the solution's objects lack
 ]
 
 

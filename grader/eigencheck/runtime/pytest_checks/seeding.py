@@ -52,5 +52,5 @@ class Seeding:
         return noticed_seed
 
     def _seed_for(self, purpose: str) -> int:
-        # Through a hash, so that what one test shows tells nothing of the seed.
+        # The hash keeps a test's output from revealing the seed.
         return int.from_bytes(hashlib.sha256(f"{self._job.seed} {purpose}".encode()).digest()[:16])

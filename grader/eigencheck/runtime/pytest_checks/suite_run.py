@@ -33,8 +33,8 @@ _DOUBTS = {
     "not installed": "The test imports a package that is not installed.",
     "not collected": "pytest does not find the test.",
     "untrusted": (
-        "The code returns another type than the solution does, and the test passes only by "
-        "calling a method of that type."
+        "The code returns a different type from the solution. The test passes only by calling a "
+        "method of that type, which cannot be trusted."
     ),
 }
 
@@ -46,7 +46,7 @@ class SuiteResult:
     uses: set[str] = field(default_factory=set)
     # Ids of tests that pytest collected and that were not asked for.
     others: list[str] = field(default_factory=list)
-    seconds: dict[PytestTask, float] = field(default_factory=dict)  # that each was charged
+    seconds: dict[PytestTask, float] = field(default_factory=dict)  # the time that each test used
 
 
 class SuiteRun:
@@ -136,7 +136,7 @@ class SuiteRun:
         seconds = max((task.seconds for task in self._running), default=1)
         call = Allowance(seconds * self._runner.time_factor)
         reply = self._runner.relay(Reply(message), call, self._allowance)
-        # A loop of quick calls that never ends spends most of its time outside the worker.
+        # An endless loop of quick calls spends most of its time outside the worker.
         for allowance in (self._allowance, self._runner.allowance):
             allowance.seconds -= host_seconds + time.thread_time() - started
         if isinstance(reply, Fault) or not reply:
@@ -164,7 +164,7 @@ class SuiteRun:
         if ending.kind == "passed":
             return Checked("passed", 1.0)
         if ending.kind in _DOUBTS:
-            # The worker may have worded the detail.
+            # The detail may come from the worker, and so could quote a secret value.
             detail = "one of the values" if self._secret else ending.detail
             doubt = _DOUBTS[ending.kind].format(detail=detail)
             return Checked("error", 0, doubt, failure=ending.failure, doubt=doubt)

@@ -1,4 +1,4 @@
-"""Mark a submission's own problems, on the version that its answers are for. No code is run."""
+"""Mark a submission's answers to the personal problems. No student code is run."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -23,8 +23,8 @@ from eigenlings.text.printable import listed, one_line
 UNREADABLE, NO_KEY = "unreadable", "key"
 _FITS_ANOTHER = Doubt(
     NOT_THEIR_VERSION,
-    "The answers to the problems are not right for this id's version, but are all right for "
-    "another version, on which they were marked.",
+    "The answers to the problems do not fit this id's version. All of them are right for another "
+    "version, so they were marked on that one.",
 )
 
 
@@ -32,9 +32,9 @@ _FITS_ANOTHER = Doubt(
 class _Answers:
     """What was typed for one problem."""
 
-    sheet: Sheet  # the first that answers it
+    sheet: Sheet  # the first sheet that answers the problem
     values: dict[str, Any] = field(default_factory=dict)  # by the blank's name
-    unreadable: dict[str, str] = field(default_factory=dict)  # each with a sentence on why
+    unreadable: dict[str, str] = field(default_factory=dict)  # why each blank cannot be read
     doubts: list[Doubt] = field(default_factory=list)
 
 
@@ -194,7 +194,7 @@ class ProblemMarker:
 def _remark(problem: Problem, name: str, answers: _Answers, mark: BlankMark | None) -> str:
     """Return the feedback on one blank.
 
-    It never gives the right value, as the student may resubmit.
+    It never gives the right value, because the student may resubmit.
     """
     if mark is None:
         return answers.unreadable.get(name, "There is no answer.")

@@ -17,7 +17,7 @@ from eigencheck.tasks.case import Fault, Trial
 from eigencheck.tasks.display import show_arguments, show_value
 from eigencheck.tasks.task import Task
 from eigenlings.content.assignment import Assignment
-from eigenlings.content.versions import grader_versions
+from eigenlings.content.library_versions import grader_versions
 from eigenlings.intake.submission import Submission
 from eigenlings.judge.case_bank import SecretExam
 from eigenlings.judge.doubts import Doubts
@@ -51,7 +51,7 @@ class Marking:
         if checked := self._checks.run(self._runner):
             self._runner.close()  # tests may have changed the modules
         scores = {task: self._score(task, checked.get(task)) for task in self._assignment.tasks}
-        # Nor may the examples come from a worker that has seen one.
+        # The examples are shown to the student, so their worker must not have seen a scored case.
         self._runner.close()
         tasks = [
             self._task_result(task, score)
@@ -153,13 +153,14 @@ class Marking:
         )
 
     def _error_text(self, task: Task, score: Score, shown: Shown) -> str:
-        """Return the text of the error that cost the task points, or "". It never comes from a
-        scored case.
+        """Return the text of the error that cost the task points, or "".
+
+        The text never comes from a scored case.
         """
         fault = score.verdict.fault
         if score.verdict.share == 1:
             return ""
-        # An earlier draft is graded in place of a definition that cannot be parsed.
+        # If the last definition has a syntax error, an earlier definition was graded.
         if draft_error := self._unparsed.get(task.id):
             return draft_error
         if not fault or fault.kind not in ("raised", "syntax"):
