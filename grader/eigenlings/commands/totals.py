@@ -101,7 +101,7 @@ def _in_settings(file: Path | None) -> tuple["Sources", list[str]]:
 
 
 def _in_course(folder: Path) -> "Sources":
-    from eigenlings.course.export import marks_of_course
+    from eigenlings.course.term_marks import marks_of_course
 
     return [(folder, marks) for marks in marks_of_course(folder)]
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC
 
 from nbgrader.converters import Autograde
 
@@ -11,7 +10,8 @@ from eigenlings.content.settings import FILE_NAME
 from eigenlings.course.collect import NOT_COLLECTED
 from eigenlings.course.folders import CourseAssignment, is_safe_id, small_text
 from eigenlings.course.late_plug_in import note_options
-from eigenlings.course.ledger_sync import BY_NBGRADER, COLLECTED, LedgerSync, current_marking
+from eigenlings.course.ledger_sync import BY_NBGRADER, COLLECTED, LedgerSync
+from eigenlings.course.opening import open_for_command
 from eigenlings.course.released_questions import released_form
 from eigenlings.errors import KitError, UsageError
 from eigenlings.grading import remarks
@@ -30,18 +30,18 @@ from eigenlings.written.form import AnswerForm
 
 def autograde(assignment: CourseAssignment, converter: Autograde) -> None:
     log = converter.log
-    with current_marking(assignment, log) as marking:
+    with open_for_command(assignment, log) as sync:
         if not assignment.released_notebooks:
             where = assignment.release
             raise UsageError(f"the assignment is not in {where}; run {assignment.generate}")
-        if marking.mismatch:
-            raise UsageError(marking.mismatch)
+        if sync.mismatch:
+            raise UsageError(sync.mismatch)
         if not assignment.settings.sandbox:
             log.warning("Students' code runs without the sandbox, as %s says", FILE_NAME)
-        students, failed = _students(marking, converter)
-        _receive(marking, students, failed)
-        book = marking.book
-        labels = sorted({marking.labels[each] for each in students if each not in failed})
+        students, failed = _students(sync, converter)
+        _receive(sync, students, failed)
+        book = sync.book
+        labels = sorted({sync.labels[each] for each in students if each not in failed})
         note_options(assignment, book, labels, converter.force)
         reused = grade_work(
             book,
@@ -52,23 +52,23 @@ def autograde(assignment: CourseAssignment, converter: Autograde) -> None:
                 log, failed, work.attempt.submitter, error
             ),
         )
-        marking.take_edits()
+        sync.take_edits()
         for line in [
-            remarks.on_counts(map(marking.book.mark_of, labels), reused),
-            *marking.publish(),
+            remarks.on_counts(map(sync.book.mark_of, labels), reused),
+            *sync.publish(),
         ]:
             log.info("%s", line)
     if failed:
         raise KitError(f"no marks for {listed([ascii(s) for s in failed])}: see the errors above")
 
 
-def _students(marking: LedgerSync, converter: Autograde) -> tuple[list[str], list[str]]:
-    """Return those who are to be graded, and those who cannot be."""
-    assignment = marking.assignment
+def _students(sync: LedgerSync, converter: Autograde) -> tuple[list[str], list[str]]:
+    """Return the students to grade, and the students whose ids are refused."""
+    assignment = sync.assignment
     if not (chosen := assignment.chosen_among(assignment.students())):
         folder = assignment.submitted(assignment.directory.student_id)
         raise UsageError(f"there is no submission to grade in {folder}")
-    known, students, refused = marking.rows.student_ids(), [], []
+    known, students, refused = sync.rows.student_ids(), [], []
     for student in chosen:
         if not is_safe_id(student):
             converter.log.error("Formgrader cannot show the id %a safely: rename it", student)
@@ -89,36 +89,37 @@ def hand_in_of(assignment: CourseAssignment, student: str, form: AnswerForm) -> 
         submission = Submission(student, review_reason=reason, digest=token(cause, at))
     else:
         submission = with_answers(read_folder(folder, student, assignment.settings), form)
-    return HandIn(submission, submitted=at and at.replace(tzinfo=UTC), is_on_time=True)
+    return HandIn(submission, submitted=at, is_on_time=True)
 
 
-def _receive(marking: LedgerSync, students: Sequence[str], failed: list[str]) -> None:
-    assignment, ledger, form = marking.assignment, marking.ledger, released_form(marking.assignment)
+def _receive(sync: LedgerSync, students: Sequence[str], failed: list[str]) -> None:
+    """Store the students' folders as attempts. Add to `failed` those that cannot be read."""
+    assignment, ledger, form = sync.assignment, sync.ledger, released_form(sync.assignment)
 
     def hand_ins() -> Iterator[HandIn]:
         for student in students:
             try:
                 yield hand_in_of(assignment, student, form)
             except Exception as error:  # one folder must not stop the class
-                _note_failure(marking.log, failed, student, error)
+                _note_failure(sync.log, failed, student, error)
 
     numbers = receive(ledger, assignment.settings, hand_ins())
     now = dict(zip([each for each in students if each not in failed], numbers, strict=True))
     with ledger.transaction():
         before = ledger.recall(COLLECTED, dict[str, int]) or {}
         ledger.remember(COLLECTED, before | now)
-        marking.reopen()
+        sync.reopen()
         for student, number in now.items():
-            _count_the_collected_work(marking, student, before.get(student, number) != number)
+            _count_the_collected_work(sync, student, before.get(student, number) != number)
 
 
-def _count_the_collected_work(marking: LedgerSync, student: str, is_replaced: bool) -> None:
+def _count_the_collected_work(sync: LedgerSync, student: str, is_replaced: bool) -> None:
     """Make the work in submitted/ count, even if it is an older attempt.
 
     `collect --before-duedate` can put an older attempt there. A person's own choice of attempt
     stays.
     """
-    book, label, attempt = marking.book, marking.labels[student], marking.collected[student]
+    book, label, attempt = sync.book, sync.labels[student], sync.collected[student]
     record = book.record_before_grading(label)
     choice, latest = record.decided("attempt"), latest_attempt(record.attempts)
     if choice and choice.by != BY_NBGRADER:

@@ -26,6 +26,9 @@ class Saved:
     id: str = ""  # of the grade or the comment
     last_attempt: int = 0  # the student's newest attempt when the page was loaded
     by: str = ""
+    # Formgrader sends both numbers of a box. One that was not retyped may be out of date.
+    is_mark_unchanged: bool = False
+    is_extra_credit_unchanged: bool = False
 
 
 class StudentEntries:
@@ -40,13 +43,13 @@ class StudentEntries:
 
     def to_write(self, timestamp: datetime | None) -> LastWritten:
         """Return what the gradebook should hold."""
-        entries, missing = self._typed_entries(), self._missing_answers()
+        entries, missing = self._ledger_entries(), self._missing_answers()
         entries.timestamp = timestamp
         entries.open_cells |= {cell.name for cell in self._cells if cell.task in missing}
         # nbgrader's own sum, less this column, is then the final mark. A bonus or a total that
         # no cell can hold makes it negative.
         if self.mark.points is not None:
-            entries.penalties = self._shared_out(entries, self.mark.points)
+            entries.penalties = self._penalties(entries, self.mark.points)
         flags = self._flags(missing)
         entries.flagged = {
             name
@@ -58,7 +61,8 @@ class StudentEntries:
         last_decision = history[-1].number if history else 0
         return LastWritten(self._row.id, entries, flags, last_attempt, last_decision)
 
-    def _typed_entries(self) -> Entries:
+    def _ledger_entries(self) -> Entries:
+        """Return the ledger's values for the boxes that a person can type in."""
         record, policy, entries = self._record, self._book.policy, Entries()
         unmarked = replace(record, decisions=[d for d in record.decisions if d.kind != "mark"])
         automatic = task_marks(unmarked, policy)[0]
@@ -81,10 +85,7 @@ class StudentEntries:
         return entries
 
     def _extra_credit(self) -> dict[str, float]:
-        """Return the bonus by cell.
-
-        It stays in the boxes where it was typed, if they add up to it.
-        """
+        """Return the bonus by cell: in the boxes where it was typed, or else in the first."""
         if not (bonus := self._record.decided("mark", BONUS)) or not bonus.value:
             return {}
         points = rescaled(bonus.value, bonus.out_of, self._book.policy.max_points)
@@ -111,6 +112,7 @@ class StudentEntries:
         return {id for id in unmarked if id in answers and not answers[id].found}
 
     def _flags(self, missing: set[str]) -> dict[str, bool]:
+        """Return the notebooks that are in doubt, each with whether a person flagged it before."""
         reviews, row = self.mark.reviews, self._row
         tasks = missing.union(*(item.tasks for item in reviews))
         is_about_all = any(not item.tasks for item in reviews)
@@ -119,7 +121,7 @@ class StudentEntries:
             name: row.written.flags.get(name, name in row.entries.flagged) for name in notebooks
         }
 
-    def _shared_out(self, entries: Entries, points: float) -> dict[str, float]:
+    def _penalties(self, entries: Entries, points: float) -> dict[str, float]:
         """Divide the difference between the cells' sum and the final mark among the notebooks."""
         earned = sum(map(entries.score, self._cells))
         weight = entries.score if earned > points else lambda cell: cell.points
@@ -131,9 +133,9 @@ class StudentEntries:
         return {name: penalty for name, penalty in penalties.items() if penalty}
 
     def take_edits(self, saved: Saved) -> None:
-        """Make a decision of each entry that a person has changed."""
-        self._decide(self._marks(self._typed_entries(), saved), saved)
-        shown = self._typed_entries()
+        """Store a decision for each entry that a person has changed."""
+        self._decide(self._marks(self._ledger_entries(), saved), saved)
+        shown = self._ledger_entries()
         others = [
             *self._bonus(shown, saved),
             *self._comments(shown, saved),
@@ -173,7 +175,8 @@ class StudentEntries:
             name, typed = cell.name, new.marks.get(cell.name)
             is_saved = self._row.grade_ids.get(name) == saved.id
             is_resolved = typed is not None and name in old.open_cells - new.open_cells
-            if not (is_saved or is_resolved or typed != old.marks.get(name)):
+            is_outdated = is_saved and saved.is_mark_unchanged and typed != shown.marks.get(name)
+            if is_outdated or not (is_saved or is_resolved or typed != old.marks.get(name)):
                 continue
             marks = [d for d in self._record.decisions if d.subject == ("mark", cell.task)]
             if typed is None:
@@ -185,14 +188,12 @@ class StudentEntries:
                 yield Decision("mark", self._team, cell.task, points, cell.points, reason)
 
     def _bonus(self, shown: Entries, saved: Saved) -> Iterator[Decision]:
-        """Yield a decision if the bonus has changed.
-
-        The bonus is all extra credit, plus any points above a cell's maximum.
-        """
+        """Yield the new bonus, if any: all extra credit, plus points above a cell's maximum."""
         old, new = self._row.written.entries, self._row.entries
         excess = sum(max(new.marks.get(cell.name, 0) - cell.points, 0) for cell in self._cells)
         if box := next((name for name, id in self._row.grade_ids.items() if id == saved.id), None):
-            extra = shown.extra_credit | {box: new.extra_credit.get(box, 0)}
+            typed = {} if saved.is_extra_credit_unchanged else {box: new.extra_credit.get(box, 0)}
+            extra = shown.extra_credit | typed
         elif excess or new.extra_credit != old.extra_credit:
             extra = new.extra_credit
         else:
@@ -243,10 +244,7 @@ class StudentEntries:
 
 
 def _is_flagged(notebook: str, row: SubmissionRow, is_in_doubt: bool) -> bool:
-    """Return whether to flag a notebook.
-
-    The kit sets a flag once, and never undoes a person's choice.
-    """
+    """Return whether to flag a notebook. A flag that a person has set or cleared stays so."""
     is_flagged, was_raised = notebook in row.entries.flagged, notebook in row.written.flags
     if is_in_doubt:
         return is_flagged or not was_raised

@@ -11,7 +11,7 @@ from nbgrader.converters import GenerateFeedback
 
 from eigenlings.atomic import write_atomically
 from eigenlings.course.folders import SECRET, TIMESTAMP, CourseAssignment, is_safe_id, small_text
-from eigenlings.course.ledger_sync import current_marking
+from eigenlings.course.opening import open_for_command
 from eigenlings.course.waiting import Standings
 from eigenlings.errors import UsageError
 from eigenlings.grading.student_pages import feedback_for, feedback_name
@@ -19,7 +19,7 @@ from eigenlings.ledger.output_files import OutputFiles
 
 
 def generate_feedback(assignment: CourseAssignment, converter: GenerateFeedback) -> int:
-    """Write each page that is ready under the name of each notebook. Return how many are ready."""
+    """Write the page of each student whose mark is final. Return the number of such students."""
     count = 0
     for student, page in _ready_pages(assignment, converter.log):
         folder, autograded = assignment.feedback(student), assignment.autograded(student)
@@ -39,7 +39,8 @@ def generate_feedback(assignment: CourseAssignment, converter: GenerateFeedback)
 def prepare_release(assignment: CourseAssignment, log: logging.Logger, is_strict: bool) -> int:
     """Remove outdated pages, which nbgrader would send. Return the number of pages left.
 
-    A strict exchange stops at a page for a notebook that was not submitted.
+    With `is_strict`, also remove the pages for notebooks that a student did not submit. A site's
+    own exchange may stop at those.
     """
     count = 0
     for student, page in _ready_pages(assignment, log):
@@ -63,7 +64,7 @@ def _make_fetchable(
     asked = {path.stem for path in notebooks if path.stem.isprintable()}
     missed = [path for path in folder.glob("*.html") if path.stem not in asked]
     if missed and not asked:
-        unfetchable = "%a submitted no notebook by which fetch_feedback would find %s: send it"
+        unfetchable = "%a submitted no notebook, so cannot fetch feedback. Send them %s"
         log.warning(unfetchable, student, assignment.out / feedback_name(student))
     elif missed:
         write_atomically(folder / f"{min(asked)}.html", page)
@@ -72,18 +73,19 @@ def _make_fetchable(
 
 
 def _ready_pages(assignment: CourseAssignment, log: logging.Logger) -> Iterator[tuple[str, bytes]]:
-    """Yield the page of each student whose mark is final. Name the others, and remove theirs."""
-    with current_marking(assignment, log) as marking:
-        marking.publish()
-        standings, files = Standings(marking), OutputFiles(assignment.out, marking.ledger.outputs)
+    """Yield each student whose mark is final, with their page. Remove the others' pages."""
+    with open_for_command(assignment, log) as sync:
+        sync.publish()
+        standings, files = Standings(sync), OutputFiles(assignment.out, sync.ledger.outputs)
         if not (students := assignment.chosen_among(standings.handed_in)):
-            raise UsageError(f"there is no submission in {assignment.submitted('*')} for that")
+            folder = assignment.submitted(assignment.directory.student_id)
+            raise UsageError(f"there is no submission in {folder}")
         held = defaultdict(list)
         for student in filter(is_safe_id, students):
-            mark, cause = standings.marks.get(student), standings.waiting(student)
+            mark, cause = standings.marks.get(student), standings.why_not_final(student)
             if mark and not cause and mark.status != "absent":
                 page = files.as_written(feedback_name(mark.student))
-                yield student, page or feedback_for(marking.book, [mark]).encode(errors="replace")
+                yield student, page or feedback_for(sync.book, [mark]).encode(errors="replace")
             else:
                 held[cause or "they were taken out of the class"].append(ascii(student))
                 shutil.rmtree(assignment.feedback(student), ignore_errors=True)

@@ -9,7 +9,7 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from nbgrader.exchange.default import Exchange
 from nbgrader.utils import parse_utc
 from traitlets.config import Config
 
+from eigenlings.atomic import first_free
 from eigenlings.content.assignment import DEFAULT_NAME, Assignment
 from eigenlings.content.settings import FILE_NAME, read_settings
 from eigenlings.course.cell_names import CHECK, MODULES_NOTEBOOK, grade_id
@@ -95,10 +96,7 @@ class CourseAssignment:
 
     @property
     def is_the_kits(self) -> bool:
-        """Return whether the notebooks hold the kit's tasks.
-
-        This is also true of a renamed copy.
-        """
+        """Return whether the notebooks hold the kit's tasks, even in a renamed copy."""
         notebooks = [*self.source_notebooks, *self.release.glob("*.ipynb")]
         return any(map(_has_a_task, notebooks))
 
@@ -118,6 +116,10 @@ class CourseAssignment:
     def generate(self) -> str:
         """Return the command that updates the gradebook from source/, for use in messages."""
         return f"`nbgrader generate_assignment {self.name} --force`"
+
+    def new_backup_folder(self) -> Path:
+        """Return a path in the course's backups that is not in use yet."""
+        return first_free(lambda number: self.root / PRIVATE / "backups" / str(number))
 
     def submitted(self, student: str) -> Path:
         return self._folder(self.directory.submitted_directory, student)
@@ -141,10 +143,7 @@ class CourseAssignment:
         return [student for student in named if student not in excluded]
 
     def submitted_at(self, student: str) -> datetime | None:
-        try:
-            return parse_utc(small_text(self.submitted(student) / TIMESTAMP).strip())
-        except (ValueError, ArithmeticError):
-            return None
+        return parse_timestamp(small_text(self.submitted(student) / TIMESTAMP))
 
     def gradebook(self) -> Gradebook:
         _stamp_if_new(self.directory.db_url)
@@ -158,7 +157,7 @@ class CourseAssignment:
     def share_with_the_group(self) -> None:
         """Make the output folder writable by the group, if several accounts mark the course."""
         for path in [self.out, *self.out.iterdir()] if self.directory.groupshared else []:
-            with contextlib.suppress(PermissionError):  # it is another's, who has shared it
+            with contextlib.suppress(PermissionError):  # its owner has shared it already
                 path.chmod(path.stat().st_mode | (0o2070 if path.is_dir() else 0o060))
 
     def _folder(self, step: str, student: str) -> Path:
@@ -166,7 +165,7 @@ class CourseAssignment:
 
 
 def course_assignments(directory: CourseDirectory, pattern: str = "*") -> list[CourseAssignment]:
-    """Return those that `pattern` names: nbgrader takes an assignment's name as a pattern."""
+    """Return the assignments that match. nbgrader takes an assignment's name as a pattern."""
     anywhere = CourseAssignment(directory, "\0")
     names = sorted({*names_in(anywhere.source), *names_in(anywhere.release)})
     return [CourseAssignment(directory, name) for name in names if fnmatchcase(name, pattern)]
@@ -199,8 +198,9 @@ def _has_a_task(notebook: Path) -> bool:
 
 
 def _stamp_if_new(url: str) -> None:
-    """Mark a new gradebook with its schema version. nbgrader would run alembic for this, which is
-    slow and may not be on PATH.
+    """Store the schema version in a new gradebook.
+
+    nbgrader would start the program alembic for this, which is slow and may not be on PATH.
     """
     engine = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
     with engine.begin() as connection:
@@ -221,23 +221,29 @@ def temporarily(owner: object, **values: object) -> Iterator[None]:
         yield
 
 
-def is_plain_file(path: Path) -> bool:
-    """Say whether a file at the top of a submission is really there, and not behind a link."""
-    return not (path.is_symlink() or path.parent.is_symlink()) and path.is_file()
-
-
 def small_text(path: Path) -> str:
-    """Read a short file that `nbgrader submit` adds, or nothing if it was tampered with."""
+    """Read a short file that `nbgrader submit` adds. Return "" for a link or a large file."""
     try:
-        usable = is_plain_file(path) and path.stat().st_size <= 256
-        return path.read_text(encoding="ascii", errors="replace") if usable else ""
+        is_link = path.is_symlink() or path.parent.is_symlink()
+        is_usable = not is_link and path.is_file() and path.stat().st_size <= 256
+        return path.read_text(encoding="ascii", errors="replace") if is_usable else ""
     except PermissionError:
         return ""
 
 
-def is_safe_id(student: str) -> bool:
-    """Return whether formgrader can show this id safely.
+def parse_timestamp(text: str | datetime) -> datetime | None:
+    """Read a submission's time, in UTC. Return None if it is no time: students can write it."""
+    try:
+        return as_utc(parse_utc(text.strip() if isinstance(text, str) else text))
+    except (ValueError, ArithmeticError):
+        return None
 
-    Students choose it, and it is not escaped.
-    """
+
+def as_utc(time: datetime | None) -> datetime | None:
+    """Add the zone to a time from nbgrader, which keeps times in UTC without saying so."""
+    return time and time.replace(tzinfo=UTC)
+
+
+def is_safe_id(student: str) -> bool:
+    """Return whether formgrader, which does not escape ids, can show this one safely."""
     return student.isprintable() and not re.search(r'^\.|[<>"]', student)

@@ -18,25 +18,26 @@ from nbgrader.server_extensions.formgrader import apihandlers as api
 from nbgrader.server_extensions.formgrader.base import BaseApiHandler, BaseHandler
 
 from eigenlings.course.entries import Saved
-from eigenlings.course.folders import SILENT, CourseAssignment, kit_assignments
+from eigenlings.course.folders import SILENT, CourseAssignment, course_assignments
 from eigenlings.course.gradebook import (
     AssignmentRows,
     Entries,
     GradedCell,
     LastWritten,
     SubmissionRow,
-    assignment_in,
+    generated_rows,
     grade_values,
 )
 from eigenlings.course.hub import under_jupyterhub
-from eigenlings.course.ledger_sync import LedgerSync, unlocked_marking, upgrade
+from eigenlings.course.ledger_sync import LedgerSync
 from eigenlings.course.marked import html_cell, marked_notebook
+from eigenlings.course.opening import open_for_formgrader, upgrade
 from eigenlings.errors import KitError
 from eigenlings.grading.update import finish, locked_markbook
 
 Json = dict[str, Any]
 
-# For each list of scores, what the parts of its address name.
+# The handlers that return scores, and the meaning of the parts of each one's address.
 _LISTS = {
     api.AssignmentCollectionHandler: (),
     api.AssignmentHandler: ("assignment",),
@@ -59,8 +60,9 @@ _SAVING = (api.GradeHandler, api.CommentHandler, api.AssignmentHandler)
 # The output folder's pages and sheets are written once the marker pauses, so that saving is quick.
 _SECONDS_BEFORE_RENEWAL = 5
 _renewals: dict[Path, threading.Timer] = {}
-# Formgrader sends a box back with all that it was given, which shows what work the marker saw.
-_SEEN = "eigenlings_attempt"
+# Formgrader sends a box back with every field that it was given. These two tell the kit which
+# attempt the marker saw, and which values the box had before they typed.
+_SEEN, _SHOWN = "eigenlings_attempt", "eigenlings_shown"
 # Formgrader puts ids into addresses as they are, and a browser reads a backslash there as a slash.
 _KEEP_BACKSLASHES = r"""<script>
 const keepBackslashes = (address) => address.replaceAll("\\", "%5C");
@@ -87,6 +89,7 @@ def write(handler: BaseHandler, stock: Callable[..., None], text: Any) -> None:
 
 
 def _show_the_ledger(handler: BaseApiHandler, records: list[Json]) -> None:
+    """Store what the request has saved, and put the ledger's values into the response."""
     if isinstance(handler, _BOXES) and records:
         named = records[0]
     elif type(handler) in _LISTS:
@@ -97,36 +100,46 @@ def _show_the_ledger(handler: BaseApiHandler, records: list[Json]) -> None:
     assignments = (
         [CourseAssignment(handler.coursedir, named["assignment"])]
         if "assignment" in named
-        else kit_assignments(handler.coursedir)
+        else course_assignments(handler.coursedir)
     )
-    is_saving = handler.request.method == "PUT" and isinstance(handler, _SAVING)
-    seen = (handler.get_json_body() or {}).get(_SEEN, 0) if is_saving else 0
-    student = named.get("student")
+    student, saved = named.get("student"), _saved_box(handler, named)
+    seen = saved.last_attempt if saved else 0
     for assignment in (each for each in assignments if each.is_the_kits):
-        if is_saving:
-            by = handler.current_user.username if under_jupyterhub() else ""
-            _save(assignment, student, Saved(named.get("id", ""), seen, by), handler.log)
+        if saved:
+            _save(assignment, student, saved, handler.log)
         try:
-            with _preview(assignment, student) as marking:
-                _replace_values(records, marking.rows, marking.shown(), seen)
+            with _preview(assignment, student) as sync:
+                _replace_values(records, sync.rows, sync.shown(), seen)
         except KitError:  # each student's page gives the cause
-            if recorded := assignment_in(handler.gradebook, assignment.name):
-                rows = AssignmentRows(handler.gradebook, recorded)
-                as_stored = (
-                    (row, LastWritten(entries=row.entries)) for row in rows.read().values()
-                )
-                _replace_values(records, rows, as_stored, seen)
+            if rows := generated_rows(handler.gradebook, assignment.name):
+                stored = ((row, LastWritten(entries=row.entries)) for row in rows.read().values())
+                _replace_values(records, rows, stored, seen)
     handler.gradebook.db.rollback()  # so that it reads what the kit has written
+
+
+def _saved_box(handler: BaseApiHandler, box: Json) -> Saved | None:
+    """Describe the box that a request has saved, or return None if it only reads."""
+    if not (handler.request.method == "PUT" and isinstance(handler, _SAVING)):
+        return None
+    sent = handler.get_json_body() or {}
+    unchanged = {name for name, value in sent.get(_SHOWN, {}).items() if box.get(name) == value}
+    return Saved(
+        box.get("id", ""),
+        last_attempt=sent.get(_SEEN, 0),
+        by=handler.current_user.username if under_jupyterhub() else "",
+        is_mark_unchanged="manual_score" in unchanged,
+        is_extra_credit_unchanged="extra_credit" in unchanged,
+    )
 
 
 def _save(assignment: CourseAssignment, student: str | None, saved: Saved, log: Logger) -> None:
     try:
         upgrade(assignment, log)
-        with unlocked_marking(assignment, log, student) as marking:
-            if marking.has_new_adjustments:  # they are older, and the file has to get their ids
+        with open_for_formgrader(assignment, log, student) as sync:
+            if sync.has_new_adjustments:  # store those rows first, as they are older
                 _renew_outputs(assignment, log)
-            marking.take_edits(saved)
-            marking.write()
+            sync.take_edits(saved)
+            sync.write()
     except (KitError, OSError) as error:
         log.warning("What was typed stays in nbgrader's gradebook for now: %s", error)
         return
@@ -148,10 +161,10 @@ def _renew_outputs(assignment: CourseAssignment, log: Logger, wait: float = 0) -
 
 @contextlib.contextmanager
 def _preview(assignment: CourseAssignment, student: str | None) -> Iterator[LedgerSync]:
-    """Open the marks as the next command will have them, and store nothing."""
-    with unlocked_marking(assignment, SILENT, student) as marking, marking.ledger.trial():
-        marking.take_edits()
-        yield marking
+    """Open the marks with all edits applied, as the next command will. Nothing is stored."""
+    with open_for_formgrader(assignment, SILENT, student) as sync, sync.ledger.trial():
+        sync.take_edits()
+        yield sync
 
 
 def _replace_values(
@@ -167,12 +180,11 @@ def _replace_values(
     for row, written in shown:
         entries, attempt = written.entries, {_SEEN: seen or written.last_attempt}
         for name, id in row.grade_ids.items():
-            values[id] = grade_values(entries, name) | attempt
+            grade = grade_values(entries, name)
+            values[id] = grade | attempt | {_SHOWN: grade}
         for name, id in row.comment_ids.items():
-            values[id] = {
-                "manual_comment": entries.comments.get(name),
-                "auto_comment": None,
-            } | attempt
+            comment = entries.comments.get(name)
+            values[id] = {"manual_comment": comment, "auto_comment": None} | attempt
         for name, id in row.notebook_ids.items():
             values[id] = _sums(entries, by_notebook[name]) | {"flagged": name in entries.flagged}
             scores[name].append(values[id])
@@ -215,10 +227,10 @@ class LivePage:
         if not (released and assignment.is_the_kits):
             return self._stock.from_filename(filename, resources=resources)
         try:
-            with _preview(assignment, resources["student"]) as marking:
-                if not (label := marking.labels.get(resources["student"])):
+            with _preview(assignment, resources["student"]) as sync:
+                if not (label := sync.labels.get(resources["student"])):
                     raise KitError("this submission is not autograded yet")
-                page = marked_notebook(marking.book, marking.book.mark_of(label), released)
+                page = marked_notebook(sync.book, sync.book.mark_of(label), released)
         except KitError as error:
             page = nbformat.read(filename, 4)
             trouble = html_cell("note", f"The marks here may be out of date: {error}.")

@@ -1,20 +1,22 @@
-"""Check `nbgrader generate_assignment`: it must release no answer, and lose no mark."""
+"""Make sure that `nbgrader generate_assignment` releases no answer, and loses no mark."""
 
 import contextlib
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 
+from eigencheck.tasks.task import PUBLIC
+from eigenlings.content.curriculum import SOLUTIONS
 from eigenlings.content.problem_key import key_path
 from eigenlings.content.settings import FILE_NAME
 from eigenlings.course.cell_names import CHECK, GUARD, check_points, grade_id
 from eigenlings.course.folders import PRIVATE, CourseAssignment, read_notebook
-from eigenlings.course.gradebook import refuse_other_cells
 from eigenlings.course.guard import guard_gradebook, guard_source
-from eigenlings.course.ledger_sync import current_marking, is_generated, upgrade
+from eigenlings.course.opening import is_generated, open_for_command, upgrade
 from eigenlings.errors import UsageError
 
 
@@ -30,19 +32,19 @@ def generating(assignment: CourseAssignment, converter: GenerateAssignment) -> I
         yield
         return
     if is_generated(assignment):
-        # What was typed is out of the old points, so it is taken in before they change.
-        with current_marking(assignment, converter.log) as marking:
-            refuse_other_cells(marking.rows.gradebook, assignment.name, set(map(grade_id, cells)))
-            marking.write()
-            if marking.mismatch:  # without --force, nbgrader would keep the old release
+        # Marks in the gradebook are out of the old points. Store them before the points change.
+        with open_for_command(assignment, converter.log) as sync:
+            sync.rows.refuse_other_cells(set(map(grade_id, cells)))
+            sync.write()
+            if sync.mismatch:  # without --force, nbgrader would keep the old release
                 shutil.rmtree(assignment.release, ignore_errors=True)
     try:
         yield
     finally:
         guard_gradebook(assignment)
     anew = CourseAssignment(assignment.directory, assignment.name)  # with the new release
-    with current_marking(anew, converter.log) as marking:
-        marking.publish()
+    with open_for_command(anew, converter.log) as sync:
+        sync.publish()
 
 
 def _check_cells(assignment: CourseAssignment, cells: list[NotebookNode]) -> None:
@@ -59,13 +61,22 @@ def _check_cells(assignment: CourseAssignment, cells: list[NotebookNode]) -> Non
 
 
 def _refuse_secrets(assignment: CourseAssignment) -> None:
+    """Refuse if source/ holds a copy of a solution, a hidden test, a seed or the problems' key."""
+    curriculum = assignment.settings.curriculum
     seeds = [*assignment.out.glob("seed*"), *(assignment.root / PRIVATE).rglob("seed*")]
     keys = filter(None, [key_path(assignment.settings)])
-    hidden = [*assignment.settings.curriculum.secret_files(), *seeds, *keys]
-    secrets = {tuple(path.read_bytes().split()) for path in hidden if path.is_file()} - {()}
+    secrets = set(map(_words_in, [*curriculum.secret_files(), *seeds, *keys])) - {()}
+    # Public and hidden tests may each have a copy of one conftest.py or data file.
+    shared = set(map(_words_in, curriculum.files(PUBLIC).values()))
+    secrets -= shared.difference(map(_words_in, curriculum.files(SOLUTIONS).values()))
     for path in assignment.source.rglob("*"):
-        if path.is_file() and tuple(path.read_bytes().split()) in secrets:
+        if _words_in(path) in secrets:
             raise UsageError(
                 f"{path} gives away answers, and nbgrader releases such a file as it is; "
                 f"remove it, then run `{assignment.set_up_command}`"
             )
+
+
+def _words_in(path: Path) -> tuple[bytes, ...]:
+    """Return a file's contents without its white space, which an editor may have changed."""
+    return tuple(path.read_bytes().split()) if path.is_file() else ()

@@ -21,6 +21,7 @@ from nbgrader.api import (
 from sqlalchemy import Column, MetaData, String, Table, Text, insert, inspect, select, update
 
 from eigenlings.course.cell_names import CHECK, CODE, WRITTEN, task_id
+from eigenlings.course.folders import as_utc
 from eigenlings.errors import UsageError
 from eigenlings.ledger.database import from_json, to_json
 
@@ -98,11 +99,13 @@ class SubmissionRow:
     comment_ids: dict[str, str] = field(default_factory=dict)
 
 
-def assignment_in(gradebook: Gradebook, name: str) -> Assignment | None:
+def generated_rows(gradebook: Gradebook, name: str) -> "AssignmentRows | None":
+    """Return an assignment's rows, or None if `generate_assignment` has not stored it yet."""
     try:
-        return gradebook.find_assignment(name)
+        assignment = gradebook.find_assignment(name)
     except MissingEntry:
         return None
+    return AssignmentRows(gradebook, assignment) if assignment.notebooks else None
 
 
 class AssignmentRows:
@@ -127,11 +130,11 @@ class AssignmentRows:
 
     @property
     def due(self) -> datetime | None:
-        due = self._assignment.duedate
-        return due and due.replace(tzinfo=UTC)
+        return as_utc(self._assignment.duedate)
 
     @property
     def is_due_edited(self) -> bool:
+        """Return whether a person has changed the due date since the kit last wrote it."""
         return to_json(self.due) != self._written([_DUE]).get(_DUE, to_json(None))
 
     def write_due(self, due: datetime | None) -> None:
@@ -140,11 +143,32 @@ class AssignmentRows:
             self._note(_DUE, to_json(self.due))
             self._db.commit()
 
+    def write_kernel(self, kernelspec: str) -> None:
+        for notebook in self._assignment.notebooks:
+            notebook.kernelspec = kernelspec
+        self._db.commit()
+
+    def refuse_other_cells(self, cells: Set[str]) -> None:
+        """Refuse to add or remove cells once there are submissions.
+
+        nbgrader refuses that too, but only after it has deleted the release.
+        """
+        stored = {cell.name for nb in self._assignment.notebooks for cell in nb.source_cells}
+        # A course's header and footer add cells of their own.
+        different = [cell for cell in stored ^ cells if cell.startswith((CHECK, WRITTEN))]
+        if different and self._assignment.num_submissions:
+            raise UsageError(
+                f"this would add or remove the cell {min(different)}, which nbgrader cannot do "
+                "once submissions are graded. Put further modules in a new assignment, with "
+                f"--assignment NAME. Or first run `nbgrader db assignment remove {self.name} "
+                "--force`: the ledger keeps the marks"
+            )
+
     def student_ids(self) -> set[str]:
         return set(self._db.scalars(select(Student.id)))
 
     def written_students(self) -> set[str]:
-        """Return those for whom the kit has written a submission, even if it is gone now."""
+        """Return the students whose rows the kit has written, even if they were deleted since."""
         return self._written(None).keys() - {_DUE}
 
     def read(self, students: Collection[str] | None = None) -> dict[str, SubmissionRow]:
@@ -234,7 +258,7 @@ class AssignmentRows:
             row.comment_ids |= {name: box["id"] for name, box in boxes.items()}
 
     def write(self, row: SubmissionRow, written: LastWritten) -> None:
-        """Write the values that differ. Call `commit` to save them."""
+        """Write the values that differ from the row's. Call `commit` to save them."""
         if (row.entries, row.written) == (written.entries, written):
             return
         before, after = _columns(row, row.entries), _columns(row, written.entries)
@@ -249,6 +273,7 @@ class AssignmentRows:
         self._note(row.student, to_json(written))
 
     def forget(self, student: str) -> None:
+        """Delete the record of what the kit last wrote for a student."""
         mine = (_WRITTEN.c.assignment_id == self.id, _WRITTEN.c.student_id == student)
         self._db.execute(_WRITTEN.delete().where(*mine))
 
@@ -272,7 +297,7 @@ class AssignmentRows:
 
 
 def _columns(row: SubmissionRow, entries: Entries) -> dict[Any, list[dict[str, Any]]]:
-    """Lay out the entries as nbgrader's tables have them."""
+    """Return the entries as records of nbgrader's tables, by table."""
     times = {"timestamp": entries.timestamp, "extension": entries.extension or None}
     return {
         SubmittedAssignment: [{"id": row.id, **times}],
@@ -299,19 +324,3 @@ def grade_values(entries: Entries, cell: str) -> dict[str, Any]:
         "extra_credit": entries.extra_credit.get(cell),
         "needs_manual_grade": cell in entries.open_cells,
     }
-
-
-def refuse_other_cells(gradebook: Gradebook, name: str, cells: Set[str]) -> None:
-    """Refuse to add or remove cells. nbgrader does so too, but only once the release is gone."""
-    assignment = assignment_in(gradebook, name)
-    if not (assignment and assignment.num_submissions):
-        return
-    recorded = {cell.name for notebook in assignment.notebooks for cell in notebook.source_cells}
-    # A course's header and footer add cells of their own.
-    if different := [cell for cell in recorded ^ cells if cell.startswith((CHECK, WRITTEN))]:
-        raise UsageError(
-            f"this would add or remove the cell {min(different)}, which nbgrader cannot do once "
-            "submissions are graded. Put further modules in a new assignment, with --assignment "
-            f"NAME. Or first run `nbgrader db assignment remove {name} --force`: the ledger keeps "
-            "the marks"
-        )

@@ -1,7 +1,7 @@
-"""Keep nbgrader from running students' code for an assignment, wherever the kit is not loaded.
+"""Stop nbgrader from running students' code when the kit is not loaded.
 
-Its autograder starts the kernel that the gradebook names. The kit names one that does not exist.
-A cell in each source notebook stops `generate_assignment` from naming a real one, also in a copy.
+nbgrader starts the kernel that the gradebook names, so the kit names one that does not exist. A
+cell in each source notebook stops `generate_assignment` from naming a real one, even in a copy.
 """
 
 import json
@@ -14,7 +14,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from eigenlings.atomic import write_atomically
 from eigenlings.course.cell_names import GUARD, grade_id
 from eigenlings.course.folders import CourseAssignment, read_notebook
-from eigenlings.course.gradebook import assignment_in
+from eigenlings.course.gradebook import generated_rows
 from eigenlings.course.source import to_bytes
 
 _NO_KERNEL = {"name": "eigenlings-is-not-loaded-by-nbgrader_config.py", "display_name": "none"}
@@ -56,7 +56,5 @@ def guard_source(assignment: CourseAssignment) -> None:
 
 def guard_gradebook(assignment: CourseAssignment) -> None:
     with assignment.gradebook() as gradebook:
-        recorded = assignment_in(gradebook, assignment.name)
-        for notebook in recorded.notebooks if recorded else []:
-            notebook.kernelspec = json.dumps(_NO_KERNEL)
-        gradebook.db.commit()
+        if rows := generated_rows(gradebook, assignment.name):
+            rows.write_kernel(json.dumps(_NO_KERNEL))

@@ -3,25 +3,20 @@
 What people typed into the gradebook becomes decisions. The ledger's marks then go back into it.
 """
 
-import contextlib
 import functools
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from datetime import UTC
-
-from nbgrader.api import Gradebook
 
 from eigenlings.content.settings import FILE_NAME
 from eigenlings.course.cell_names import check_points
 from eigenlings.course.entries import Saved, StudentEntries
 from eigenlings.course.extensions import take_extensions
 from eigenlings.course.folders import CourseAssignment, is_safe_id
-from eigenlings.course.gradebook import AssignmentRows, LastWritten, SubmissionRow, assignment_in
+from eigenlings.course.gradebook import AssignmentRows, LastWritten, SubmissionRow
 from eigenlings.course.late_plug_in import LatePlugIn
-from eigenlings.course.marked import AutogradedFolders
+from eigenlings.course.marked import write_autograded
 from eigenlings.course.released_questions import questions_in, released_form
-from eigenlings.errors import UsageError
 from eigenlings.grading import adjustments_file
 from eigenlings.grading.adjustments import Adjustments
 from eigenlings.grading.course_settings import COURSE, CourseSettings, course_settings_in
@@ -29,7 +24,6 @@ from eigenlings.grading.deciding import decide
 from eigenlings.grading.held import hold, hold_class_lists
 from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.markers import take_markers_files
-from eigenlings.grading.output_folder import has_marks, locked_ledger
 from eigenlings.grading.slip_days import note_slip_days
 from eigenlings.grading.update import finish
 from eigenlings.ledger import Ledger
@@ -38,13 +32,12 @@ from eigenlings.marks.attempts import Attempt
 from eigenlings.marks.decisions import Decision
 
 COLLECTED = "collected"  # a fact in the ledger: by student, the attempt last seen in submitted/
-BY_NBGRADER = "nbgrader"  # in place of a person, for a decision that follows from their command
+BY_NBGRADER = "nbgrader"  # the author of a decision that follows from a command of nbgrader
 _NOTHING_SAVED = Saved()
-_SECONDS_TO_WAIT = 600  # for another command, as when each student is autograded by their own
 
 
 class LedgerSync:
-    """Syncs one assignment's ledger and gradebook. With `student`, it handles only that student."""
+    """Syncs an assignment's ledger and gradebook: for the class, or for `student`'s group."""
 
     def __init__(
         self,
@@ -71,36 +64,31 @@ class LedgerSync:
 
     @functools.cached_property
     def collected(self) -> dict[str, Attempt]:
+        """Return the attempt that was last read from each folder in submitted/, by student id."""
         numbers = self.ledger.recall(COLLECTED, dict[str, int]) or {}
         attempts = (a for label in self.book.labels for a in self.book.facts.attempts_of(label))
         return {a.submitter: a for a in attempts if numbers.get(a.submitter) == a.number}
 
     @functools.cached_property
     def labels(self) -> dict[str, str]:
-        """Return the ledger's label for each of nbgrader's ids. Only an exact id matches."""
-        book, known = self.book, self.rows.student_ids() | self.collected.keys()
-        labels = {label: label for label in book.labels if label in known}
-        for label, student in book.students.items():
-            for name in known.intersection([*student.aliases, *student.ids]):
-                labels.setdefault(name, label)
-        labels |= {label: label for label in set(book.labels) - set(labels.values())}
-        for label, student in book.students.items():  # a group's own folder
-            labels |= {name: label for name in student.submitters if name not in labels}
+        """Return the ledger's label for each of nbgrader's student ids."""
+        labels = _labels_by_id(self.book, self.rows.student_ids() | self.collected.keys())
         if self._student is None:
             return labels
-        own = labels.get(self._student)
-        team = book.students[own].group if own else None
+        own, students = labels.get(self._student), self.book.students
+        group = students[own].group if own else None
         return {
-            name: label
-            for name, label in labels.items()
-            if label == own or (team and book.students[label].group == team)
+            id: label
+            for id, label in labels.items()
+            if label == own or (group and students[label].group == group)
         }
 
     def is_collected(self, student: str) -> bool:
-        """Say whether a student's folder in submitted/ is the one that the ledger last took."""
-        attempt, at = self.collected.get(student), self.assignment.submitted_at(student)
-        is_same = attempt is not None and attempt.submitted == (at and at.replace(tzinfo=UTC))
-        return is_same and self.assignment.submitted(student).exists()
+        """Return whether the ledger has the work that is now in a student's submitted/."""
+        attempt, folder = self.collected.get(student), self.assignment.submitted(student)
+        if not (attempt and folder.exists()):
+            return False
+        return attempt.submitted == self.assignment.submitted_at(student)
 
     @property
     def mismatch(self) -> str | None:
@@ -115,7 +103,7 @@ class LedgerSync:
         )
 
     def note_settings(self) -> None:
-        """Store the assignment, its class and its questions, for commands that see only `out`."""
+        """Store the settings, class lists and questions, which `review` and `resolve` need."""
         settings, known = self.assignment.settings, course_settings_in(self.ledger)
         questions = questions_in(settings, self.rows.cells, released_form(self.assignment))
         private = list(map(str, self.assignment.private_paths))
@@ -131,7 +119,7 @@ class LedgerSync:
         return files.edited(adjustments_file.FILE_NAME) is not None
 
     def take_edits(self, saved: Saved = _NOTHING_SAVED) -> None:
-        """Take in the due date, the files of adjustments, and what was typed into the gradebook."""
+        """Store what people changed in the due date, the adjustments and the gradebook."""
         with self.ledger.transaction():
             self._take_due_date()
             book = self.book
@@ -161,7 +149,7 @@ class LedgerSync:
             self.log.warning(changed, self.assignment.name, due or "none", FILE_NAME)
 
     def _take_removals(self) -> None:
-        """Take out of the class those whom `nbgrader db student remove` has deleted."""
+        """Remove from the class each student whom `nbgrader db student remove` has deleted."""
         for student in self._deleted():
             label = self.labels.get(student)
             if label and not self.book.record_before_grading(label).is_removed:
@@ -186,20 +174,27 @@ class LedgerSync:
         return entries.to_write(submitted.replace(tzinfo=None) if submitted else None)
 
     def shown(self) -> Iterator[tuple[SubmissionRow, LastWritten]]:
-        """Yield each row that `take_edits` read, with what the ledger has for it."""
+        """Yield each row that `take_edits` read, with the values that the ledger gives it."""
         for row in self._taken.values():
             if row.student in self.labels:
                 yield row, self._to_write(row, self._entries(row))
 
     def write(self) -> None:
         """Write the ledger's marks into the gradebook and the autograded notebooks."""
-        folders, changes = AutogradedFolders(self.assignment, self.book), []
+        changes = []
         with self.ledger.transaction():  # so that formgrader's saves wait
             self.book.catch_up()
             for row in self._rows_to_write():
-                entries, is_collected = self._entries(row), self.is_collected(row.student)
-                made = folders.write(row.student, entries.mark, row.written.mark, is_collected)
-                changes.append((row, replace(self._to_write(row, entries), mark=made)))
+                student, entries = row.student, self._entries(row)
+                digest = write_autograded(
+                    self.assignment,
+                    self.book,
+                    student,
+                    entries.mark,
+                    row.written.mark,
+                    self.is_collected(student),
+                )
+                changes.append((row, replace(self._to_write(row, entries), mark=digest)))
             # All at the end, because nbgrader waits only seconds for a locked gradebook.
             for row, written in changes:
                 self.rows.write(row, written)
@@ -229,68 +224,23 @@ class LedgerSync:
         return lines
 
 
+def _labels_by_id(book: Markbook, known_ids: set[str]) -> dict[str, str]:
+    """Match the ids that nbgrader knows with the ledger's students. Only an exact id matches."""
+    labels = {label: label for label in book.labels if label in known_ids}
+    for label, student in book.students.items():
+        for id in known_ids.intersection([*student.aliases, *student.ids]):
+            labels.setdefault(id, label)
+    # A student whom nbgrader does not know gets their label as an id.
+    labels |= {label: label for label in set(book.labels) - set(labels.values())}
+    for label, student in book.students.items():  # a folder that is named after their group
+        labels |= {name: label for name in student.submitters if name not in labels}
+    return labels
+
+
 def _is_taken(row: SubmissionRow, taken: Mapping[str, SubmissionRow]) -> bool:
-    """Return whether the ledger has all that was typed into a row. If not, keep the row."""
+    """Return whether the ledger has all that was typed into a row, so it may be overwritten."""
     entries = row.entries
     if row.student in taken and entries == taken[row.student].entries:
         return True
     is_blank = not (entries.marks or entries.extra_credit or entries.comments or entries.extension)
     return entries == row.written.entries or (is_blank and not row.written.submission_id)
-
-
-def upgrade(assignment: CourseAssignment, log: logging.Logger) -> None:
-    """Upgrade an assignment that an earlier release made."""
-    from eigenlings.migration.courses import upgrade_course
-
-    upgrade_course(assignment, log)
-
-
-def is_generated(assignment: CourseAssignment) -> bool:
-    with assignment.gradebook() as gradebook:
-        recorded = assignment_in(gradebook, assignment.name)
-        return bool(recorded and recorded.notebooks)
-
-
-@contextlib.contextmanager
-def locked_marking(assignment: CourseAssignment, log: logging.Logger) -> Iterator[LedgerSync]:
-    """Open a generated assignment in order to change it. It gets a ledger if it has none."""
-    with assignment.gradebook() as gradebook:
-        out, rows = assignment.out, _rows_of(assignment, gradebook)
-        if not has_marks(out) and rows.written_students():
-            raise UsageError(
-                f"the marks of {assignment.name} were in {out}, but its ledger is gone; restore "
-                f"that folder, or set `out` in {FILE_NAME} to where it is"
-            )
-        with locked_ledger(out, create=True, wait=_SECONDS_TO_WAIT) as ledger:
-            yield LedgerSync(assignment, rows, ledger, log)
-
-
-@contextlib.contextmanager
-def current_marking(assignment: CourseAssignment, log: logging.Logger) -> Iterator[LedgerSync]:
-    """Open an assignment for a command, with today's settings and everybody's edits taken in."""
-    upgrade(assignment, log)
-    with locked_marking(assignment, log) as marking:
-        marking.note_settings()
-        marking.take_edits()
-        yield marking
-
-
-@contextlib.contextmanager
-def unlocked_marking(
-    assignment: CourseAssignment, log: logging.Logger, student: str | None = None
-) -> Iterator[LedgerSync]:
-    """Open an assignment for formgrader, which must not wait for a command to end."""
-    unopened = UsageError(f"{assignment.out} has no marks; run `{assignment.set_up_command}`")
-    if not Ledger.exists(assignment.out):
-        raise unopened
-    with assignment.gradebook() as gradebook, contextlib.closing(Ledger(assignment.out)) as ledger:
-        if not course_settings_in(ledger):
-            raise unopened
-        yield LedgerSync(assignment, _rows_of(assignment, gradebook), ledger, log, student)
-
-
-def _rows_of(assignment: CourseAssignment, gradebook: Gradebook) -> AssignmentRows:
-    recorded = assignment_in(gradebook, assignment.name)
-    if not (recorded and recorded.notebooks):
-        raise UsageError(f"{assignment.name} is not in the gradebook; run {assignment.generate}")
-    return AssignmentRows(gradebook, recorded)

@@ -1,7 +1,7 @@
 """Build the notebooks in which formgrader shows a student's work to a marker.
 
-They are made from the release. Nothing of a student's gets into them except as text, so no forged
-output or metadata counts, and no markup of theirs runs in the instructor's browser.
+They are made from the released notebooks, and hold a student's work only as text. So forged output
+or metadata has no effect, and a student's markup cannot run in the marker's browser.
 """
 
 import json
@@ -32,31 +32,35 @@ Cell = dict[str, Any]
 _TEMPLATE = "formgrader.html"
 
 
-class AutogradedFolders:
-    """Writes the autograded/ folders, without which formgrader does not list a student."""
+def write_autograded(
+    assignment: CourseAssignment,
+    book: Markbook,
+    student: str,
+    mark: FinalMark,
+    last_digest: str,
+    is_collected: bool,
+) -> str:
+    """Write a student's folder in autograded/, without which formgrader does not list them.
 
-    def __init__(self, assignment: CourseAssignment, book: Markbook) -> None:
-        self._assignment, self._book = assignment, book
-
-    def write(self, student: str, mark: FinalMark, before: str, is_collected: bool) -> str:
-        """Write a student's folder if its inputs have changed. Return a digest of the inputs."""
-        assignment, work = self._assignment, self._book.work_of(mark.student)
-        submitted, folder = assignment.submitted(student), assignment.autograded(student)
-        receipts = [submitted, folder] if is_collected else [folder]
-        timestamp = small_text(receipts[0] / TIMESTAMP)
-        candidates = [*(small_text(each / SECRET) for each in receipts), secrets.token_hex()]
-        secret = next(text for text in candidates if text.isalnum())
-        made = token(mark, work and work.attempt.reading.number, timestamp, secret)
-        if assignment.released_notebooks and (made != before or not folder.is_dir()):
-            files = {
-                name: json.dumps(marked_notebook(self._book, mark, released), indent=1)
-                for name, released in assignment.released_notebooks.items()
-            }
-            shutil.rmtree(folder, ignore_errors=True)
-            for name, content in (files | {TIMESTAMP: timestamp, SECRET: secret}).items():
-                write_atomically(folder / name, content)
-            assignment.set_permissions(Autograde, student)
-        return made
+    Return a digest of what the folder shows. If that is `last_digest`, nothing is written.
+    """
+    folder, work = assignment.autograded(student), book.work_of(mark.student)
+    # Newer work in submitted/ has its own timestamp and secret, which are not this mark's.
+    origin = assignment.submitted(student) if is_collected else folder
+    timestamp = small_text(origin / TIMESTAMP)
+    candidates = (small_text(origin / SECRET), small_text(folder / SECRET), secrets.token_hex())
+    secret = next(text for text in candidates if text.isalnum())
+    digest = token(mark, work and work.attempt.reading.number, timestamp, secret)
+    if assignment.released_notebooks and (digest != last_digest or not folder.is_dir()):
+        files = {
+            name: json.dumps(marked_notebook(book, mark, released), indent=1)
+            for name, released in assignment.released_notebooks.items()
+        }
+        shutil.rmtree(folder, ignore_errors=True)
+        for name, content in (files | {TIMESTAMP: timestamp, SECRET: secret}).items():
+            write_atomically(folder / name, content)
+        assignment.set_permissions(Autograde, student)
+    return digest
 
 
 def marked_notebook(book: Markbook, mark: FinalMark, released: NotebookNode) -> dict[str, Any]:
@@ -114,8 +118,10 @@ def _questions(released: NotebookNode, answers: Mapping[str, WrittenAnswer]) -> 
             text = trusted_html(cell.source).strip().replace("\n", "&#10;")
             label = f" <small>{name.removeprefix(QUESTION)}</small></h2>"
             yield {**cell, "source": f"<div>{text.replace('</h2>', label, 1)}</div>"}
-        elif not name.startswith((CHECK, CODE)) or "eigenlings" not in cell.metadata:
-            yield from [cell] if name or (following and is_written(following)) else []
+        elif name.startswith((CHECK, CODE)) and "eigenlings" in cell.metadata:
+            continue
+        elif name or (following and is_written(following)):  # the instructor's own
+            yield cell
 
 
 def _answer(answer: WrittenAnswer, cell_type: str) -> str:

@@ -1,7 +1,6 @@
 """Make an nbgrader course, or add an assignment to one."""
 
 import contextlib
-import json
 import logging
 import shutil
 from collections.abc import Collection, Iterable
@@ -15,21 +14,23 @@ from nbgrader.preprocessors import ClearSolutions
 
 from eigencheck.selfcheck.handout_folder import skeleton_path
 from eigenlings import handout
-from eigenlings.atomic import first_free, write_atomically
-from eigenlings.content.assignment import Assignment
+from eigenlings.atomic import write_atomically
+from eigenlings.content.assignment import DEFAULT_NAME, Assignment
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.content.questions import all_questions
 from eigenlings.content.settings import FILE_NAME, Settings, read_settings, save_modules
 from eigenlings.course import configuration, hub, source
 from eigenlings.course.cell_names import WRITTEN, grade_id
-from eigenlings.course.folders import PRIVATE, CourseAssignment, read_notebook
-from eigenlings.course.gradebook import refuse_other_cells
+from eigenlings.course.folders import CourseAssignment, read_notebook
+from eigenlings.course.gradebook import generated_rows
 from eigenlings.course.guard import guarded
-from eigenlings.course.ledger_sync import current_marking, is_generated, upgrade
+from eigenlings.course.opening import is_generated, open_for_command, upgrade
 from eigenlings.course.students import configure_students
 from eigenlings.errors import UsageError
 from eigenlings.grading.adjustments_file import REQUIRED
 from eigenlings.handout.problems import advice_on_problems
+from eigenlings.handout.writing import read_manifest
+from eigenlings.text.printable import listed
 from eigenlings.text.spreadsheets import to_csv
 
 _LOG = logging.getLogger(__name__)
@@ -46,46 +47,66 @@ def set_up_course(
     """Create or update an assignment, and return the messages. `modules` are added to its own."""
     folder = folder.resolve()
     stated = _read_settings(folder / FILE_NAME, curriculum)
+    if not (name or modules or DEFAULT_NAME in stated.assignments):
+        raise UsageError(
+            f"give --assignment NAME; this course has {listed([*stated.assignments], 20)}. "
+            "To add an assignment, also give its --modules"
+        )
     settings = stated.assignment(name, modules)
-    curriculum = settings.curriculum
-    handout.refuse_answer_folders(folder / "source" / settings.name, curriculum)
+    handout.refuse_answer_folders(folder / "source" / settings.name, settings.curriculum)
     if hub.under_jupyterhub():
-        hub.refuse_exposed_answers(curriculum)
+        hub.refuse_exposed_answers(settings.curriculum)
     _make_folder(folder)
-    directory, skipped = open_course(folder)
+    directory, warnings = open_course(folder)
     assignment = CourseAssignment(directory, settings.name)
     format = _format(assignment, format)
     upgrade(assignment, _LOG)
-    if (listed := stated.assignments.get(settings.name)) and (folder / FILE_NAME).exists():
-        had = listed.modules if listed.chosen_modules or assignment.format else []
-        settings = replace(settings, chosen_modules=curriculum.select([*had, *settings.modules]))
+    settings = _with_earlier_modules(assignment, settings, stated)
+    messages = _write_source(assignment, settings, format, written)
+    if is_generated(assignment):
+        as_saved = CourseAssignment(directory, settings.name)  # which reads the settings again
+        with open_for_command(as_saved, _LOG) as sync:
+            sync.publish()
+    messages += [*advice_on_problems(settings), *_next_steps(assignment, settings)]
+    return [*messages, *configure_students(assignment), *warnings]
+
+
+def _with_earlier_modules(
+    assignment: CourseAssignment, settings: Assignment, stated: Settings
+) -> Assignment:
+    earlier = stated.assignments.get(settings.name)
+    if not (earlier and (assignment.root / FILE_NAME).exists()):
+        return settings
+    had = earlier.modules if earlier.chosen_modules or assignment.format else []
+    return replace(settings, chosen_modules=settings.curriculum.select([*had, *settings.modules]))
+
+
+def _write_source(
+    assignment: CourseAssignment, settings: Assignment, format: str, written: bool
+) -> list[str]:
+    """Write the assignment's source folder and the course's settings. Return the messages."""
     present = {path.name: read_notebook(path) for path in assignment.source_notebooks}
-    if assignment.format and not _has_questions(present.values(), curriculum):
-        written = False  # an earlier run left the questions out
-    if not written:
+    were_left_out = assignment.format and not _has_questions(present.values(), settings.curriculum)
+    if were_left_out or not written:
         settings = replace(settings, written=False)
     notebooks, files = _contents(assignment, settings, format, present)
     _refuse_ignored(assignment, files)
     if assignment.release.exists():
         with assignment.gradebook() as gradebook:
-            refuse_other_cells(gradebook, assignment.name, _names(notebooks.values()))
+            if rows := generated_rows(gradebook, assignment.name):
+                rows.refuse_other_cells(_names(notebooks.values()))
 
-    save_modules(folder / FILE_NAME, settings)
-    configuration.add_plug_in(folder)
+    save_modules(assignment.root / FILE_NAME, settings)
+    configuration.add_plug_in(assignment.root)
     if not assignment.adjustments_file.exists():
         write_atomically(assignment.adjustments_file, to_csv([REQUIRED]))
     changed = [file for file in present if present[file] != notebooks.get(file)]
-    told = _set_aside(assignment, changed + _left_over(assignment, files))
-    told += handout.write_files(assignment.source, files)
+    messages = _set_aside(assignment, changed + _left_over(assignment, files))
+    messages += handout.write_files(assignment.source, files)
     for file, notebook in notebooks.items():
         if notebook != present.get(file):
             write_atomically(assignment.source / file, source.to_bytes(notebook))
-    assignment = CourseAssignment(directory, settings.name)  # with the settings as just saved
-    if is_generated(assignment):
-        with current_marking(assignment, _LOG) as marking:
-            marking.publish()
-    told += advice_on_problems(settings)
-    return [*told, *_next_steps(assignment, settings), *configure_students(assignment), *skipped]
+    return messages
 
 
 def open_course(folder: Path) -> tuple[CourseDirectory, list[str]]:
@@ -123,7 +144,7 @@ def _make_folder(folder: Path) -> None:
             "folder that has none in its path"
         )
     try:
-        # On a hub the folder will hold every student's work, beside accounts of theirs.
+        # On a hub, students have accounts on this machine, and must not read each other's work.
         folder.mkdir(0o700 if hub.under_jupyterhub() else 0o777, parents=True, exist_ok=True)
         signs = [configuration.FILE_NAME, configuration.STOPS_FILE, "gradebook.db", "source"]
         if not any((folder / name).exists() for name in signs):
@@ -191,15 +212,14 @@ def _refuse_ignored(assignment: CourseAssignment, paths: Iterable[str]) -> None:
 
 def _left_over(assignment: CourseAssignment, files: Iterable[str]) -> list[str]:
     """Return what an earlier run wrote for modules that the course no longer has."""
-    manifest = assignment.source / handout.MANIFEST
-    earlier = json.loads(manifest.read_bytes()).keys() - files if manifest.exists() else ()
+    earlier = read_manifest(assignment.source).keys() - files
     return sorted(path for path in earlier if (assignment.source / path).exists())
 
 
 def _set_aside(assignment: CourseAssignment, paths: list[str]) -> list[str]:
     if not paths:
         return []
-    backup = first_free(lambda number: assignment.root / PRIVATE / "backups" / str(number))
+    backup = assignment.new_backup_folder()
     for path in paths:
         (backup / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(assignment.source / path, backup / path)

@@ -1,23 +1,20 @@
 """Find submitted work that is not in the ledger yet, and whose mark therefore has to wait."""
 
-import contextlib
 import logging
 from collections import defaultdict
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeFactory, default
-from nbgrader.utils import parse_utc
 
-from eigenlings.course.folders import SILENT, CourseAssignment, temporarily
+from eigenlings.course.folders import SILENT, CourseAssignment, parse_timestamp, temporarily
 from eigenlings.course.ledger_sync import LedgerSync
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.lateness import lateness_of
 from eigenlings.marks.student_record import StudentRecord
 
-_NOT_GRADED = "the submission is not autograded yet"
 _UNLISTED = "the exchange cannot say whether they have handed in"
 
 
@@ -33,9 +30,9 @@ def in_the_exchange(
         return None
     times = defaultdict(list)
     for each in submissions:
-        with contextlib.suppress(ValueError, ArithmeticError):  # students name these
-            if each["assignment_id"] == assignment.name and (time := parse_utc(each["timestamp"])):
-                times[each["student_id"]].append(time.replace(tzinfo=UTC))
+        time = parse_timestamp(each.get("timestamp", ""))
+        if time and each["assignment_id"] == assignment.name:
+            times[each["student_id"]].append(time)
     return dict(times)
 
 
@@ -48,76 +45,71 @@ def _inbound(assignment: CourseAssignment) -> list[dict[str, Any]]:
     if type(lister) is not default.ExchangeList:
         found = lister.start()
         return [each | one for each in found for one in each.get("submissions", [{}])]
-    # Its full listing opens files that students own, and stops at one that it cannot read.
+    # nbgrader's full listing opens files that students own, and stops at one that it cannot read.
     lister.init_dest()
     names = (path.rpartition("/")[2].rsplit("+", 3) for path in lister.assignments)
     return [dict(zip(("student_id", "assignment_id", "timestamp"), n, strict=False)) for n in names]
 
 
 class Standings:
-    """Each student's mark by nbgrader's id, and why it cannot go out yet."""
+    """Each student's mark by nbgrader's id, and the reason if it is not final yet."""
 
-    def __init__(self, marking: LedgerSync) -> None:
-        self._marking, assignment = marking, marking.assignment
-        by_label = marking.book.marks()
+    def __init__(self, sync: LedgerSync) -> None:
+        self._sync, assignment = sync, sync.assignment
+        by_label = sync.book.marks()
         self.marks: dict[str, FinalMark] = {
-            student: by_label[label] for student, label in marking.labels.items()
+            student: by_label[label] for student, label in sync.labels.items()
         }
-        sent = in_the_exchange(assignment, marking.log)
-        self._sent, self._submitted = sent or {}, set(assignment.students())
-        self._mismatch = marking.mismatch
-        self.handed_in = sorted(
-            {s for s, mark in self.marks.items() if mark.status != "absent"}
-            | self._submitted
-            | self._sent.keys()
-        )
-        self._on_its_way = {s: self._cause(s) for s in self._submitted | self._sent.keys()}
-        self._for_the_absent = _UNLISTED if sent is None else None
+        sent = in_the_exchange(assignment, sync.log)
+        self._can_list_the_exchange, self._mismatch = sent is not None, sync.mismatch
+        submitted, sent = set(assignment.students()), sent or {}
+        self._ungraded = {
+            student: self._about_new_work(student, student in submitted, sent.get(student, []))
+            for student in submitted | sent.keys()
+        }
+        present = {student for student, mark in self.marks.items() if mark.status != "absent"}
+        self.handed_in = sorted(present | self._ungraded.keys())
 
-    def is_in_the_ledger(self, student: str) -> bool:
-        """Say whether the ledger has all the work that may count for a student."""
-        return self._outside_the_ledger(student) is None
-
-    def waiting(self, student: str) -> str | None:
-        """Return why a student has no mark yet, or None if nothing is pending."""
+    def why_not_final(self, student: str) -> str | None:
+        """Return why a student's mark is not final yet, or None if it is."""
         mark = self.marks.get(student)
-        if cause := self._outside_the_ledger(student):
+        if cause := self.why_not_graded(student):
             return cause
         if mark and mark.reviews:
             return f"it needs review ({mark.reviews[0].kind}); see reviews.csv, or formgrader"
         return "a written answer is not marked yet" if mark and mark.status == "pending" else None
 
-    def _outside_the_ledger(self, student: str) -> str | None:
-        marking, mark = self._marking, self.marks.get(student)
-        own = marking.book.students[marking.labels[student]] if mark else None
-        if own and marking.book.record_before_grading(own.label).is_excused:
-            return None
-        team = marking.book.facts.class_list.groups.get(own.group or "", ()) if own else ()
-        names = [student, *(own.submitters if own else ()), *team]
-        if cause := next(filter(None, map(self._on_its_way.get, names)), None):
+    def why_not_graded(self, student: str) -> str | None:
+        """Return why the ledger may lack work that counts for a student, or None if it has all."""
+        book, mark, ids = self._sync.book, self.marks.get(student), [student]
+        if mark:
+            if book.record_before_grading(mark.student).is_excused:
+                return None
+            own = book.students[mark.student]
+            ids += [*own.submitters, *book.facts.class_list.groups.get(own.group or "", ())]
+        if cause := next(filter(None, map(self._ungraded.get, ids)), None):
             return cause
-        return self._mismatch if mark and mark.status != "absent" else self._for_the_absent
+        if mark and mark.status != "absent":
+            return self._mismatch
+        return None if self._can_list_the_exchange else _UNLISTED
 
-    def _cause(self, student: str) -> str | None:
-        marking, assignment = self._marking, self._marking.assignment
-        collect = f"`nbgrader collect {assignment.name} --update`"
-        if student in self._submitted and not marking.is_collected(student):
-            return _NOT_GRADED
-        if not (attempt := marking.collected.get(student)):
+    def _about_new_work(self, student: str, has_folder: bool, sent: list[datetime]) -> str | None:
+        """Return what has to be done with a student's newest work, or None if it is graded."""
+        sync, name = self._sync, self._sync.assignment.name
+        if has_folder and not sync.is_collected(student):
+            return "the submission is not autograded yet"
+        attempt, collect = sync.collected.get(student), f"`nbgrader collect {name} --update`"
+        newer = [t for t in sent if attempt and attempt.submitted and t > attempt.submitted]
+        if not attempt or (newer and self._is_on_time(student, min(newer))):
             return f"a submission is not collected yet; run {collect}"
-        newer = [
-            t for t in self._sent.get(student, []) if attempt.submitted and t > attempt.submitted
-        ]
-        if newer and self._is_on_time(student, min(newer)):
-            return f"a submission is not collected yet; run {collect}"
-        if newer:  # late work counts only if the instructor chooses so
+        if newer:  # late work counts only if the instructor collects it
             again = "%a has submitted %s again. If that is to count, run %s"
-            marking.log.warning(again, student, assignment.name, collect)
+            sync.log.warning(again, student, name, collect)
         return None
 
     def _is_on_time(self, student: str, time: datetime) -> bool:
-        book, attempt = self._marking.book, self._marking.collected[student]
-        decisions = book.log.standing(self._marking.labels[student])
+        book, attempt = self._sync.book, self._sync.collected[student]
+        decisions = book.log.standing(self._sync.labels[student])
         extensions = [each for each in decisions if each.kind == "extension"]
         record = StudentRecord(student, [replace(attempt, submitted=time)], extensions)
         return lateness_of(record, book.policy.late).days == 0

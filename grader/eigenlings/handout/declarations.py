@@ -10,8 +10,8 @@ from eigenlings.content.curriculum import LESSONS, checks_path, solution_path
 from eigenlings.errors import UsageError
 
 # What an exam withholds besides the hints: the checks' inputs and rules, and the diagnoses.
-_EXAM_ARGUMENTS = {"edges", "symptoms", "properties"}
-_EXAM_DECORATORS = {"holds", "symptom"}
+_EXAM_ARGUMENTS = {"edges", "symptoms", "clues", "properties"}
+_EXAM_DECORATORS = {"holds", "symptom", "clue"}
 _EXAM_METHODS = {"facts", "parts"}
 _NO_DECLARATIONS = b'"""This module is checked by pytest tests that are kept elsewhere."""\n'
 

@@ -33,7 +33,7 @@ class _Plan:
 def write_files(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     """Add what is missing, refresh or remove what nobody changed, and say what was done."""
     try:
-        digests = _read_manifest(folder / MANIFEST)
+        digests = read_manifest(folder)
         plan = _plan(folder, files, digests)
         changes = plan.added + plan.refreshed
         for path in changes:
@@ -100,10 +100,10 @@ def _check_room(target: Path) -> None:
         raise UsageError(f"cannot write in {parent}; choose a folder that you may write in")
 
 
-def _read_manifest(path: Path) -> dict[str, str]:
-    """Read the digests. Without them, every file that differs counts as changed by a person."""
+def read_manifest(folder: Path) -> dict[str, str]:
+    """Return the digests by path. Without them, a file that differs counts as edited."""
     try:
-        return dict(json.loads(path.read_bytes()))
+        return dict(json.loads((folder / MANIFEST).read_bytes()))
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
         return {}
 

@@ -18,6 +18,6 @@ def upgrade_folder(path: Path, asked: Assignment | None = None) -> None:
     `asked` is the command's assignment. It supplies what the folder does not record.
     """
     if needs_upgrade(path):
-        from eigenlings.migration.folders import upgrade
+        from eigenlings.migration.output_folders import upgrade
 
         upgrade(path, asked)

@@ -16,16 +16,17 @@ from typing import Any
 
 import msgspec
 
-from eigenlings.atomic import first_free, write_atomically
+from eigenlings.atomic import write_atomically
 from eigenlings.content.assignment import DEFAULT_NAME
 from eigenlings.content.settings import FILE_NAME, read_settings
 from eigenlings.course import configuration
 from eigenlings.course.autograde import hand_in_of
 from eigenlings.course.cell_names import CHECK
-from eigenlings.course.folders import PRIVATE, CourseAssignment
-from eigenlings.course.gradebook import AssignmentRows, SubmissionRow, assignment_in
+from eigenlings.course.folders import PRIVATE, CourseAssignment, as_utc
+from eigenlings.course.gradebook import SubmissionRow, generated_rows
 from eigenlings.course.late_plug_in import OPTIONS
-from eigenlings.course.ledger_sync import COLLECTED, LedgerSync, locked_marking
+from eigenlings.course.ledger_sync import COLLECTED, LedgerSync
+from eigenlings.course.opening import open_locked
 from eigenlings.course.released_questions import released_form
 from eigenlings.errors import UsageError
 from eigenlings.grading.course_settings import COURSE, CourseSettings, course_settings_in
@@ -37,13 +38,14 @@ from eigenlings.ledger.work import StoredResult
 from eigenlings.marks.asking import renewed
 from eigenlings.marks.attempts import Attempt
 from eigenlings.marks.decisions import BONUS, FINAL, Basis, Decision, token
+from eigenlings.marks.final import FinalMark
 from eigenlings.marks.results import Doubt, Result, TaskResult
 from eigenlings.marks.reviews import withdrawal
+from eigenlings.migration.old_folder import BY
 from eigenlings.text.printable import listed
 from eigenlings.written.form import AnswerForm
 
 _GUARD_NOTEBOOK = "0-needs-eigenlings.ipynb"
-_BY = "upgrade"
 
 
 def upgrade_course(assignment: CourseAssignment, log: logging.Logger) -> None:
@@ -52,19 +54,19 @@ def upgrade_course(assignment: CourseAssignment, log: logging.Logger) -> None:
     old = _OldFiles(assignment)
     if not old.seed.exists() or not _lacks_a_ledger(assignment):
         return
-    with locked_marking(assignment, log) as marking:
-        if course_settings_in(marking.ledger):
+    with open_locked(assignment, log) as sync:
+        if course_settings_in(sync.ledger):
             return
-        rows = marking.rows.read()
-        if rows and marking.ledger.work.has_attempts():
+        rows = sync.rows.read()
+        if rows and sync.ledger.work.has_attempts():
             raise UsageError(
                 f"{assignment.out} already holds marks from `grade`; in {FILE_NAME}, give "
                 f"{assignment.name} another `out` for the marks from nbgrader"
             )
         backup = _back_up(assignment) if rows else None
-        with marking.ledger.transaction():
-            fixed = _fill_the_ledger(marking, old, rows)
-        marking.write()
+        with sync.ledger.transaction():
+            fixed = _fill_the_ledger(sync, old, rows)
+        sync.write()
     if backup:
         log.warning(
             "%s now has its marks in %s. Backup: %s", assignment.name, assignment.out, backup
@@ -78,21 +80,21 @@ def upgrade_course(assignment: CourseAssignment, log: logging.Logger) -> None:
 
 
 def _fill_the_ledger(
-    marking: LedgerSync, old: "_OldFiles", rows: dict[str, SubmissionRow]
+    sync: LedgerSync, old: "_OldFiles", rows: dict[str, SubmissionRow]
 ) -> list[str]:
     """Fill the ledger. Return the students whose old final mark had to be kept as a decision."""
-    if not (seed := marking.assignment.out / "seed.txt").exists():
+    if not (seed := sync.assignment.out / "seed.txt").exists():
         write_atomically(seed, old.seed.read_bytes(), mode=0o600)
-    due = CourseSettings(due=marking.rows.due, due_in_settings=old.due(marking.rows.id))
-    marking.ledger.remember(COURSE, due)
-    marking.note_settings()
-    _store_the_work(marking, old, rows)
-    marking.take_edits()
-    _settle_penalties(marking)
+    due = CourseSettings(due=sync.rows.due, due_in_settings=old.due(sync.rows.id))
+    sync.ledger.remember(COURSE, due)
+    sync.note_settings()
+    _store_the_work(sync, old, rows)
+    sync.take_edits()
+    _settle_penalties(sync)
     for row in rows.values():
-        _keep_the_state_of_marks(marking, old, row)
-    marking.note_penalties()
-    return [row.student for row in rows.values() if _keep_the_final_mark(marking, old, row)]
+        _keep_the_state_of_marks(sync, old, row)
+    sync.note_penalties()
+    return [row.student for row in rows.values() if _keep_the_final_mark(sync, old, row)]
 
 
 def _remove_the_guard_notebook(assignment: CourseAssignment) -> None:
@@ -109,10 +111,8 @@ def _lacks_a_ledger(assignment: CourseAssignment) -> bool:
     if assignment.name not in read_settings(assignment.root / FILE_NAME).assignments:
         return False
     with assignment.gradebook() as gradebook:
-        recorded = assignment_in(gradebook, assignment.name)
-        if not (recorded and recorded.notebooks):
-            return False
-        return not AssignmentRows(gradebook, recorded).written_students()
+        rows = generated_rows(gradebook, assignment.name)
+        return rows is not None and not rows.written_students()
 
 
 class _OldFiles:
@@ -147,7 +147,7 @@ class _OldFiles:
 
 def _back_up(assignment: CourseAssignment) -> Path:
     """Copy the gradebook, and the pages that are going to be made again."""
-    backup = first_free(lambda number: assignment.root / PRIVATE / "backups" / str(number))
+    backup = assignment.new_backup_folder()
     backup.mkdir(parents=True)
     with assignment.gradebook() as gradebook:
         url, students = gradebook.engine.url, [each.id for each in gradebook.students]
@@ -166,52 +166,51 @@ def _back_up(assignment: CourseAssignment) -> Path:
     return backup
 
 
-def _store_the_work(marking: LedgerSync, old: _OldFiles, rows: dict[str, SubmissionRow]) -> None:
+def _store_the_work(sync: LedgerSync, old: _OldFiles, rows: dict[str, SubmissionRow]) -> None:
     """Store each submission as an attempt, with the automatic points that the gradebook has."""
-    assignment, ledger, form = marking.assignment, marking.ledger, released_form(marking.assignment)
+    assignment, ledger, form = sync.assignment, sync.ledger, released_form(sync.assignment)
     intent = intent_of(assignment.settings, seed_of(assignment.out, ledger, assignment.settings))
     numbers = {
-        row.student: ledger.work.add_attempt(*_attempt(marking, old, row, form))
+        row.student: ledger.work.add_attempt(*_attempt(sync, old, row, form))
         for row in rows.values()
     }
     for attempt in ledger.work.attempts():
         if numbers.get(attempt.submitter) == attempt.number:
-            result = _result(marking, old.result(attempt.submitter), rows[attempt.submitter])
+            result = _result(sync, old.result(attempt.submitter), rows[attempt.submitter])
             ledger.work.add_result(
                 attempt, "", StoredResult(result, attempt.reading.number, intent)
             )
     ledger.remember(COLLECTED, numbers)
     options = {student: old.memory(student).get("late_options") for student in rows}
     ledger.remember(OPTIONS, {student: each for student, each in options.items() if each})
-    marking.reopen()
+    sync.reopen()
 
 
 def _attempt(
-    marking: LedgerSync, old: _OldFiles, row: SubmissionRow, form: AnswerForm
+    sync: LedgerSync, old: _OldFiles, row: SubmissionRow, form: AnswerForm
 ) -> tuple[Attempt, Submission | None]:
-    assignment, student, at = marking.assignment, row.student, row.entries.timestamp
+    assignment, student, at = sync.assignment, row.student, row.entries.timestamp
     # A failed run of nbgrader's own autograder has put the next timestamp in the gradebook.
     if (remembered := old.memory(student).get("timestamp")) not in (None, str(at)):
         at = None if remembered == "None" else datetime.fromisoformat(remembered)
-    is_there = assignment.submitted(student).exists() and assignment.submitted_at(student) == at
+    time = as_utc(at)
+    is_there = assignment.submitted(student).exists() and assignment.submitted_at(student) == time
     submission = hand_in_of(assignment, student, form).submission if is_there else None
     read = submission or Submission(student, digest=token(student, at))
-    by_hand = (cell for cell in marking.rows.cells if not cell.name.startswith(CHECK))
+    by_hand = (cell for cell in sync.rows.cells if not cell.name.startswith(CHECK))
     blank = tuple(cell.task for cell in by_hand if cell.name in row.entries.automatic)
     reading = replace(reading_of(read, assignment.settings), blank=blank, file_choices=())
     if not submission:  # the work has been replaced, so nothing shows which parts are the same
         reading = replace(reading, parts={})
-    submitted = at and at.replace(tzinfo=UTC)
-    return Attempt(
-        student, read.digest, datetime.now(UTC), submitted=submitted, reading=reading
-    ), submission
+    attempt = Attempt(student, read.digest, datetime.now(UTC), submitted=time, reading=reading)
+    return attempt, submission
 
 
-def _result(marking: LedgerSync, stored: Result, row: SubmissionRow) -> Result:
+def _result(sync: LedgerSync, stored: Result, row: SubmissionRow) -> Result:
     """Rebuild a result from the gradebook. A task without automatic points needs review."""
     known, tasks = {task.id: task for task in stored.tasks}, []
     doubt = Doubt("unread", stored.reason or "This has not been graded; run `nbgrader autograde`.")
-    for cell in (cell for cell in marking.rows.cells if cell.name.startswith(CHECK)):
+    for cell in (cell for cell in sync.rows.cells if cell.name.startswith(CHECK)):
         points = row.entries.automatic.get(cell.name)
         status = "passed" if points == cell.points else "failed"
         task = known.get(cell.task, TaskResult(cell.task, status, 0, cell.points))  # type: ignore[arg-type]
@@ -222,49 +221,56 @@ def _result(marking: LedgerSync, stored: Result, row: SubmissionRow) -> Result:
     return replace(stored, tasks=tasks, fingerprint=None)
 
 
-def _settle_penalties(marking: LedgerSync) -> None:
+def _settle_penalties(sync: LedgerSync) -> None:
     """Close the review items about penalties that the earlier release wrote."""
-    edits = [item for item, _ in marking.ledger.edits() if item.choices[0].word == "use"]
-    decide(marking.book, [each for item in edits for each in item.choices[-1].decisions], _BY)
+    edits = [item for item, _ in sync.ledger.edits() if item.choices[0].word == "use"]
+    decide(sync.book, [each for item in edits for each in item.choices[-1].decisions], BY)
 
 
-def _keep_the_state_of_marks(marking: LedgerSync, old: _OldFiles, row: SubmissionRow) -> None:
-    book, entries, label = marking.book, row.entries, marking.labels[row.student]
+def _keep_the_state_of_marks(sync: LedgerSync, old: _OldFiles, row: SubmissionRow) -> None:
+    """Keep the marks that were held back under review, and work that was on time as on time."""
+    book, entries, label = sync.book, row.entries, sync.labels[row.student]
     record, decisions = book.record_before_grading(label), []
     # 0.2 held back a mark that was given before the work changed. 0.1 counted it.
-    for cell in marking.rows.cells if old.memory(row.student) else []:
+    for cell in sync.rows.cells if old.memory(row.student) else []:
         mark = record.decided("mark", cell.task)
         if mark and cell.name in entries.open_cells:
             decisions.append(replace(renewed(mark), basis=Basis(work=token("earlier work"))))
     # Both counted work as on time where there was no due date.
     if any(item.kind == "late" for item in book.mark_of(label).reviews):
         decisions.append(Decision("days", label, value=0))
-    decide(book, decisions, _BY)
+    decide(book, decisions, BY)
 
 
-def _keep_the_final_mark(marking: LedgerSync, old: _OldFiles, row: SubmissionRow) -> bool:
-    """Fix the mark as a decision, if the ledger gives another. Return whether that was needed."""
-    label, settings = marking.labels[row.student], marking.assignment.settings
-    mark, memory = marking.book.mark_of(label), old.memory(row.student)
-    if mark.points is None or marking.mismatch:
+def _keep_the_final_mark(sync: LedgerSync, old: _OldFiles, row: SubmissionRow) -> bool:
+    """Store the old mark as a decision if the ledger gives another. Return whether it did."""
+    label = sync.labels[row.student]
+    mark = sync.book.mark_of(label)
+    if mark.points is None or sync.mismatch:
         return False
-    earned = round(sum(map(row.entries.score, marking.rows.cells)), 4)
-    stored = sum(row.entries.penalties.values())
-    if not memory:  # 0.1 stored the penalty when it autograded
-        penalty = stored if settings.late_percent_a_day is None else mark.penalty
-    elif label in marking.book.plug_in or not mark.late.days:
-        penalty = mark.penalty
-    elif settings.late_percent_a_day is None:
-        penalty = 0 if memory.get("penalised") else stored
-    elif settings.platform_late_policy:  # 0.2 took the penalty off all the same
-        penalty = earned * min(mark.late.days * settings.late_percent_a_day, 100) / 100
-    else:
-        penalty = mark.penalty
-    points = round(max(earned - penalty, 0), 4)
+    earned = round(sum(map(row.entries.score, sync.rows.cells)), 4)
+    points = round(max(earned - _old_penalty(sync, old, row, mark, earned), 0), 4)
     if abs(points - mark.points) < 1e-3:
         return False
-    # It holds the extra credit too, which only a platform's own mark may.
+    # It includes the extra credit. Only a mark from a platform may be above the maximum.
     final = Decision("mark", label, FINAL, points, choice="nbgrader")
-    bonus = marking.book.record_before_grading(label).decided("mark", BONUS)
-    decide(marking.book, [final, *([withdrawal(bonus)] if bonus else [])], _BY)
+    bonus = sync.book.record_before_grading(label).decided("mark", BONUS)
+    decide(sync.book, [final, *([withdrawal(bonus)] if bonus else [])], BY)
     return True
+
+
+def _old_penalty(
+    sync: LedgerSync, old: _OldFiles, row: SubmissionRow, mark: FinalMark, earned: float
+) -> float:
+    """Return the late penalty that the earlier release would have exported."""
+    settings, memory = sync.assignment.settings, old.memory(row.student)
+    percent, stored = settings.late_percent_a_day, sum(row.entries.penalties.values())
+    if not memory:  # 0.1 stored the penalty when it autograded
+        return stored if percent is None else mark.penalty
+    if mark.student in sync.book.plug_in or not mark.late.days:
+        return mark.penalty
+    if percent is None:
+        return 0 if memory.get("penalised") else stored
+    if settings.platform_late_policy:  # 0.2 ignored this setting
+        return earned * min(mark.late.days * percent, 100) / 100
+    return mark.penalty

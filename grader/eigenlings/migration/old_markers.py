@@ -27,7 +27,7 @@ class _Opinion:
 
 
 @dataclass(frozen=True)
-class _History:
+class _MarksOfAnAnswer:
     """What became of the markers' marks for one answer."""
 
     settled: list[str] = field(default_factory=list)  # the sources of those taken or overruled
@@ -36,10 +36,10 @@ class _History:
     markers: list[str] = field(default_factory=list)  # whose that row is, unless it was typed
 
 
-class MarkersHistory:
+class OldMarkers:
     def __init__(self, old: OldFolder) -> None:
         self._old, self._histories = old, {}
-        stored = old.recall("markers-marks", dict[str, _History]) or {}
+        stored = old.recall("markers-marks", dict[str, _MarksOfAnAnswer]) or {}
         for student in old.results if stored else []:
             submission = old.hand_in(student).submission
             for task, answer in submission.written.items() if submission else []:

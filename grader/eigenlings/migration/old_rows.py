@@ -20,7 +20,7 @@ from eigenlings.marks.decisions import FINAL, WHOLE, Basis, Decision, token
 from eigenlings.marks.results import Result
 from eigenlings.marks.reviews import Choice, ReviewItem, answer
 from eigenlings.migration.old_folder import BY, OldFolder, OldHandIn, as_utf_8
-from eigenlings.migration.old_markers import MarkersHistory
+from eigenlings.migration.old_markers import OldMarkers
 from eigenlings.text.names import Names
 from eigenlings.text.spreadsheets import number, parse_number
 
@@ -56,7 +56,7 @@ class OldAdjustments:
         self._sources = [each.source for each in sightings_of(file.rows)]
         self._seen_work = old.recall("adjusted-work", dict[str, str]) or {}
 
-    def store(self, markers: MarkersHistory) -> None:
+    def store(self, markers: OldMarkers) -> None:
         for key, row, source in self._keyed():
             if row.reason == _UNCLAIMED and row.points is not None and row.task == WHOLE:
                 self._ask_whose_mark_it_is(row, source)

@@ -24,7 +24,7 @@ from eigenlings.content.curriculum import Curriculum
 from eigenlings.content.scaffold import add_module
 from eigenlings.content.settings import read_settings
 from eigenlings.course import hub
-from eigenlings.course.export import marks_of_course
+from eigenlings.course.term_marks import marks_of_course
 from eigenlings.errors import KitError, UsageError
 from eigenlings.reports.totals import totals_sheet
 

@@ -34,7 +34,7 @@ from eigenlings.migration.old_folder import (
     OldFolder,
     as_utf_8,
 )
-from eigenlings.migration.old_markers import MarkersHistory
+from eigenlings.migration.old_markers import OldMarkers
 from eigenlings.migration.old_rows import OldAdjustments
 from eigenlings.migration.old_work import store_work
 from eigenlings.migration.typed_marks import TypedMarks
@@ -84,7 +84,7 @@ def _fill(ledger: Ledger, old: OldFolder, assignment: Assignment) -> None:
     decided = old_sheets.store_exports(old, book, finals)
     if old.is_format_1:
         decided |= TypedMarks(old, book).store()
-    markers = MarkersHistory(old)
+    markers = OldMarkers(old)
     adjustments.store(markers)
     markers.store(book)
     changed = adjustments.changed_since_the_last_run()
