@@ -4,6 +4,7 @@ A message is the length of its JSON, the JSON, and then the entries of each arra
 object has one key, which names the kind of value that the object represents.
 """
 
+import functools
 import json
 import re
 import struct
@@ -14,6 +15,7 @@ import numpy as np
 from eigencheck.tasks.plain import MAX_ITEMS, Unusable
 
 MAX_REPLY = 2 * 2**20  # bytes in one message from a worker
+_SHORT = 200  # bytes of JSON
 _LENGTH = struct.Struct("<I")
 _KINDS = {"f": "<f8", "i": "<i8", "u": "<i8", "b": "|b1", "c": "<c16"}
 _DTYPES = {kind: np.dtype(name) for kind, name in _KINDS.items()}
@@ -39,10 +41,8 @@ def unpack(data: bytes) -> Any:
     """Decode what `pack` encoded. Arrays are read-only views of `data`."""
     try:
         start = _LENGTH.size + _LENGTH.unpack_from(data)[0]
-        text = data[_LENGTH.size : start].decode()
-        if "\\u" in text and _LONE_SURROGATE.search(text):
-            raise Garbled
-        return _restored(_from_json(text)[0], data, [start])
+        parse = _parsed_short if start <= _SHORT else _parsed
+        return _restored(parse(data[_LENGTH.size : start]), data, [start])
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError, struct.error) as error:
         raise Garbled from error
 
@@ -57,6 +57,17 @@ def receive(channel: IO[bytes], max_size: int = 2**32) -> Any:
     if len(header) < _LENGTH.size or (size := _LENGTH.unpack(header)[0]) > max_size:
         raise Garbled
     return unpack(channel.read(size))
+
+
+def _parsed(encoded: bytes) -> Any:
+    text = encoded.decode()
+    if "\\u" in text and _LONE_SURROGATE.search(text):
+        raise Garbled
+    return _from_json(text)[0]
+
+
+# Most messages differ from an earlier one only in their arrays' entries.
+_parsed_short = functools.lru_cache(maxsize=2048)(_parsed)
 
 
 def _outline(value: Any, blocks: list[bytes]) -> object:

@@ -10,7 +10,6 @@ import os
 import random
 import signal
 import sys
-import threading
 import time
 import warnings
 from collections import Counter
@@ -24,6 +23,7 @@ import numpy as np
 
 from eigencheck.runtime import encoding, messages, substitutes
 from eigencheck.runtime.calling import replies_to
+from eigencheck.runtime.judge_calls import JudgeCalls
 from eigencheck.runtime.libraries import like
 from eigencheck.runtime.messages import Ask, At, Call, Done, Load, Loaded, Place, Setup
 from eigencheck.runtime.program import Program, Source
@@ -32,11 +32,9 @@ from eigencheck.runtime.repeatable import seeded_generators, set_up_hypothesis
 from eigencheck.runtime.statements import Statement
 from eigencheck.runtime.surroundings import Surroundings, set_up_like_handout
 from eigencheck.tasks.case import Fault
-from eigencheck.tasks.plain import Plain, to_plain
 
 # Outcomes are sent in batches, but often enough to time each call.
 _FLUSH_SECONDS = 0.05
-_CHEAP_TO_SEND = 1000  # entries
 MAX_SKIPPED = 50
 
 
@@ -53,8 +51,7 @@ class Server:
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1, 2):
             os.dup2(nowhere, stream)
-        self._asking = threading.Lock()
-        self._last_asked: dict[tuple[str, int], Plain] = {}
+        self._judge = JudgeCalls(self._ask_judge)
         self._surroundings = Surroundings(self, self.is_students)
         # Under False: the student's own program. Under True: the last one with substitutions.
         self._programs: dict[bool, _AnnouncedProgram] = {}
@@ -90,25 +87,13 @@ class Server:
         return self._receive().value
 
     def ask(self, task: str, args: Sequence[Any], dropped_extras: bool) -> Any:
-        value = self._ask_judge(task, args, dropped_extras)
+        value = self._judge.stand_in(task, args, dropped_extras)
         wrapped = task in self._programs[True].request.wrappers
         return like(None if wrapped else self._programs[False].returned.get(task), value)
 
-    def _ask_judge(self, task: str, args: Sequence[Any], dropped_extras: bool) -> Any:
-        with self._asking:
-            # Gradient descent passes the same large matrix at every step, so it is sent once.
-            last, self._last_asked = self._last_asked, {}
-            sent: list[Plain | bytes] = []
-            for index, argument in enumerate(args):
-                before = last.get((task, index))
-                is_repeat = _is_large_repeat(argument, before)
-                plain = self._last_asked[task, index] = before if is_repeat else to_plain(argument)
-                sent.append(b"" if is_repeat else plain)
-            self.send(Ask(task, sent, dropped_extras))
-            value, refusal = self._receive()
-        if refusal:
-            raise ValueError(refusal)
-        return value
+    def _ask_judge(self, ask: Ask) -> messages.Reply:
+        self.send(ask)
+        return self._receive()
 
     def _receive(self) -> Any:
         return messages.parse(encoding.receive(self._requests))
@@ -152,7 +137,7 @@ class Server:
 
     def _call(self, request: Call) -> None:
         program = self._programs[request.substituted]
-        flushed, self._last_asked = time.monotonic(), {}
+        flushed, self._judge = time.monotonic(), JudgeCalls(self._ask_judge)
         _start_clean()
         given = [self._implementation(*each) for each in request.implementations]
         with seeded_generators(random.Random(0)) if given else contextlib.nullcontext():
@@ -169,7 +154,7 @@ class Server:
         signature = inspect.Signature([inspect.Parameter(each, kind) for each in parameters])
 
         def implementation(*args: Any, **keywords: Any) -> Any:
-            return like(None, self._ask_judge(name, signature.bind(*args, **keywords).args, False))
+            return like(None, self._judge.call(name, signature.bind(*args, **keywords).args))
 
         implementation.__name__ = implementation.__qualname__ = name
         return implementation
@@ -189,8 +174,7 @@ class Server:
         *start, end = [data[at : at + size] for at in range(0, len(data) or 1, size)]
         for part in start:
             self.send(messages.Part(part))
-        self.send(Ask("", [end], False))
-        return self._receive().value
+        return self._ask_judge(Ask("", [end], False)).value
 
 
 class _AnnouncedProgram(Program):
@@ -315,10 +299,3 @@ def _start_clean() -> None:
     sys.setrecursionlimit(1000)
     random.seed(0)
     np.random.seed(0)
-
-
-def _is_large_repeat(new: object, old: Plain) -> bool:
-    if not (isinstance(old, np.ndarray) and old.size > _CHEAP_TO_SEND):
-        return False
-    new = new if type(new) is np.ndarray else to_plain(new)
-    return isinstance(new, np.ndarray) and new.shape == old.shape and bool((new == old).all())
