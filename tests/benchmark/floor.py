@@ -1,26 +1,38 @@
-"""Measure what no grader can save: a correct student's own functions, run on the scored cases."""
+"""Do only what no grader can save: run each student's functions on the scored cases, in a fork.
 
-import copy
-import time
+It has no sandbox, checks nothing, uses no stand-ins, and writes no feedback.
+"""
 
-from classes import SEED, curriculum
+import contextlib
+import gc
+import importlib
+import multiprocessing
+import pickle
+import sys
+import warnings
+from pathlib import Path
 
-from eigenlings.content import cases
+LIBRARIES = ["scipy.spatial", "sklearn.decomposition", "sklearn.neighbors"]
 
 
-def own_seconds():
-    """Return the CPU seconds of all the calls in one warm process, with no checks or sandbox."""
-    tasks = curriculum.tasks_in(curriculum.core)
-    calls = [
-        (curriculum.reference(task), case.args)
-        for task in tasks
-        for case in cases.scored_cases(curriculum, task, SEED)
-    ]
-    times = []
-    for _ in range(3):
-        copies = [(function, copy.deepcopy(args)) for function, args in calls]
-        started = time.process_time()
-        for function, args in copies:
-            function(*args)
-        times.append(time.process_time() - started)
-    return min(times)
+def run_student(folder):
+    sys.path.insert(0, str(folder))
+    for module, function, args in calls:
+        with contextlib.suppress(Exception):
+            getattr(importlib.import_module(module), function)(*args)
+
+
+if __name__ == "__main__":
+    submissions, calls_file, jobs = sys.argv[1:]
+    sys.dont_write_bytecode = True
+    warnings.simplefilter("ignore")
+    gc.disable()
+    for library in LIBRARIES:
+        importlib.import_module(library)
+    calls = pickle.loads(Path(calls_file).read_bytes())
+    folders = sorted(Path(submissions).iterdir())
+    run_student(folders[0])  # so that the libraries are warm
+    for module, _, _ in calls:
+        sys.modules.pop(module, None)
+    with multiprocessing.get_context("fork").Pool(int(jobs), maxtasksperchild=1) as pool:
+        pool.map(run_student, folders, chunksize=1)

@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import pickle
 import platform
 import shutil
 import statistics
+import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -13,7 +15,6 @@ from eigencheck.runtime.threads import ONE_THREAD, cores
 
 os.environ.update(ONE_THREAD)
 
-import floor
 import large_class
 import plain_pytest
 import review_saves
@@ -21,6 +22,8 @@ import rivals
 import student_wait
 from classes import REALISTIC, SEED, curriculum, make_class, write_class
 from measuring import cost_of, spread
+
+from eigenlings.content.cases import scored_cases
 
 # nbgrader's cost for a student does not depend on the class's size, so it gets a small class.
 RIVAL_CLASS = 4
@@ -44,9 +47,9 @@ class Benchmark:
             yield f"{name}: grade, CPU seconds a student", ours.cpu / self.size
             yield f"{name}: the coordinator's share of that", ours.own_cpu / ours.cpu
             yield f"{name}: grade's peak memory, MB", ours.megabytes
-            if name == "correct":
-                yield f"{name}: the student's own functions, CPU seconds", floor.own_seconds()
-            else:
+            floor = self._floor(name).seconds
+            yield f"{name}: the floor's rate over stock's", stock * self.size / floor
+            if name == "realistic":
                 two = ours if cores() == 2 else self._grade(name, 2)
                 one = self._grade(name, 1)
                 yield f"{name}: speed-up from one job to two", one.seconds / two.seconds
@@ -91,6 +94,16 @@ class Benchmark:
         if not (course := self.folder / f"stock {name}").exists():
             rivals.stock_course(course, self.classes[name][:RIVAL_CLASS], self.checks)
         return rivals.autograde_seconds(course, "ps")
+
+    def _floor(self, name):
+        calls = [
+            (task.module, task.function, case.args)
+            for task in curriculum.tasks_in(curriculum.core)
+            for case in scored_cases(curriculum, task, SEED)
+        ]
+        (file := self.folder / "calls.pickle").write_bytes(pickle.dumps(calls))
+        script = Path(__file__).with_name("floor.py")
+        return cost_of(sys.executable, script, self.folder / name, file, cores())
 
     def _grade(self, name, jobs):
         if not (submissions := self.folder / name).exists():
