@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from eigencheck.selfcheck.handout_folder import Folder
 
-# In a notebook, an experiment may take this many times what one call of its functions may.
+# In a notebook, an experiment may take this many times as long as one call of its functions.
 CALLS_PER_EXPERIMENT = 20
 
 Item = TypeVar("Item")
@@ -109,7 +109,7 @@ class ExperimentRunner:
             print(f"\n-- {experiment.title}: waits for {', '.join(waiting)}")
             return
         print(f"\n== {experiment.title}", flush=True)
-        # Printed only once the exception is gone, which ends any line of progress.
+        # Print after the exception is handled, so that any progress line has ended.
         if problem := self._attempt(experiment):
             print(f"Stopped: {problem}")
 
@@ -147,13 +147,13 @@ class ExperimentRunner:
 
 
 def show_after(module: str, function: str, namespace: Mapping[str, Any]) -> None:
-    """Run the experiments for which `function` is the last one needed, in a notebook's cell."""
+    """Run, in a notebook's cell, the experiments whose last required function is `function`."""
     from eigencheck.selfcheck.handout_folder import Folder
 
     if "NBGRADER_EXECUTION" in os.environ:
-        return  # Validate shows no output, and has only its checks to wait for
+        return  # nbgrader's Validate shows no output, so experiments would only slow it down
     root = handout_root()
-    # A notebook that stands alone has only a temporary folder, with no learn.py in it.
+    # A standalone notebook has only a temporary folder, without learn.py, so it saves no pictures.
     runner = ExperimentRunner(root, module, namespace, True, (root / "learn.py").exists())
     # A warning in red would look like a failure.
     with contextlib.redirect_stderr(sys.stdout):

@@ -13,7 +13,7 @@ from eigencheck.tasks.task import PUBLIC, declared_modules, short_name
 
 def main(namespace: Mapping[str, Any]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A folder's name, or a student's own print, may hold what the console cannot show.
+        # A folder's name, or a student's output, may have characters that the console cannot show.
         sys.stdout.reconfigure(errors="backslashreplace")
     file = Path(namespace["__file__"]).resolve()
     runner = _runner_for(file, namespace)

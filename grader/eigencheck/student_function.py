@@ -38,9 +38,7 @@ class StudentFunction:
     function: Callable[..., object]
 
     def value(self, *args: object) -> Plain:
-        """Call the function, and return any result, with numbers as arrays and other lists as
-        tuples.
-        """
+        """Call the function, and return its result as plain data of any shape."""
         return self._call(args)
 
     def number(self, *args: object) -> float:
@@ -102,9 +100,7 @@ class StudentFunction:
         return f"{self.name} raised {summary_of(error)} ({place})."
 
     def _place(self, error: BaseException | None = None) -> str:
-        """Return the student's last line in the traceback of `error`, or else the function's first
-        line.
-        """
+        """Return the student's last line in `error`'s traceback, or the function's first line."""
         code = getattr(inspect.unwrap(self.function), "__code__", None)
         frames = traceback.extract_tb(error.__traceback__)[1:] if error else []
         places = [(code.co_filename, code.co_firstlineno)] if code else []
@@ -128,9 +124,7 @@ def written_function(name: str, namespace: Mapping[str, Any]) -> StudentFunction
 
 
 def earlier_function(module: str, name: str) -> StudentFunction | None:
-    """Return a written function from another of the student's modules, or None if it is not
-    available.
-    """
+    """Return a written function from another of the student's modules, or else None."""
     try:
         return written_function(name, vars(importlib.import_module(module)))
     except (Exception, SystemExit):
@@ -155,15 +149,15 @@ def _plain(value: Any) -> Plain:
 
 def _is_stub(function: Callable[..., object]) -> bool:
     if isinstance(function, type):
-        return any(map(_is_skeletons, vars(function).values()))
-    # Inspected, not called: a trial call would set off the student's prints and breakpoints.
+        return any(map(_is_stub_method, vars(function).values()))
+    # Inspect the code, because a trial call would trigger the student's prints and breakpoints.
     code = getattr(inspect.unwrap(function), "__code__", None)
     if code is None or "NotImplementedError" not in code.co_names:
         return False
     return not any(step.opname.startswith("RETURN") for step in dis.get_instructions(code))
 
 
-def _is_skeletons(method: object) -> bool:
+def _is_stub_method(method: object) -> bool:
     """Return whether a method is still the skeleton's stub. An abstract method is not a stub."""
     code = getattr(method, "__code__", None)
     return code is not None and code.co_qualname in code.co_consts and _is_stub(method)  # type: ignore[arg-type]

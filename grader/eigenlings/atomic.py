@@ -1,4 +1,4 @@
-"""Write a file whole or not at all, and find room for one that must not be lost."""
+"""Write a file atomically, and find an unused name for a backup."""
 
 import itertools
 import os

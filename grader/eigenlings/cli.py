@@ -26,7 +26,7 @@ INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.update(ONE_THREAD)  # the kit spreads whole submissions over the cores instead
     gc.set_threshold(200_000)  # importing scikit-learn would set off hundreds of collections
-    atexit.register(gc.freeze)  # and on the way out, collecting it takes a third of a second
+    atexit.register(gc.freeze)  # and collecting it at exit takes a third of a second
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
@@ -41,7 +41,7 @@ def run(arguments: Sequence[str] | None) -> int:
             print(line)
     except KitError as error:
         return _fail(str(error), error.exit_status)
-    except BrokenPipeError:  # whoever read the output, such as `head`, has had enough
+    except BrokenPipeError:  # the reader of the output, such as `head`, has closed it
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:

@@ -22,7 +22,7 @@ _most_jobs: contextvars.ContextVar[int | None] = contextvars.ContextVar("jobs", 
 
 
 def can_fork() -> bool:
-    """Say whether a fork is safe: only on Linux, and only in a process with one thread."""
+    """Return whether a fork is safe: only on Linux, and only in a process with one thread."""
     return sys.platform == "linux" and threading.active_count() == 1
 
 
@@ -39,14 +39,14 @@ def limited_to(jobs: int | None) -> Iterator[None]:
 def forked_map(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Yield `function(item)` for each item in order, as `map` does, but using every core.
 
-    `function` must change nothing, and its results must pickle. Whatever a fork fails to deliver
-    is worked out here instead, so an exception is raised just as `map` would raise it.
+    `function` must have no side effects, and its results must be picklable. If a fork fails, its
+    items are computed in this process, so an exception is raised just as `map` would raise it.
     """
     count = min(_most_jobs.get() or cores(), cores(), len(items) // _ITEMS_WORTH_A_FORK)
     if count < 2 or not can_fork():
         yield from map(function, items)
         return
-    first, rest = function(items[0]), items[1:]  # the forks then share what that one has loaded
+    first, rest = function(items[0]), items[1:]  # the forks then share what this call has loaded
     with contextlib.ExitStack() as cleanup:
         pipes = [_start_fork(function, rest[start::count], cleanup) for start in range(count)]
         yield first
@@ -75,18 +75,18 @@ def die_with(parent: int, by: int | None = None) -> None:
 
 
 def widen(pipe: int) -> None:
-    """Enlarge a pipe. A message that does not fit would wake each side in turn, many times."""
+    """Enlarge a pipe's buffer, so that a large message needs fewer switches between processes."""
     if sys.platform == "linux":
         import fcntl
 
-        with contextlib.suppress(OSError):  # the user's share of such memory is used up
+        with contextlib.suppress(OSError):  # the user's quota of pipe memory is used up
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**19)
 
 
 def _start_fork(
     function: Callable[[T], R], items: Sequence[T], cleanup: contextlib.ExitStack
 ) -> IO[bytes]:
-    """Return the pipe on which the results come. It ends early if anything goes wrong."""
+    """Start a fork, and return the pipe with its results. On any error the pipe closes early."""
     import psutil
 
     parent, files = os.getpid(), psutil.Process().open_files()

@@ -1,4 +1,4 @@
-"""Where the kit's own files are, in a checkout and in an installed wheel alike."""
+"""Locate the kit's own files, in a checkout or in an installed wheel."""
 
 from pathlib import Path
 

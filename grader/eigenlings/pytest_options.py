@@ -1,7 +1,7 @@
-"""The options of `pytest tests/hidden`.
+"""Add the options of `pytest tests/hidden`.
 
-They cannot live in a conftest.py: pytest would take FOLDER for a test path until it had read
-them, and run the student's own conftest.py.
+They cannot be in a conftest.py. pytest would treat FOLDER as a test path before it knew the
+options, and would run the student's own conftest.py.
 """
 
 import os

@@ -2,7 +2,7 @@
 
 ANSWERS = "answers"
 ANSWER_LINE = "**Write your answer below this line.**"
-# In a notebook, the cell for an answer has this tag, and at first this text.
+# In a notebook, an answer's cell has this tag, and starts with this text.
 WRITTEN_TAG = "eigenlings-written"
 PLACEHOLDER = "*Double-click here, and write your answer.*"
 
@@ -10,7 +10,7 @@ PLACEHOLDER = "*Double-click here, and write your answer.*"
 def answer_path(label: str) -> str:
     """Return an answer file's path.
 
-    `label` is the module, plus -NAME for all but its first question.
+    `label` is MODULE for a module's first question, and MODULE-NAME for the others.
     """
     return f"{ANSWERS}/{label}.md"
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from eigencheck.files.stub_patterns import is_stub
+from eigencheck.files.stub_patterns import looks_like_stub
 from eigencheck.runtime.statements import as_it_looks
 
-LONGEST_CODE = 256 * 1024  # that is graded, of one Python file or notebook
+LONGEST_CODE = 256 * 1024  # the most code that is graded in one Python file or notebook
 DEFINES = re.compile(r"^(?:(?:def|class)[ \t]++(\w++)|(\w++)[ \t]*+=[ \t]*+lambda\b)", re.MULTILINE)
 
 _AT_THE_MARGIN = re.compile(r"^(?=[^\s#)\]}])", re.MULTILINE)
@@ -24,10 +24,10 @@ _ASSIGNS = re.compile(r"(\w++)[ \t]*+[=:,]")
 class CodeFile:
     path: str  # with forward slashes
     text: str | None = None  # its code, where it has any
-    trouble: str | None = None  # why its code cannot be had, as a sentence
-    # The functions that seem to be written in what is not read as its code.
+    trouble: str | None = None  # why its code cannot be read, as a sentence
+    # The functions that seem to be written in parts of the file that are not read as code.
     unread: frozenset[str] = frozenset()
-    # After a merge conflict, the file as it would be with either side.
+    # For a file with a merge conflict: one version for each side.
     sides: tuple["CodeFile", ...] = ()
 
     @property
@@ -42,7 +42,7 @@ class CodeFile:
     def statements(self) -> list[str]:
         """Return the top-level statements, without comments, docstrings, blank lines and stubs."""
         bare = map(_bare, _AT_THE_MARGIN.split(self.text or ""))
-        return [statement for statement in bare if statement and not is_stub(statement)]
+        return [statement for statement in bare if statement and not looks_like_stub(statement)]
 
     @functools.cached_property
     def written(self) -> dict[str, str]:

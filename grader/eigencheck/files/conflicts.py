@@ -4,7 +4,7 @@ import re
 
 _OUTER_MARKER = re.compile(r"^(?:<{7}|>{7})(?: .*)?$", re.MULTILINE)
 _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})(?: .*)?")
-# The part of the file that each marker begins. Both sides came from the base.
+# The part of the file that each marker begins. The base is the text before both changes.
 _BEGINS = {"<": "upper", "|": "base", "=": "lower", ">": "common"}
 
 
@@ -15,7 +15,7 @@ def conflict_line(text: str) -> int | None:
 
 
 def conflict_side(text: str, side: str) -> str:
-    """Return the text with only the "upper" or "lower" side of each conflict. Line numbers stay."""
+    """Keep only the "upper" or "lower" side of each conflict, with the same line numbers."""
     kept, part = [], "common"
     for line in text.split("\n"):
         if marker := _MARKER.fullmatch(line):

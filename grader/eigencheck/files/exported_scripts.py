@@ -31,7 +31,7 @@ def is_exported(text: str) -> bool:
 def exported_code(text: str) -> str:
     """Return the script as plain Python.
 
-    Line numbers stay, except below a cell magic from nbconvert.
+    Line numbers do not change, except below a cell magic from nbconvert.
     """
     lines = without_set_up(text).split("\n")
     if _FROM_COLAB.search(text):
@@ -64,7 +64,7 @@ def _without_text_cells(lines: list[str]) -> Iterator[str]:
 def _cells(lines: list[str]) -> Iterator[list[str]]:
     """Split the lines into cells, and restore the magics as they were typed."""
     cell: list[str] = []
-    at, has_magic = 0, False  # whether Colab says that a commented line of this cell was a magic
+    at, has_magic = 0, False  # whether Colab has commented out a magic in this cell
     while at < len(lines):
         line, at = lines[at], at + 1
         call = _MAGIC_CALL.fullmatch(line)

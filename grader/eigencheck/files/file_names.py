@@ -1,4 +1,4 @@
-"""Tell from its name what kind of file a student's file is."""
+"""Work out from a file's name what kind of file it is."""
 
 import re
 from collections.abc import Iterable

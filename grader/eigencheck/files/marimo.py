@@ -46,7 +46,7 @@ def marimo_code(text: str) -> str:
         name for cell in cells for name in set(_PRIVATE_FUNCTION.findall("\n".join(cell.lines)))
     )
     if shared := [name for name, count in private.items() if count > 1]:
-        raise ValueError(f"two of its cells each have their own function {shared[0]}")
+        raise ValueError(f"two of its cells define the private function {shared[0]}")
     return "\n".join(line for cell in _in_order(cells) for line in cell.lines)
 
 
@@ -64,7 +64,8 @@ def _statements(lines: list[str]) -> list[list[str]]:
 def _cell(block: list[str]) -> _MarimoCell:
     """Read one cell.
 
-    Its parameters are the names that it needs, and it returns those it defines.
+    marimo writes a cell as a function. Its parameters are the names that the cell needs, and it
+    returns the names that the cell defines.
     """
     body_start = next((at + 1 for at, line in enumerate(block) if line.endswith(":")), 1)
     parameters = " ".join(block[:body_start]).partition("(")[2]

@@ -20,13 +20,13 @@ class AmbiguousFile(Exception):
 
     def __init__(self, reason: str, files: Sequence[CodeFile]) -> None:
         super().__init__(reason)
-        self.files = files  # each that could be meant, whether it can be read or not
+        self.files = files  # every candidate, readable or not
 
 
 def is_work_among_checks(file: CodeFile, outline: Outline) -> bool:
     """Return whether a file in the public checks holds the student's work.
 
-    An editor may have opened the spare skeleton there.
+    That folder has a spare skeleton, which a student may have edited by mistake.
     """
     module = file_names.module_named(file.name, outline)
     return module is not None and not {*file.written, *file.unread}.isdisjoint(outline[module])
@@ -38,7 +38,7 @@ class ModuleFiles:
     def __init__(self, files: Iterable[CodeFile], outline: Outline) -> None:
         self.notes: list[str] = []
         self._outline, self._order = outline, list(outline)
-        # Of copies that are alike, the one that is least buried speaks for all.
+        # Among identical copies, the one with the shortest path is used.
         self._files = sorted(files, key=lambda f: (f.path.count("/"), len(f.path), f.path))
         self._named = {f.path: file_names.module_named(f.name, outline) for f in self._files}
 
@@ -60,7 +60,7 @@ class ModuleFiles:
     def file_of(self, module: str) -> CodeFile | None:
         """Return the module's file.
 
-        Raises AmbiguousFile if two could be meant, or one is unreadable.
+        Raises AmbiguousFile if two different files could be the module, or if one is unreadable.
         """
         candidates = sorted(self.candidates(module), key=lambda f: self._named[f.path] != module)
         started = [file for file in candidates if self._is_started(file, module)]
@@ -78,9 +78,7 @@ class ModuleFiles:
         return chosen
 
     def stray_work(self, module: str, chosen: CodeFile | None) -> str | None:
-        """Return a message if a function that `chosen` lacks is written in a place that is not
-        graded.
-        """
+        """Return a message if a function is missing from `chosen` but is written elsewhere."""
         return next((reason for _, reason in self.strays(module, chosen)), None)
 
     def strays(self, module: str, chosen: CodeFile | None) -> Iterator[tuple[CodeFile, str]]:
@@ -159,9 +157,7 @@ class ModuleFiles:
         return file_names.is_notebook(file.name) and not has_code
 
     def _only_borrows(self, file: CodeFile, module: str) -> bool:
-        """Return whether the file is a helper or another module that repeats this module's
-        functions.
-        """
+        """Return whether the file is a helper or another module that copies these functions."""
         own = self._meant_for(file)
         if own == module:
             return False
@@ -169,9 +165,7 @@ class ModuleFiles:
         return is_later or self._is_helper(file) or self._is_part_of_other_work(file, module)
 
     def _is_part_of_other_work(self, file: CodeFile, module: str) -> bool:
-        """Return whether the file is a helper or another module that has only a part of this
-        module.
-        """
+        """Return whether the file is a helper or another module with part of this module."""
         own = self._meant_for(file)
         if own == module or file.trouble or self._is_finished(file, module):
             return False

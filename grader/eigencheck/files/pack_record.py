@@ -1,4 +1,4 @@
-"""The file in which `pack` records a student's versions, and which tasks passed with them."""
+"""Define the file in which `pack` records the installed versions and the tasks that passed."""
 
 import hashlib
 import json

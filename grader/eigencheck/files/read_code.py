@@ -32,7 +32,7 @@ def read_code(
     try:
         text = decode_source(data).encode().decode()
     except (SyntaxError, UnicodeError, LookupError):
-        return troubled("cannot be decoded: it is not UTF-8, nor in an encoding that it declares")
+        return troubled("cannot be decoded: it is not UTF-8, and declares no encoding that fits")
     if "\0" in text:
         return troubled("cannot be decoded: it holds zero bytes, as UTF-16 and binary files do")
     if _DOCUMENT_START.match(text):
@@ -49,7 +49,7 @@ def read_code(
         except ValueError as error:
             return troubled(f"cannot be read as a notebook: {error}")
 
-    # Markers spoil a notebook's JSON, unless a merge tool has put them inside its cells.
+    # Conflict markers make a notebook's JSON invalid, unless a merge tool put them inside cells.
     file = None if conflict_line(text) else read(path, text)
     code = text if file is None else file.text or ""
     if file and not conflict_line(code):
@@ -77,8 +77,8 @@ def _read_script(path: str, text: str, longest: int) -> CodeFile:
 def _read_notebook(path: str, text: str, functions: Collection[str], longest: int) -> CodeFile:
     """Read a notebook's code cells.
 
-    A student can turn a cell into Markdown by accident. Such a cell counts if it holds the only
-    answer.
+    A student can turn a cell into Markdown by accident. Such a cell is read as code if no
+    code cell defines its functions.
     """
     file = CodeFile(path, notebook_source(text, longest))
     if not (lacking := set(file.lacks(functions))):

@@ -1,4 +1,4 @@
-"""What a notebook's cells call: check a task, give a hint, import an earlier module."""
+"""Provide the functions that a notebook's cells call: checks, hints and imports."""
 
 import contextlib
 import html
@@ -21,13 +21,13 @@ from eigencheck.selfcheck.report import tally, wrap
 
 class _Points(float):
     def _ipython_display_(self) -> None:
-        """Show no number below the cell: the verdict has given it."""
+        """Display nothing, because the verdict already shows the points."""
 
 
 def check(task_id: str, max_points: float | None = None) -> float:
     """Print the verdict on a task, and return the predicted points.
 
-    It checks the saved notebook, updated by the cells that have been run or deleted since.
+    It checks the saved notebook, plus the cells that were run or deleted after the last save.
     nbgrader's Validate checks only what is saved.
     """
     if check_if_a_problem(task_id):
@@ -108,16 +108,16 @@ def show_page(name: str) -> None:
     from IPython.display import HTML, display
 
     page = html.escape((session().folder.root / "lessons" / name).read_text(encoding="utf-8"))
-    with warnings.catch_warnings(action="ignore"):  # it advises IFrame, which needs an address
+    with warnings.catch_warnings(action="ignore"):  # IPython suggests IFrame, which needs a URL
         display(HTML(f'<iframe srcdoc="{page}" width="100%" height="800"></iframe>'))
 
 
 def _before_handing_in(notebook: OpenNotebook, modules: list[str]) -> list[str]:
-    """Return the warnings of blank written answers, and a note if the grader's versions differ."""
+    """Return warnings about blank written answers, and a note if the grader's versions differ."""
     folder = session().folder
     notes = [f"Note: {note}" for note in notes_on_versions(folder.record.versions)]
     blank = [] if session().alone else blank_answers(folder, folder.read(), modules)
-    # One notebook can hold the answers of all modules. They are looked at with the last module.
+    # One notebook can hold the answers of all modules, so check them with the last module.
     if folder.modules[-1] in modules:
         blank += blank_in_notebook(notebook.path, as_notebook(notebook.saved))
     if blank and not notebook.is_file and notebook.runs:  # only the code cells are up to date

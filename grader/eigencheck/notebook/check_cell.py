@@ -1,4 +1,4 @@
-"""Check a task in the notebook as it will be saved, and word what a check cell prints."""
+"""Check a task in the notebook as it will be saved, and write the check cell's output."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -90,7 +90,7 @@ def _warnings(task: Task, report: Report, cells: Cells) -> list[str]:
         if indexes := conflicting(name, cells):
             places = listed([_cell_name(index, cells) for index in indexes])
             warnings.append(
-                f"`{name}` is defined in {places}. Grading uses the lowest of these cells. "
+                f"`{name}` is defined in {places}. Grading uses the last of these cells. "
                 "Keep only the definition that you want."
             )
     lost = needed.intersection(re.findall(r"\w+", report.message))
@@ -106,7 +106,7 @@ def _warnings(task: Task, report: Report, cells: Cells) -> list[str]:
 
 
 def _doubt(notebook: OpenNotebook, cells: Cells, other: Cells) -> str:
-    """Say why either of two versions may be the notebook, and how to settle it."""
+    """Explain why the notebook's content is uncertain, and what the student should do."""
     longer, shorter = sorted([cells, other], key=len, reverse=True)
     if absent := [_cell_name(at, longer) for at, cell in enumerate(longer) if cell not in shorter]:
         cause = f"It depends on whether the notebook still has the code of {listed(absent)}."
@@ -130,7 +130,7 @@ def _undecided(task: Task, out_of: float, outputs: list[CheckOutput], cause: str
 
 
 def _cell_name(index: int, cells: Cells) -> str:
-    """Name a cell by its place from the top or, where that is no help, by the number beside it."""
+    """Name a cell by its position or, if that is uncertain, by its execution number."""
     if index < len(cells) and (session().alone or any(cell.is_new for cell in cells)):
         for run in reversed(session().history.runs):
             if run.source == cells[index].source:

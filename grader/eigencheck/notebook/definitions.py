@@ -28,7 +28,7 @@ def definitions(cell: EditorCell) -> dict[str, str]:
 
 
 def functions_in(cell: EditorCell) -> set[str]:
-    """Return the names of the cell's functions, with stubs and those that have a syntax error."""
+    """Return the names of the cell's functions, including stubs and those with syntax errors."""
     functions = (s for s in statements_of(cell) if s.error or isinstance(s.node, ast.FunctionDef))
     return {name for statement in functions for name in statement.binds}
 

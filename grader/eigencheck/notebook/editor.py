@@ -1,4 +1,4 @@
-"""Read the notebook that is open in the editor, as far as a kernel can."""
+"""Read the notebook that is open in the editor, from inside its kernel."""
 
 import contextlib
 import importlib
@@ -35,7 +35,7 @@ class EditorCell:
 
 
 def cells_in(text: str) -> list[EditorCell]:
-    """Return a notebook's cells. Raise ValueError if `text` is no notebook."""
+    """Return a notebook's cells. Raise ValueError if `text` is not a notebook."""
     code_cells(text)
     return list(map(_cell, json.loads(text.removeprefix("\ufeff"))["cells"]))
 
@@ -79,7 +79,7 @@ def colab_cells() -> list[EditorCell] | None:
         messages = importlib.import_module("google.colab._message")
         reply = messages.blocking_request("get_ipynb", timeout_sec=_COLAB_SECONDS)
         return cells_in(json.dumps(reply["ipynb"]))
-    except Exception:  # the request is no public interface, and needs an open browser tab
+    except Exception:  # the request is not a public API, and needs an open browser tab
         return None
 
 

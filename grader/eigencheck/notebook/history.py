@@ -10,7 +10,7 @@ from eigencheck.notebook import editor
 from eigencheck.runtime.cell_history import shell
 from eigencheck.runtime.cells import without_set_up
 
-# Requests that are fewer seconds apart come from one command, such as Run All.
+# Requests within this many seconds come from one command, such as Run All.
 _AT_ONCE = 1.0
 
 
@@ -27,7 +27,7 @@ class CellRun:
 
 
 class KernelHistory:
-    """It records from the moment that it is made. Outside a kernel it stays empty."""
+    """Records each cell that runs after it is created. Outside a kernel it stays empty."""
 
     def __init__(self, after_run: Callable[[CellRun], None]) -> None:
         self.runs: list[CellRun] = []
@@ -51,7 +51,7 @@ class KernelHistory:
         if not info.store_history:
             return
         run = _run(len(shell().history_manager.input_hist_raw), info.raw_cell)
-        # Run All sends one list of deletions with every cell, although a cell may be back by then.
+        # Run All repeats one list of deletions with every cell, even after a cell is restored.
         at_once = [each for each in self.runs if abs(run.sent_at - each.sent_at) < _AT_ONCE]
         known = {cell_id for each in at_once for cell_id in each.deleted}
         self.runs.append(replace(run, deleted=tuple(set(run.deleted) - known)))
@@ -64,7 +64,7 @@ class KernelHistory:
 def _run(number: int, source: str) -> CellRun:
     request = getattr(shell(), "parent_header", {})
     sent, date = request.get("metadata", {}), request.get("header", {}).get("date")
-    # JupyterLab and VS Code send the first, and Colab the second.
+    # JupyterLab and VS Code send `cellId`, and Colab sends `cell_id`.
     cell_id = sent.get("cellId") or sent.get("colab", {}).get("cell_id", "")
     deleted = tuple(sent.get("deletedCells", ()))
     sent_at = date.timestamp() if isinstance(date, datetime) else 0

@@ -17,7 +17,7 @@ from eigencheck.selfcheck.report import wrap
 
 
 def show_problems(text: str) -> None:
-    """Say how the answers in `text` are read, and show the problems for its id."""
+    """Print how the answers in `text` are read, and show the problems for the id in it."""
     from IPython.display import Markdown, display
 
     try:
@@ -41,7 +41,7 @@ def show_problems(text: str) -> None:
 
 
 def check_if_a_problem(task_id: str) -> bool:
-    """If the id is a problem's, say whether its saved answers can be read. nbgrader's cells ask."""
+    """If the id names a problem, print whether its saved answers can be read, and return True."""
     if ".problem_" not in task_id:
         return False
     try:

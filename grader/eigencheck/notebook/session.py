@@ -20,9 +20,9 @@ from eigencheck.tasks.task import handout_root
 
 @dataclass(frozen=True)
 class OpenNotebook:
-    path: str  # among the student's work
+    path: str  # relative to the student's folder
     saved: Cells
-    runs: list[CellRun]  # those that `saved` does not show yet
+    runs: list[CellRun]  # the runs that `saved` does not include yet
     is_file: bool  # whether saving it changes `saved`
 
 

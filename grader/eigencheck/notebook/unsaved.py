@@ -37,7 +37,7 @@ def updated(saved: Cells, runs: Sequence[CellRun], ids_match: bool) -> Cells:
 def cell_of(run: CellRun, cells: Cells, ids_match: bool) -> int | None:
     """Return the index of the cell that was run, or None for a new cell.
 
-    Without an id to go by, it is the last cell that has the same text, or else the same function.
+    If no id matches, use the last cell with the same text, or else with the same function.
     """
     matches = [index for index, cell in enumerate(cells) if run.cell_id and cell.id == run.cell_id]
     if not matches and not (ids_match and run.cell_id):
@@ -49,7 +49,7 @@ def cell_of(run: CellRun, cells: Cells, ids_match: bool) -> int | None:
 
 
 def possible_versions(names: Sequence[str], cells: Cells, runs: Sequence[CellRun]) -> list[Cells]:
-    """Return the notebooks that `cells` may stand for, as far as it matters to these functions."""
+    """Return each version that the notebook may have, where the difference affects `names`."""
     needed = needed_by(names, cells)
     versions = _possible_orders(needed, cells)
     # A cell that ran before the recording began may since have been deleted, or may still be there.

@@ -1,1 +1,1 @@
-"""Each student's own problems: how one is declared, written down, answered and read."""
+"""Declare, format and read the problems whose numbers differ from student to student."""

@@ -1,4 +1,4 @@
-"""Tell a student whether their answers can be read and, in a practice version, are right."""
+"""Tell a student how their answers are read, and whether practice answers are right."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -50,7 +50,7 @@ def id_trouble(bank: Bank, sheet: Sheet) -> str | None:
     if line and line.key != bank.key:
         return f"The problems in {sheet.path} are from another handout. Ask your instructor."
     if line and not line.version.startswith(ROSTER if bank.students else POOL):
-        return None  # from an earlier handout, whose versions only the instructor's key has
+        return None  # it is from an earlier handout, so only the instructor can check it
     if own is None:
         return unknown_id(sheet.student_id)
     if line and line.version not in (own, own[0]):

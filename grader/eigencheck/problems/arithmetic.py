@@ -65,7 +65,7 @@ class _ExpressionParser:
     """Each method reads one level of precedence, from the loosest to the tightest."""
 
     def __init__(self, tokens: list[str]) -> None:
-        self._tokens = ["", *reversed(tokens)]  # the empty one is the end
+        self._tokens = ["", *reversed(tokens)]  # "" marks the end
 
     def sum(self) -> float:
         value = self._product()

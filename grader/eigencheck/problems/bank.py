@@ -1,4 +1,4 @@
-"""One module's problems as a handout holds them: every version's text, and no scored answer."""
+"""Store a module's problems in a handout: the text of every version, but no scored answer."""
 
 import gzip
 import hashlib
@@ -12,18 +12,18 @@ from eigencheck.problems.expected import Expected
 from eigencheck.problems.sheet import PRACTICE, blank_labels, plain_id
 from eigencheck.tasks.handout_record import RECORDED
 
-# A version's name is one of these and a number. Without a roster, ids share a pool of versions.
+# A version's name is one of these letters and a number. Without a roster, all ids share a pool.
 POOL, ROSTER = "p", "r"
 POOL_SIZE = 200
-# Stands in a problem's text for the path of its table.
+# The placeholder for the path of the table, in a problem's text.
 TABLE_FILE = "<table file>"
 
 
 class VersionLine(NamedTuple):
-    """What follows `Version:` on a sheet."""
+    """The value of the `Version:` line on a sheet."""
 
     module: str  # its short name
-    # In a notebook, which is the same for everybody, only POOL or ROSTER with no number.
+    # All students get the same notebook, so there it is only POOL or ROSTER, with no number.
     version: str
     key: str  # the name of the instructor's key
 
@@ -46,7 +46,7 @@ def hashed_id(key: str, student_id: str) -> str:
 
 
 def pool_version(key: str, module: str, student_id: str) -> str:
-    """Choose a version from the pool. Each module draws again, so two ids rarely share several."""
+    """Choose a version from the pool for one module. Two ids rarely match in several modules."""
     return f"{POOL}{int(hashed_id(f'{key} {module}', student_id), 16) % POOL_SIZE + 1}"
 
 

@@ -1,4 +1,4 @@
-"""The kinds of blank that a problem can have, and how an answer to each is read and compared."""
+"""Define the kinds of blank in a problem, and how their answers are read and compared."""
 
 import contextlib
 import re
@@ -168,7 +168,7 @@ class OneOf(Blank):
 
 @dataclass(frozen=True)
 class SomeOf(Blank):
-    """Several of the capital `letters`. A mistake is given as the letters that show it."""
+    """A choice of several capital `letters`. A mistake lists the letters that reveal it."""
 
     letters: str
 

@@ -1,4 +1,4 @@
-"""What an author declares for a problem whose numbers differ from student to student."""
+"""Declare a problem whose numbers differ from student to student."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from eigencheck.problems.blanks import Blank
 
-# The given of this name is a table of numbers, which the student gets as a CSV file.
+# The given value with this name is a table of numbers, which the student gets as a CSV file.
 TABLE = "table"
 
 
@@ -21,15 +21,15 @@ class Problem:
     id: str  # "MODULE.problem_NAME"
     title: str
     points: float = 2
-    text: str  # Markdown, with {name} for a given, and {table} for the table's file
+    text: str  # Markdown, with {name} for a given value, and {table} for the table's file
     blanks: Mapping[str, Blank]
-    # Gives one version's numbers by name, or None to be asked again. Students see only those
-    # that `text` names.
+    # Returns one version's given values by name, or None to draw again. Students see only the
+    # values that `text` names.
     draw: Callable[[np.random.Generator], Mapping[str, Any] | None]
     # work(given, blank) calls blank(name, right, *same_by_another_route, **wrong) for each blank,
     # and goes on with the value that this returns.
     work: Callable[[Any, Callable[..., Any]], None]
-    # Each finds all the answers, in order, by another method and from what students see.
+    # Independent checks. Each computes all the answers in order, from only what students see.
     methods: Sequence[Callable[[Any], Sequence[Any]]]
     mistakes: Mapping[str, str] = field(default_factory=dict)  # the message for each `wrong`
     # How many of the first blanks a quiz asks. They should take two minutes with only a pen.

@@ -1,4 +1,4 @@
-"""The lines on which a student gives an id and answers, in a file or in a notebook's cell.
+"""Read the lines with a student's id and answers, from a file or a notebook's cell.
 
     Your id: s001
     Version: ex1-r17-3f9a2c
@@ -29,12 +29,12 @@ _LONGEST_LINE = 300  # more than any answer that can be read
 
 @dataclass
 class Sheet:
-    """What stands below one `Your id` line, as it was typed."""
+    """The text below one `Your id` line, as it was typed."""
 
     path: str
     student_id: str = ""
     version: str = ""
-    # By a blank's label, such as ex1.2b, each text that was given for it.
+    # The texts that were typed for each blank, by its label, such as ex1.2b.
     answers: dict[str, list[str]] = field(default_factory=dict)
     unread: bool = False  # whether it is a file that could not be read, and may hold answers
 

@@ -8,7 +8,7 @@ BACKUPS = ".backups"
 
 
 def back_up(root: Path, path: Path) -> Path:
-    """Copy a file into the backups, and return the copy's path from `root`. Earlier copies stay."""
+    """Copy a file to a new name among the backups, and return that path relative to `root`."""
     (root / BACKUPS).mkdir(exist_ok=True)
     numbers = itertools.count(1)
     while True:

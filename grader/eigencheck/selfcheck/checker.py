@@ -31,7 +31,7 @@ class Terminal:
     def readline(self) -> str:
         try:
             return self._input() + "\n"
-        except (EOFError, OSError, RuntimeError):  # the last: a kernel with nobody at it
+        except (EOFError, OSError, RuntimeError):  # RuntimeError: a kernel with no user
             return ""
 
 
@@ -84,7 +84,8 @@ class Checker:
             self._spare = None
 
     def _start(self, texts: Iterable[str]) -> ChildConnection:
-        # Only the parts that are named: here, an import is hardly charged to the student's time.
+        # Preload only the parts that the code names. The self-check hardly counts the time of
+        # imports.
         warm = self._folder.libraries_named_in("\n".join(texts))
         return ChildConnection(self._folder.record.limits, warm, self._wait)
 

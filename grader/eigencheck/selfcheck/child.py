@@ -17,10 +17,10 @@ TICK_MARK = "tick"
 
 
 def main(memory_mb: str, disk_mb: str, *warm: str) -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     for module in warm:
         preload(module)
-    gc.freeze()  # or the first collection would go through all of that
+    gc.freeze()  # or the first garbage collection would scan all those libraries
     clock, server = os.dup(2), Server()
     threading.Thread(target=_report_time, args=[server, clock], daemon=True).start()
     imitate_sandbox(float(memory_mb), float(disk_mb), server.is_students)
@@ -28,8 +28,9 @@ def main(memory_mb: str, disk_mb: str, *warm: str) -> NoReturn:
 
 
 def _report_time(server: Server, descriptor: int) -> None:
-    """Report this process's time and current line to the parent, which has no psutil to measure
-    them.
+    """Send this process's time and current line to the parent, until the parent ends.
+
+    The parent cannot measure them as the judge does, because students need not have psutil.
     """
     with contextlib.suppress(OSError):
         for used, frame in ticks(server.is_students, threading.Event()):

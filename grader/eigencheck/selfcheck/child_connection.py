@@ -24,7 +24,7 @@ from eigencheck.selfcheck.limit import WAITING_FACTOR
 from eigencheck.tasks.case import Fault
 
 POLL = 0.03
-_SILENCE = 1.0  # seconds without a tick, after which the code must be inside one long C call
+_SILENCE = 1.0  # after this many seconds without a tick, the code is inside one long C call
 # As in grading, nothing else of the handout can be imported.
 _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import eigencheck; del sys.path[0]; "
@@ -56,7 +56,7 @@ class ChildConnection(Timekeeper):
         )
         self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._verdict: str | None = None
-        self._last_words = self._last_place = ""
+        self._error_output = self._last_place = ""
         self._last_tick = time.monotonic()
         self._listener = threading.Thread(target=self._read_ticks, daemon=True)
         self._listener.start()
@@ -67,7 +67,7 @@ class ChildConnection(Timekeeper):
             self.receive()
         except Garbled:
             self._stop()
-            cause = self._last_words.strip().rpartition("\n")[2] or "its process was ended"
+            cause = self._error_output.strip().rpartition("\n")[2] or "its process was ended"
             raise HandoutError(f"The self-check itself could not start: {cause}") from None
 
     @property
@@ -112,7 +112,7 @@ class ChildConnection(Timekeeper):
 
     def cause_of_death(self, modules: Collection[str]) -> Fault:
         self._stop()
-        words = self._last_place if self._verdict else self._last_words
+        words = self._last_place if self._verdict else self._error_output
         return cause_of_death(self._verdict, words, modules)
 
     def close(self) -> None:
@@ -150,5 +150,5 @@ class ChildConnection(Timekeeper):
                         self.charge(float(used))
                         if int(threads) > MAX_THREADS:
                             self._end_for("threads")
-                    case [_, *_] if len(self._last_words) < 2**16:
-                        self._last_words += line
+                    case [_, *_] if len(self._error_output) < 2**16:
+                        self._error_output += line

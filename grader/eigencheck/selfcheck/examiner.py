@@ -1,4 +1,4 @@
-"""Score a task as the judge would, on the recorded cases, try its properties, and report."""
+"""Score a task on the recorded cases as the judge would, test its properties, and report."""
 
 import os
 from collections.abc import Sequence
@@ -83,7 +83,7 @@ class Examiner:
 
     def _with_credit(self, report: Report) -> Report:
         credit = credit_for(report.mistakes, report.minor, self._folder.record.credit)
-        # Grading judges a function that waits for another anew, and may find other mistakes.
+        # Grading retries a waiting function with stand-ins, and may then find other mistakes.
         if not report.explained or report.label == "waiting" or credit <= report.share:
             return report
         note = f"Your course gives {credit:.0%} of the points for an answer with only this fault."
@@ -102,7 +102,7 @@ class Examiner:
             report = self._from_counterexample(task, found)
         if (case := self._noisiest(task, score)) is not None:
             printed = calls.traced(case, debug=True)[2]
-            # Beside an example, the output of any other call would mislead.
+            # Next to an example, the output of a different call would mislead.
             report = report if shown.trial else replace(report, printed=printed)
         completed = self._with_prerequisites(report, score)
         notes = report.notes if shown.endless else completed.notes
@@ -122,7 +122,7 @@ class Examiner:
             place=self._shown_place(shown),
             printed=shown.printed,
             example=self._example(task, shown.trial) if shown.trial else {},
-            # The grader may have the package, or else a person is asked.
+            # The grader may have the package. If not, a person reviews the task.
             at_least=bool(fault and fault.kind == "lacks"),
             notes=[CHANGED_ARGUMENTS] if verdict.changed_arguments else [],
             explained=verdict.explained,
@@ -197,7 +197,7 @@ class Examiner:
         return self._place(Fault("raised", "", "", *shown.place), heading)
 
     def _place(self, fault: Fault, heading: str = "In") -> str:
-        """Name the fault's line as the student's editor does, and quote it."""
+        """Return the fault's position, as the student's editor shows it, and the line's text."""
         source = self._saved.sources.get(fault.module)
         lines = source.text.split("\n")[: fault.line] if source else []
         if not source or not lines:

@@ -13,7 +13,7 @@ from eigencheck.tasks.handout_record import RECORD, RECORDED, HandoutRecord
 from eigencheck.tasks.pytest_task import Suite
 from eigencheck.tasks.task import PUBLIC, Task, declared_tasks
 
-# A notebook that holds a whole assignment carries a copy of its own cells, as they were handed out.
+# A standalone notebook has a copy of its original cells in this file.
 LONE_NOTEBOOK = f"{RECORDED}/notebook.json"
 
 
@@ -101,7 +101,7 @@ class Folder:
     def read(
         self, also: Sequence[str] = (), unsaved: Mapping[str, bytes] | None = None
     ) -> SavedWork:
-        """Read the work, and `also` these modules of other assignments. See `read_work`."""
+        """Read the student's work. `also` names modules of other assignments. See `read_work`."""
         modules = list(dict.fromkeys([*self.modules, *also]))
         return read_work(self.work, self.record, modules, unsaved)
 

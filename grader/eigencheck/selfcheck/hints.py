@@ -16,9 +16,10 @@ def next_hint(root: Path, task: Task) -> str:
         return f"This assignment has no hints for {task.function}."
     log = root / SHOWN
     shown = log.read_bytes().split().count(task.id.encode()) if log.is_file() else 0
-    # In a folder that cannot be written, the first hint is still better than an error.
+    # In a read-only folder, showing the first hint is better than an error.
     with contextlib.suppress(OSError), log.open("ab") as file:
-        file.write(f"{task.id}\n".encode() * (shown < len(task.hints)))
+        if shown < len(task.hints):
+            file.write(f"{task.id}\n".encode())
     return "\n\n".join(
         wrap(f"Hint {number} of {len(task.hints)} for {task.function}: {hint}")
         for number, hint in enumerate(task.hints[: shown + 1], 1)

@@ -43,7 +43,7 @@ def imitate_sandbox(
     readable = [*writable, *(Path(home).resolve() for home in homes)]
 
     def on_event(event: str, args: tuple[Any, ...]) -> None:
-        if event not in _WATCHED or not _is_their_doing(sys._getframe(1), is_students):
+        if event not in _WATCHED or not _is_caused_by_student(sys._getframe(1), is_students):
             return
         if event in _REFUSED:
             refuse()
@@ -55,10 +55,12 @@ def imitate_sandbox(
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), args[0])
 
     sys.addaudithook(on_event)
-    os.system = lambda command: 127 << 8  # `os.system("cls")` does nothing there, and is no error
+    os.system = lambda command: 127 << 8  # as in the sandbox: no effect, and no error
 
 
-def _is_their_doing(frame: FrameType | None, is_students: Callable[[FrameType], bool]) -> bool:
+def _is_caused_by_student(
+    frame: FrameType | None, is_students: Callable[[FrameType], bool]
+) -> bool:
     """Return whether the student's code caused this event.
 
     Events during a library's import do not count: in grading, libraries load before the sandbox

@@ -13,7 +13,7 @@ from eigencheck.tasks.case import TooSlow
 TICK = 0.02
 # Code that only waits, and so uses no CPU, gets this many times the limit.
 WAITING_FACTOR = 4
-# Importing a library is not the student's slowness, and can take long on a cold disk.
+# Imports count this many times less. They can be slow, and that is not the student's fault.
 _IMPORT_FACTOR = 40
 _DEBUGGERS = {"bdb", "pydevd", "_pydevd_bundle"}
 
@@ -21,7 +21,7 @@ _DEBUGGERS = {"bdb", "pydevd", "_pydevd_bundle"}
 def ticks(
     is_students: Callable[[FrameType], bool], done: threading.Event
 ) -> Iterator[tuple[float, FrameType | None]]:
-    """Yield, at each tick, the time that the main thread has used and the student's frame in it."""
+    """Yield, at each tick, the seconds used since the last tick and the student's current frame."""
     main = threading.main_thread().ident or 0
     cpu, wall = time.process_time(), time.monotonic()
     while not done.wait(TICK):
@@ -30,8 +30,8 @@ def ticks(
         frames = list(_stack(sys._current_frames()[main]))
         at = next((at for at, frame in enumerate(frames) if is_students(frame)), None)
         packages = [str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames]
-        # The grader uses one thread, so the CPU time of several counts once. Waiting is counted
-        # in ticks, so a laptop's sleep is not counted at all.
+        # Grading uses one thread, so parallel threads count once. Waiting is counted in ticks, so
+        # the time in which a laptop sleeps does not count.
         used = min(cpu - cpu_before, wall - wall_before)
         used = used if used > TICK / 20 else TICK / WAITING_FACTOR
         used /= _IMPORT_FACTOR if "importlib" in packages[:at] else 1

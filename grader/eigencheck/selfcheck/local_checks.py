@@ -28,12 +28,12 @@ from eigencheck.tasks.pytest_task import PytestTask
 from eigencheck.tasks.task import Task
 
 FURTHER = (
-    "These are the practice implementations. Grading tries further ones, right and wrong, so "
-    "check what the docstring promises."
+    "These are the practice implementations. Grading tries other right and wrong ones, so "
+    "check everything that the docstring promises."
 )
 _STUB = re.compile(r"""^\s*raise NotImplementedError\(["']([\w.]+)["']\)""", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
-# pytest stays warm from one save to the next.
+# The pytest process is reused from one save to the next.
 _HOSTS = Hosts()
 atexit.register(_HOSTS.close)
 
@@ -75,7 +75,7 @@ class LocalChecks:
             place=self._place(fault) if fault else "",
             example={heading: checked.failure} if checked.failure else {},
             printed=checked.printed,
-            # The grader may have the package, or else a person is asked.
+            # The grader may have the package. If not, a person reviews the task.
             at_least=bool(checked.doubt or (fault and fault.kind == "lacks")),
             notes=list(checked.notes),
         )

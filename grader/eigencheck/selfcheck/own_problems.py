@@ -26,7 +26,7 @@ ONLY_READ = "This checks only that your answers can be read, not that they are r
 
 
 def start(folder: Folder, student_id: str) -> Iterator[str]:
-    """Write the student's version of each module's problems. No answer is lost."""
+    """Write the student's version of each module's problems, and back up any other version."""
     banks, student_id = _scored_banks(folder), " ".join(student_id.split())
     if not plain_id(student_id) or practice_number(student_id) is not None:
         raise HandoutError("Give your own id, as in: python learn.py start s1234567")
@@ -58,7 +58,7 @@ def report(folder: Folder) -> Iterator[str]:
 
 
 def practice(folder: Folder, module: str, number: int) -> Iterator[str]:
-    """Write a practice version or, if it is there, check its answers."""
+    """Write a practice version, or check its answers if the file already exists."""
     bank = bank_of(folder, module)
     if not bank:
         raise HandoutError(f"{module} has no problems for practice.")

@@ -45,7 +45,7 @@ class PassCache:
         self._earlier = set(self._passes)
 
     def has_passed(self, task: Task) -> bool:
-        """Return whether the task passed in an earlier run, with the same code behind it."""
+        """Return whether the task passed in an earlier run, and its code is unchanged."""
         if not self._earlier:
             return False
         # Functions that share state have to run together, as they do in grading.
@@ -114,7 +114,7 @@ def _changes_state(node: ast.AST) -> bool:
 
 
 def _file_stamps(root: Path) -> Iterator[object]:
-    """Yield what changes when the checks are replaced, or a package is installed or removed."""
+    """Yield file times and sizes that change when the checks or the installed packages do."""
     checks = [*(root / PUBLIC).rglob("*"), *Path(eigencheck.__path__[0]).rglob("*.py")]
     files = [path for path in checks if "__pycache__" not in path.parts and path.is_file()]
     package_folders = [Path(entry) for entry in sys.path if entry and Path(entry).resolve() != root]

@@ -1,4 +1,4 @@
-"""The pytest plug-in: each task in tests/public is one test."""
+"""Run the self-check as a pytest plug-in, with one test for each task in tests/public."""
 
 import contextlib
 import functools
@@ -19,7 +19,7 @@ from eigencheck.selfcheck.report import Report, for_console, tally, wrap
 from eigencheck.selfcheck.saved_work import SavedWork
 from eigencheck.tasks.task import PUBLIC, Task
 
-# pytest lists "failed" tests at length, so the quiet outcomes get categories of their own.
+# pytest prints a long report for each "failed" test, so these outcomes get their own categories.
 _QUIET = {"not started": "-", "waiting": "w", "checked in grading": "?"}
 
 
@@ -69,7 +69,7 @@ class SelfCheck:
         return (path.is_dir() and path.parent == self.folder.root / PUBLIC) or None
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """Check in teaching order. By their files' names, ex10 would come before ex2."""
+        """Sort the checks in teaching order. By file name, ex10 would come before ex2."""
         place = {f"test_{module}": index for index, module in enumerate(self.folder.modules)}
         items.sort(key=lambda item: place.get(item.path.stem, len(place)))
 
@@ -79,7 +79,7 @@ class SelfCheck:
     ) -> Generator[None, Any, Any]:
         result = yield
         if isinstance(item, TaskCheck) and item.found and call.when == "call":
-            # As plain data, which also crosses from pytest-xdist's workers.
+            # Use plain data, which pytest-xdist can send between processes.
             result.selfcheck = asdict(item.found)
         return result
 

@@ -1,4 +1,4 @@
-"""Show where a student stands, and what to do next."""
+"""Show a student's progress, and what to do next."""
 
 from collections.abc import Iterator
 
@@ -63,7 +63,7 @@ class Progress:
         held_up = None
         for module in filter(None, [self.at_work_on(), *self._folder.modules]):
             unfinished = [r for r in self.reports(module) if r.status != "passed"]
-            # What waits for something outside this folder need not be fixed first.
+            # A task that waits for something outside this folder is suggested last.
             outside = [r for r in unfinished if r.label == "waiting" and not r.fix_first]
             held_up = held_up or next(iter(outside), None)
             if unfinished := [report for report in unfinished if report not in outside]:
@@ -112,8 +112,8 @@ class Progress:
             state = "passes its examples" if self._folder.record.examples_only else "is done"
             state = "is written" if any(report.hidden for report in reports) else state
             has_experiments = (self._folder.root / f"experiments/show_{module}.py").exists()
-            see *= has_experiments and not self._folder.in_notebook(module)
-            yield f"{module} {state}.{see}"
+            can_run = has_experiments and not self._folder.in_notebook(module)
+            yield f"{module} {state}.{see if can_run else ''}"
         finished = self._folder.modules if upcoming is None else [module] if is_done else []
         for blank in blank_answers(self._folder, self.saved, finished):
             yield wrap(f"Warning: {blank}")

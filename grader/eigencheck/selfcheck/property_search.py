@@ -30,7 +30,7 @@ def counterexample(
         )
     inputs = task.inputs
     found: list[tuple[float, Counterexample]] = []
-    # Code may be slow within the limit. That is no failure: it only gets fewer examples.
+    # Code that is slow but within the limit does not fail. It only gets fewer examples.
     deadline = time.monotonic() + task.seconds / 2
 
     def holds(rng: np.random.Generator, size: float) -> bool:

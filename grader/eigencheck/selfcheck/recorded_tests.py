@@ -1,4 +1,4 @@
-"""A handout's record of a module's pytest tests: all their names, and the public ones' files."""
+"""Record a module's pytest tests in a handout: all their names, and the public tests' files."""
 
 import json
 from dataclasses import asdict, dataclass, field

@@ -45,13 +45,13 @@ def record(
         on = witnesses[case.family] if case else []
         return {number[each]: _shortened(list(form.wrong_values(each))) for each in on}
 
-    def telling(forms: Mapping[MistakeForm, Sequence[Case]]) -> Iterator[list[Any]]:
+    def distinct_combinations(forms: Mapping[MistakeForm, Sequence[Case]]) -> Iterator[list[Any]]:
         """Yield the combinations whose outputs cannot also be produced by fewer mistakes."""
         for on in dict.fromkeys(map(tuple, forms.values())):
             fewest: dict[Hashable, int] = {}
             for form in [*known.forms, *(f for f in forms if set(on) <= set(forms[f]))]:
                 recorded = _shortened(outputs(form, on))
-                # In an edge family, the general cases have told the first mistake already.
+                # In an edge family, the general cases have already revealed the first mistake.
                 known_already = None if on[0].family == GENERAL else form.ids[0]
                 key = known_already, _key(recorded)
                 simplest = len(form.ids) <= fewest.setdefault(key, len(form.ids))
@@ -59,13 +59,13 @@ def record(
                     yield [form.ids, recorded, {}]
 
     traced = [case for some in witnesses.values() for case in some]
-    # Packed apart, as a right answer needs none of these, and most wrong ones only the first.
+    # Each part is packed separately, so that it is unpacked only when a wrong answer needs it.
     parts = {
         "ids": [sorted(ids) for ids in (known.minor, known.shown_by_variables, known.observed)],
         "forms": [[form.ids, outputs(form, cases), wrong_values(form)] for form in known.forms],
         "right values": {number[c]: _shortened(list(known.right_values(c))) for c in traced},
         **{
-            f"combinations in {family}": list(telling(forms))
+            f"combinations in {family}": list(distinct_combinations(forms))
             for family, forms in combinations.items()
         },
     }
@@ -112,7 +112,7 @@ class Recording:
 def _shortened(value: Any) -> Any:
     """Round off the last 24 bits of each number.
 
-    No tolerance notices, and the file compresses better.
+    The change is far below every tolerance, and the file compresses better.
     """
     if isinstance(value, tuple | list):
         return type(value)(map(_shortened, value))

@@ -26,7 +26,7 @@ class Report:
     mistakes: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)
     place: str = ""
-    # A failing call, by heading: its input, what came back, what was expected.
+    # A failing call, by heading: its input, its result, and the expected result.
     example: dict[str, str] = field(default_factory=dict)
     printed: str = ""
     # The id of a task that this one calls, and that does not pass either.
@@ -34,7 +34,7 @@ class Report:
     # Whether grading may give more points, for example by replacing a function that this one calls.
     at_least: bool = False
     notes: list[str] = field(default_factory=list)
-    # The same for all of a module's tasks: what came of its top-level statements.
+    # Notes on the module's top-level statements. All of its tasks have the same notes.
     module_notes: list[str] = field(default_factory=list)
     # Whether `mistakes` account for everything that is wrong, and which of them are minor.
     explained: bool = False
@@ -80,7 +80,7 @@ class Report:
         return wrap(
             f"Fix {first.partition('.')[2] if same_module else first} first. This function "
             "calls it, and it does not pass yet. One mistake costs points only once: if this "
-            "function is right in itself, grading gives it full points."
+            "function's own code is right, grading gives it full points."
         )
 
 

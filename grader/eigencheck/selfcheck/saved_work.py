@@ -29,13 +29,13 @@ class SavedWork:
     """A snapshot of the student's code and data files. Modules are stored by import name."""
 
     sources: dict[str, Source] = field(default_factory=dict)
-    # For a module or helper that is there but cannot be read, why.
+    # Why each unreadable module or helper cannot be read.
     unreadable: dict[str, str] = field(default_factory=dict)
     # The files that the code reads, by the path at which it looks for them.
     data: dict[str, bytes] = field(default_factory=dict)
-    # Every file that belongs to the work, or may.
+    # Every file that may belong to the work.
     paths: list[str] = field(default_factory=list)
-    # On which files count, and on those that are lacking.
+    # Notes on which files count, and on missing files.
     notes: list[str] = field(default_factory=list)
 
     def used_by(self, modules: Iterable[str]) -> "SavedWork":

@@ -1,4 +1,7 @@
-"""Check the work again at each save. It polls, because WSL and network folders lose file events."""
+"""Check the work again at each save.
+
+It polls the files, because WSL and network folders lose file events.
+"""
 
 import contextlib
 import os
@@ -15,7 +18,7 @@ from eigencheck.selfcheck.progress import Progress
 
 # An editor may empty a file, or take it away, for a moment while it saves.
 _SETTLE = 0.015
-# New files appear, and some file systems keep coarse times, so now and then all is read again.
+# Read everything again this often, to notice new files and file systems with coarse times.
 _REREAD = 1.0
 _KEYS = "Watching for saves. Type h for a hint or q to stop, then Enter.\n"
 _KEYS_WITHOUT_HINTS = "Watching for saves. Type q to stop, then Enter.\n"

@@ -1,4 +1,4 @@
-"""Start a module again, or bring in the modules of an earlier assignment."""
+"""Reset a module to its skeleton, or copy in the modules of an earlier assignment."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -9,7 +9,8 @@ from eigencheck.tasks.case import Case
 from eigencheck.tasks.display import show_value
 from eigencheck.tasks.plain import Plain, shaped_like
 
-# Pieces of a value by name, each beside its expected value, or None where that is not unique.
+# The parts of a value by name. Each is paired with its expected value, or None if several are
+# right.
 Parts = dict[str, tuple[Plain, np.ndarray | None]]
 
 
@@ -20,7 +21,7 @@ class Answer:
     `got` can be any plain value, and no method may raise an exception for it.
     """
 
-    rtol: float = 5e-6  # of the largest entry: room for single precision on the way
+    rtol: float = 5e-6  # relative to the largest entry; allows for single precision
     atol: float = 1e-9
 
     def accepts(self, case: Case, got: Plain) -> bool:
@@ -42,13 +43,13 @@ class Answer:
             other = np.array(float(other))
         if not isinstance(other, np.ndarray) or (array := shaped_like(got, other)) is None:
             return False
-        # Most right answers differ by round-off alone, which is quickly seen.
+        # A fast path: most right answers differ only by round-off.
         if not other.ndim and isclose(array.item(), other.item(), rel_tol=0, abs_tol=self.atol):
             return True
         gap = array - other
         if np.vdot(gap, gap).real < self.atol**2:
             return True
-        # An error counts against the size of the whole answer: an entry may itself be near 0.
+        # The tolerance is relative to the largest entry, because a single entry may be near 0.
         size = np.abs(other, where=np.isfinite(other), out=np.zeros(other.shape)).max()
         alike = (array == other) | (np.isnan(array) & np.isnan(other))
         return bool((alike | (np.abs(gap) < self.atol + self.rtol * size)).all())

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from types import CodeType, FrameType
 from typing import Any
 
-# Library frames that only pass a call on. Any other is a routine that is allowed its own means.
+# Library functions that only forward a call. Any other library function may use a banned routine.
 _PASSES_ON = re.compile(
     r"wrapper|wrapped|inner\w*|func|__call__|apply_along_axis|_vectorize_call\w*"
     r"|_call_as_normal|_get_ufunc_and_otypes|pipe|__?decorator\w*"
@@ -24,7 +24,7 @@ class Ban:
     packages: Sequence[str]
     # A regular expression for the routines' names; by default, all that the packages have.
     routines: str = r"(?!__getattr__|__dir__)\w+"
-    # The same for compiled routines, whose calls cannot be watched: naming one counts as a call.
+    # The same for compiled routines. Their calls cannot be watched, so naming one counts as a call.
     compiled: str = ""
 
     def covers(self, module: str, routine: str) -> bool:

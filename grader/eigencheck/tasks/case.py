@@ -13,7 +13,7 @@ Args: TypeAlias = tuple[Any, ...]
 @dataclass(frozen=True, eq=False)
 class Case:
     args: Args
-    # What the task's Answer judges by: the reference's output, unless the task has its own key.
+    # What the result is compared with: the reference's output, or the output of the task's key.
     expected: Any
     family: str = GENERAL
 
@@ -46,9 +46,7 @@ class Fault:
 
     @property
     def is_final(self) -> bool:
-        """Return whether to stop calling the function: more calls would show nothing new, or be
-        slow.
-        """
+        """Return whether to stop calling, because more calls would be slow or show nothing new."""
         return self.kind not in ("raised", "undefined") or self.name == "MemoryError"
 
 

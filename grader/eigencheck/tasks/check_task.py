@@ -8,7 +8,7 @@ from eigencheck.tasks.task import Family, Task
 
 
 class Implementation:
-    """What a student's check is given: one function for each of its parameters."""
+    """The functions that a student's check is given: one for each of its parameters."""
 
     def __init__(self, message: str, functions: Sequence[Callable[..., Any]]) -> None:
         self.message, self.functions = message, functions
@@ -42,8 +42,8 @@ class CheckTask(Task):
     has_cases: ClassVar[bool] = False
 
     inputs: Family | None = None
-    # For each parameter of the check: the parameters of the function that it is given, each with
-    # its largest shape.
+    # Each parameter of the check is a function. This gives that function's parameters, and the
+    # largest shape of each.
     given: Mapping[str, Mapping[str, tuple[int, ...]]]
-    # What the self-check tries. The plainest right one comes first.
+    # The implementations that the self-check tries. The simplest right one comes first.
     practice: Sequence[Implementation] = ()

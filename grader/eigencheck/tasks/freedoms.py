@@ -35,7 +35,7 @@ class SameSubspace(Answer):
     """Accepts any basis of the space that the expected columns span."""
 
     atol: float = 1e-6
-    orthonormal: bool = False  # whether the basis has to be
+    orthonormal: bool = False  # whether the basis must be orthonormal
 
     def same(self, got: Plain, other: Plain) -> bool:
         if not (pair := _finite_pair(got, other)):
@@ -81,7 +81,7 @@ class AnyOrder(Answer):
 class Each(Answer):
     """Judges each of several returned values with its own Answer.
 
-    `names` are what messages call the values, as in "the mean". Each takes a singular verb.
+    `names` are singular names for the values, such as "the mean". Messages use them.
     """
 
     ways: Sequence[Answer] = ()
@@ -164,13 +164,15 @@ def _signed_like(got: Plain, other: Plain) -> Plain:
 
 def _finite_pair(got: Plain, other: Plain) -> tuple[np.ndarray, np.ndarray] | None:
     """Return both values as arrays of one shape, or None unless they hold ordinary real numbers."""
-    if not (isinstance(other, np.ndarray) and other.ndim and other.size and _is_tame(other)):
+    if not (
+        isinstance(other, np.ndarray) and other.ndim and other.size and _is_real_and_finite(other)
+    ):
         return None
     mine = shaped_like(got, other)
-    return (mine, other) if mine is not None and _is_tame(mine) else None
+    return (mine, other) if mine is not None and _is_real_and_finite(mine) else None
 
 
-def _is_tame(array: np.ndarray) -> bool:
+def _is_real_and_finite(array: np.ndarray) -> bool:
     return not np.iscomplexobj(array) and bool((np.abs(array) < 1e100).all())
 
 
@@ -183,7 +185,7 @@ def _items(value: Plain) -> list[Plain] | None:
 def _in_the_form_of(got: Plain, model: Plain) -> Plain:
     if isinstance(model, np.ndarray):
         array = shaped_like(got, model)
-        return array if array is not None and _is_tame(array) else None
+        return array if array is not None and _is_real_and_finite(array) else None
     if not isinstance(model, tuple):
         return got if type(got) is type(model) else None
     if (items := _items(got)) is None or len(items) != len(model):

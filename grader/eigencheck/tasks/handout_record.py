@@ -1,4 +1,4 @@
-"""A handout's record of the assignment that it was made for."""
+"""Record in a handout which assignment it was made for."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -19,7 +19,7 @@ class HandoutRecord:
     points: dict[str, float]  # by task id
     limits: dict[str, float]
     libraries: dict[str, list[str]]  # by import name, the parts that are slow to import
-    # The functions of each of the curriculum's modules, those of other assignments too.
+    # The functions of every module in the curriculum, including those of other assignments.
     outline: dict[str, list[str]] = field(default_factory=dict)
     changed_settings: list[str] = field(default_factory=list)  # by their kinds
     # The share of a task's points that each recognised mistake keeps.

@@ -1,4 +1,4 @@
-"""Import a curriculum's own files, apart from every other module of the same name."""
+"""Import a curriculum's files without clashing with other modules of the same name."""
 
 import importlib.util
 import sys

@@ -43,13 +43,13 @@ class Hidden:
         self.minor_ids.update(map(mistake_id, ids))
 
     def observed(self, *ids: str) -> None:
-        """Mark mistakes whose message only describes the result, as other causes give it too."""
+        """Mark mistakes whose message only describes the result, which can have other causes."""
         self.observed_ids.update(map(mistake_id, ids))
 
     def shown_by_variables(self, *ids: str) -> None:
         """Mark mistakes that one variable's value proves, even if the result has other errors too.
 
-        No right method may ever compute the first wrong value of such a mistake.
+        Use it only if no right method ever computes the mistake's first wrong value.
         """
         self.shown_by_variable_ids.update(map(mistake_id, ids))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 MAX_ENTRIES = 100_000
 MAX_DEPTH = 6
-MAX_ITEMS = 5000  # of a dict, or of a list that is no array
+MAX_ITEMS = 5000  # in a dict, or in a list that cannot become an array
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,13 @@ class Unusable:
     what: str
 
 
-# An array is float64, or complex128 where it has an imaginary part. A tuple has unlike shapes.
+# Arrays are float64, or complex128 if they have an imaginary part. Tuples hold mixed shapes.
 Plain: TypeAlias = (
     "np.ndarray | bool | str | tuple[Plain, ...] | dict[Any, Plain] | Unusable | None"
 )
 
 _TOO_LARGE = Unusable("something far too large")
-# Asking an abstract class about these would cost more than converting them.
+# For these common types, an isinstance check on an abstract class costs more than the conversion.
 _USUAL = {np.ndarray, np.float64, float, int, tuple}
 
 
@@ -90,7 +90,7 @@ def _parts(items: Any, depth: int) -> Plain:
 
 def _unordered(value: Any, depth: int) -> Plain:
     if not isinstance(value, Mapping):
-        # Never an array, or a set of numbers could pass for them in their order.
+        # Not an array, or a set of numbers could be accepted in place of an ordered list.
         return tuple(to_plain(item, depth + 1) for item in sorted(value, key=repr))
     try:
         return {_key(key): to_plain(item, depth + 1) for key, item in value.items()}

@@ -17,7 +17,7 @@ class PytestTask(Task):
     node: str  # pytest's id for it, as in "test_stack.py::TestPush::test_one"
     hidden: bool
     summary: str = ""  # its docstring
-    # The functions and classes of the module, and the methods, that its code names.
+    # The module's functions, classes and methods that the test's code names.
     uses: Sequence[str] = ()
 
 

@@ -16,7 +16,8 @@ SEED_IGNORED = "seed-ignored"
 class SameSeed:
     """An edge family for a task whose last argument is a seed. Its calls are judged together.
 
-    `inputs` builds one call's arguments. No result's quality is judged, so keep them small.
+    `inputs` builds one call's arguments. The results are only compared with each other, so keep
+    the inputs small.
     """
 
     inputs: Callable[[np.random.Generator, float], Args]

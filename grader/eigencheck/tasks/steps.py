@@ -1,7 +1,7 @@
 """Describe a task's computation as steps, each with one right form and some wrong forms.
 
-`step` and `ways` only mark places in a function's source. The function is compiled again so that
-each step evaluates one form alone, and any choice of forms can be run, or written out as code.
+`step` and `ways` only mark places in a function's source. The function is recompiled so that each
+step evaluates only the chosen form. Any choice of forms can then be run, or written out as code.
 """
 
 import ast
@@ -105,8 +105,8 @@ class _Replacing(ast.NodeTransformer):
             return self.generic_visit(node)
         if len(node.args) != 1 or sum(_calls(part, "step") for part in ast.walk(node)) > 1:
             raise ValueError(
-                f"on line {node.lineno}, a step takes one right form, then its wrong ones by "
-                "name, and holds no other step"
+                f"on line {node.lineno}, give `step` one right form, then the wrong forms as "
+                "keyword arguments, and check that it holds no other step"
             )
         forms = [("", node.args[0])] + [
             (mistake_id(str(keyword.arg)), form)

@@ -17,18 +17,18 @@ from eigencheck.tasks.plain import Plain
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-# Builds one call's arguments. `size` runs from 0, the smallest that shows mistakes, to 1.
+# Builds one call's arguments. `size` runs from 0 (the smallest input that shows mistakes) to 1.
 Family: TypeAlias = Callable[[np.random.Generator, float], Args]
 Property: TypeAlias = Callable[..., Any]
 Symptom: TypeAlias = Callable[[Case, Plain], Any]
-# What a symptom returns in place of True if its mistake shows, but more may be wrong.
+# A symptom returns this in place of True if it finds its mistake, but more may be wrong.
 PARTLY = "partly"
 
 # Where the declarations are, in a handout and in the kit.
 PUBLIC = "tests/public"
-# What one call may take, unless its task allows more.
+# The seconds that one call may take, unless its task allows more.
 USUAL_SECONDS = 3
-# A task as a whole may take this many times what one call may.
+# A whole task may take this many times as long as one call.
 CALLS_PER_TASK = 5
 
 
@@ -53,20 +53,21 @@ class Task:
     id: str
     points: float
     hints: Sequence[str] = ()
-    # None where building inputs takes an answer: the hidden half then builds them.
+    # None if the inputs can only be built with the solution. The hidden half then builds them.
     inputs: Family | None
     # A family's name completes "wrong for ...", as in "a diagonal matrix".
     edges: Mapping[str, Family] = field(default_factory=dict)
     answer: Answer = field(default_factory=Answer)
     by_hand: Sequence[Ban] = ()
-    # Ids of earlier tasks that an answer may build on, and that the judge may stand in for.
+    # Ids of earlier tasks that an answer may call, and that the judge may replace with the
+    # reference.
     needs: Sequence[str] = ()
-    # For a task that others need: each argument's largest shape that the judge will answer.
+    # For a task that others need: the largest shape of each argument that its stand-in accepts.
     largest: Sequence[tuple[int, ...]] = ()
     seconds: float = USUAL_SECONDS
     cases: int = 15
     edge_cases: int = 4  # for each edge family
-    # How a student's variables are compared with those of the steps, if not as `answer` does.
+    # How a student's variables are compared with those of the steps. By default, as `answer` does.
     variables: Answer | None = None
     # What usually causes NaN in this task. It follows the line on which NaN first appears.
     nan_advice: str = ""
@@ -97,7 +98,7 @@ class Task:
     def holds(self, check: Property) -> Property:
         """Declare a property: `check(f, *args)` is true if `f` is right.
 
-        Its docstring says why.
+        The docstring of `check` states the property, and is shown to the student.
         """
         self.properties.append(check)
         return check

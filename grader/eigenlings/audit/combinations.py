@@ -23,7 +23,7 @@ from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum
 
 PAIRS_NAMED, TRIPLES_NAMED = 0.9, 0.8
-_ENOUGH = 20  # a share of fewer says little
+_ENOUGH = 20  # with fewer samples, a percentage means little
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Diagnosed:
     task: str
     made: frozenset[str]
     named: frozenset[str]
-    # Those that are named, but not made, and whose message gives a cause.
+    # Mistakes that are named but were not made, and whose message states a cause.
     false: frozenset[str]
 
 
@@ -47,8 +47,8 @@ def check(assignment: Assignment, samples: int) -> Finding:
     triples = [bool(each.named & each.made) for each in found if len(each.made) == 3]
     whole = sum(each.named == each.made for each in found if len(each.made) == 3)
     problems = [
-        f"fewer than {least:.0%} of {kind} are named: give mistakes that look alike one id, or "
-        "draw inputs that tell them apart"
+        f"fewer than {least:.0%} of {kind} are named: use one id for similar mistakes, or "
+        "draw inputs on which their results differ"
         for kind, named, least in [
             ("pairs", pairs, PAIRS_NAMED),
             ("triples", triples, TRIPLES_NAMED),

@@ -25,7 +25,7 @@ def check(assignment: Assignment) -> Finding:
         problems = [f"{task.id}: {gap}" for task in declared for gap in _gaps(curriculum, task)]
         advice = [f"{m}: {each}" for m in modules for each in _teaching_gaps(curriculum, m)]
     subject = f"declarations: {len(tasks)} tasks, {sum(task.points for task in tasks):g} points"
-    # The kit's own modules have to teach as well as mark.
+    # For the kit's own modules, the advice on teaching is a requirement.
     if curriculum.is_the_kits:
         return Finding(subject, problems + advice)
     return Finding(subject, problems, advice)
@@ -100,7 +100,7 @@ def _gaps(curriculum: Curriculum, task: Task) -> Iterator[str]:
         yield "it needs `inputs`, in its public or its hidden half"
     for mistake in mistakes.values():
         if not (mistake.choices or mistake.functions):
-            yield f"the mistake {mistake.id} has a message, and no step or function that makes it"
+            yield f"the mistake {mistake.id} has a message, but no step or function that makes it"
     for symptom in task.symptoms.keys() - mistakes.keys():
         yield f"the symptom {symptom} belongs to no mistake"
     everything = curriculum.tasks_in(curriculum.modules)
@@ -108,7 +108,7 @@ def _gaps(curriculum: Curriculum, task: Task) -> Iterator[str]:
     for need in task.needs:
         module = need.partition(".")[0]
         if module not in curriculum.modules and curriculum.find(checks_path(module)):
-            continue  # one of the kit's that this curriculum does not take
+            continue  # a module of the kit that this curriculum does not include
         if need not in earlier:
             yield f"it needs {need}, which is not an earlier task"
         elif len(earlier[need].largest) != len(curriculum.parameters(earlier[need])):

@@ -49,11 +49,11 @@ def check_programs(assignment: Assignment, thorough: bool) -> Finding:
         tasks = curriculum.case_tasks(module)
         needed = {need.partition(".")[0] for task in tasks for need in task.needs}
         modules = [other for other in assignment.modules if other in {module, *needed}]
-        # Python loops under a slow task run into its limit, which takes long.
+        # With a slow task, programs that use Python loops reach the time limit, which takes long.
         is_slow = any(task.seconds > USUAL_SECONDS for task in tasks)
-        # The programs are put together from known mistakes, which an author need not give.
+        # The programs are built from known mistakes, which are optional for an author.
         needed_tasks = (task for other in modules for task in curriculum.case_tasks(other))
-        if not all(generated.slips(curriculum, task) for task in needed_tasks):
+        if not all(generated.single_mistake_answers(curriculum, task) for task in needed_tasks):
             continue
         count = (4 if is_slow else 30) if thorough else int(not is_slow)
         for seed in range(count):
@@ -87,12 +87,16 @@ def _expectations(assignment: Assignment) -> Iterator[Expectation]:
     # The solutions build on each other, so this also shows that `needs` is complete.
     for index in range(max(len(curriculum.case_tasks(module)) for module in modules)):
         nth = [task for module in modules for task in curriculum.case_tasks(module)[index:][:1]]
-        slips = [slip for task in nth for slip in generated.slips(curriculum, task)[:1]]
+        answers = [
+            answer
+            for task in nth
+            for answer in generated.single_mistake_answers(curriculum, task)[:1]
+        ]
         texts = {
-            slip.task.module: generated.module_text(
-                curriculum, slip.task.module, {slip.task.function: slip}
+            answer.task.module: generated.module_text(
+                curriculum, answer.task.module, {answer.task.function: answer}
             )
-            for slip in slips
+            for answer in answers
         }
-        named = {slip.task.id: slip.mistake for slip in slips}
+        named = {answer.task.id: answer.mistake for answer in answers}
         yield f"a mistake in each module's task {index + 1}", solutions | texts, passed | named

@@ -7,4 +7,4 @@ from dataclasses import dataclass, field
 class Finding:
     subject: str
     problems: list[str]
-    advice: list[str] = field(default_factory=list)  # what would help, and is no condition
+    advice: list[str] = field(default_factory=list)  # suggestions, which do not fail the audit

@@ -15,7 +15,7 @@ from eigenlings.content.stubs import is_given
 from eigenlings.handout import FORMATS, handout_files
 
 # Shorter statements, such as `n = len(X)`, are in anyone's code and give nothing away.
-_TELLING_LENGTH = 36
+_SHORTEST_SECRET = 36
 
 
 def check(assignment: Assignment) -> Finding:
@@ -60,7 +60,7 @@ def _secrets(curriculum: Curriculum) -> dict[str, tuple[Path, int]]:
         if path.suffix == ".py" and path.parent.name not in ("variants", "wrong")
         if not is_test_file(path.name)
         for statement, line in _statements(path.read_text(encoding="utf-8"))
-        if len(statement) >= _TELLING_LENGTH
+        if len(statement) >= _SHORTEST_SECRET
     }
 
 

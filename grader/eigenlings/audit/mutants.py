@@ -20,8 +20,8 @@ from eigenlings.judge import Judge
 from eigenlings.marks.results import TaskResult
 
 EQUIVALENTS = "equivalent_mutants.toml"
-# The share of the caught ones that may be told only that they are wrong.
-UNTOLD = 0.02
+# The largest share of caught mutants whose feedback may say only that they are wrong.
+MAX_UNEXPLAINED = 0.02
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Mutant:
 
 def check(assignment: Assignment) -> Finding:
     curriculum = assignment.curriculum
-    total, untold, survivors = 0, 0, list[Mutant]()
+    total, unexplained, survivors = 0, 0, list[Mutant]()
     for module in assignment.modules:
         mutants = list({mutant.text: mutant for mutant in _mutants(curriculum, module)}.values())
         total += len(mutants)
@@ -51,7 +51,7 @@ def check(assignment: Assignment) -> Finding:
             for mutant, failure in zip(mutants, shown, strict=True):
                 if failure is None:
                     survivors.append(mutant)
-                untold += bool(failure and _says_nothing(failure))
+                unexplained += bool(failure and _says_nothing(failure))
     explained = {
         (group["function"], line.replace(" ", ""))
         for module in assignment.modules
@@ -69,10 +69,12 @@ def check(assignment: Assignment) -> Finding:
     subject = (
         f"of {total} mutants of the solutions, {caught} are caught, and "
         f"{len(survivors) - len(problems)} are listed, with the reason, in {EQUIVALENTS}; "
-        f"{untold} get no explanation"
+        f"{unexplained} get no explanation"
     )
-    if untold > max(UNTOLD * caught, 2):
-        problems.append(f"over {UNTOLD:.0%} get no explanation: declare more steps or properties")
+    if unexplained > max(MAX_UNEXPLAINED * caught, 2):
+        problems.append(
+            f"over {MAX_UNEXPLAINED:.0%} get no explanation: declare more steps or properties"
+        )
     return Finding(subject, problems)
 
 

@@ -60,11 +60,11 @@ def leaks_in(assignment: Assignment, key: ProblemKey, files: Mapping[str, bytes]
             if name in held.answers or version.as_seen in public:
                 yield f"{problem.id}: the handout holds the answers to version {name}"
             if (held.texts[name], held.tables.get(name)) != version.as_seen:
-                yield f"{problem.id}: version {name} is not handed out as it is marked"
+                yield f"{problem.id}: version {name} differs between the handout and the key"
 
 
 def _sample(problem: Problem, count: int) -> list[Version]:
-    # A new source for each, as the number of draws from one is limited.
+    # Use a new generator for each version, because one generator allows only so many draws.
     return [next(drawn_versions(problem, np.random.default_rng(seed))) for seed in range(count)]
 
 

@@ -21,7 +21,7 @@ from eigenlings.content import cases, generated
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.marks.results import Result
 
-# What a right function may also do, which can break one that calls it.
+# Quirks: things that a right function may do, and that can break its callers.
 _QUIRKS = {
     "in place": "value = copy.deepcopy(value)\n"
     "if isinstance({0}, np.ndarray) and {0}.dtype == float:\n    {0} *= 0.5\n    {0} += 1",
@@ -58,7 +58,7 @@ def whole_program(
 ) -> WholeProgram:
     program = WholeProgram()
     tasks = [task for module in modules for task in curriculum.case_tasks(module)]
-    # Most mistakes and quirks go where others can feel them.
+    # Put most mistakes and quirks in functions that others call.
     weights = [1 + 2 * any(task.id in other.needs for other in tasks) for task in tasks]
     program.wrong = {task.id for task in rng.choices(tasks, weights, k=rng.choice([0, 1, 1, 2, 2]))}
     with_quirk = rng.choices(tasks, weights, k=rng.choice([0, 1, 2]))
@@ -86,14 +86,14 @@ def _choose(curriculum: Curriculum, task: Task, wrong: bool, rng: random.Random)
     Return its name, and a module with the function in that style.
     """
     if wrong:
-        slips = generated.slips(curriculum, task)
-        slip = rng.choice(slips) if slips and rng.random() < 0.85 else None
-        text = generated.module_text(curriculum, task.module, {task.function: slip})
-        return f"wrong {slip.mistake}" if slip else "unwritten", text
+        answers = generated.single_mistake_answers(curriculum, task)
+        answer = rng.choice(answers) if answers and rng.random() < 0.85 else None
+        text = generated.module_text(curriculum, task.module, {task.function: answer})
+        return f"wrong {answer.mistake}" if answer else "unwritten", text
     solution = ("solution", curriculum.solution_text(task.module))
     styles = generated.variant_styles(curriculum).items()
     variants = [(s, texts[task.module]) for s, texts in styles if generated.defines(texts, task)]
-    # The solutions lean on each other most.
+    # Prefer the solutions, because they call each other most.
     style, text = rng.choice([solution, solution, *variants])
     return (style, text) if _alone(curriculum, task, style, text) else solution
 

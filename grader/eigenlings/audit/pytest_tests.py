@@ -138,4 +138,4 @@ def _blind_spots(assignment: Assignment, module: str) -> Iterator[str]:
         for number, line in enumerate(file.path.read_bytes().splitlines(), 1):
             for pattern, reason in _BLIND_SPOTS.items():
                 if re.search(pattern, line.decode(errors="replace").partition("#")[0]):
-                    yield f"{file.path}, line {number}: this cannot be tested, as {reason}"
+                    yield f"{file.path}, line {number}: this cannot be tested, because {reason}"

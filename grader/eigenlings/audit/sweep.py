@@ -1,6 +1,6 @@
 """Check that every variant passes and every mistake is named, with every seed.
 
-These answers are the kit's own, so they run in the auditing processes, with no worker.
+These answers are the kit's own, so they run directly, without a worker.
 """
 
 import contextlib
@@ -147,7 +147,9 @@ def _specimens(curriculum: Curriculum, task: Task) -> list[Specimen]:
         for label, texts in rights.items()
         if generated.defines(texts, task)
     ]
-    for slip in generated.slips(curriculum, task):
-        texts = {module: generated.module_text(curriculum, module, {task.function: slip})}
-        specimens.append(Specimen(slip.label, Program(generated.as_sources(texts)), slip.mistake))
+    for answer in generated.single_mistake_answers(curriculum, task):
+        texts = {module: generated.module_text(curriculum, module, {task.function: answer})}
+        specimens.append(
+            Specimen(answer.label, Program(generated.as_sources(texts)), answer.mistake)
+        )
     return specimens

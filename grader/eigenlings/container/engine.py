@@ -79,7 +79,7 @@ def start(engine: str, image: str, errors: IO[bytes]) -> "subprocess.Popen[bytes
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=errors,
-        start_new_session=True,  # Ctrl-C is for the kit, which then closes the input
+        start_new_session=True,  # the kit handles Ctrl-C, by closing the input
     )
 
 

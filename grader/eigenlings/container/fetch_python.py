@@ -1,6 +1,6 @@
 """Install a version of Python from conda-forge: `python fetch_python.py 3.12 FOLDER`.
 
-install.sh runs this alone, with an image's own Python, which may be as old as 3.9.
+install.sh runs this file on its own, with an image's own Python, which may be as old as 3.9.
 """
 
 import asyncio

@@ -1,7 +1,7 @@
-"""Serve as the judge within the container.
+"""Run the judge inside the container.
 
-Pickles come from the host: the assignment's files, seed and jobs, and then numbered requests.
-Answers go back as lines of JSON, since the host runs nothing that comes from here.
+The host sends pickles: first the assignment's files, the seed and the number of jobs, then numbered
+requests. Replies are lines of JSON, because the host must not unpickle data from the container.
 """
 
 import contextlib
@@ -51,7 +51,7 @@ def serve(requests: IO[bytes], replies: IO[str], folder: Path) -> None:
     first, files, seed, jobs = pickle.load(requests)
     shipping.write_files(files, folder)
     judge = local_judge(shipping.shipped_assignment(folder), seed, [folder], min(jobs, cores()))
-    # The judge closes before the pool, and so ends the gradings that are under way.
+    # The judge closes before the pool, which stops any grading that is still running.
     with ThreadPoolExecutor(cores()) as pool, judge, contextlib.suppress(EOFError):
         reply(first)
         while True:

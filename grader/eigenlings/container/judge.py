@@ -1,4 +1,4 @@
-"""Hand submissions to a judge in a container, and take its results."""
+"""Send submissions to a judge in a container, and receive its results."""
 
 import contextlib
 import itertools
@@ -23,7 +23,7 @@ _CLOSING_SECONDS = 60
 
 
 class ContainerJudge:
-    """A context manager that grades as `Judge` does."""
+    """A context manager with the interface of `Judge`, which grades in a container."""
 
     def __init__(self, assignment: Assignment, seed: int, jobs: int = 1) -> None:
         self.assignment, self._seed, self._jobs = assignment, seed, jobs
@@ -50,11 +50,11 @@ class ContainerJudge:
         self._cleanup.close()
 
     def interrupt(self) -> None:
-        """Gradings that are under way raise KitError."""
+        """Stop grading. Calls of `grade` that are still running raise KitError."""
         self._stop("grading was interrupted")
 
     def grade(self, submission: Submission, earlier: Result | None = None) -> Result:
-        """Grade it, or return `earlier` itself if nothing has changed. Safe in several threads."""
+        """Grade a submission, or return `earlier` if nothing has changed. This is thread-safe."""
         answer = self._ask(next(self._numbers), "grade", submission, earlier)
         if earlier and not answer["result"]:
             return earlier
@@ -75,7 +75,7 @@ class ContainerJudge:
                 raise KitError(self._stopped)
             future = self._waiting[number] = Future()
         assert self._process.stdin
-        # If the container is gone, the reader says why.
+        # If the container has stopped, the reader thread reports the cause.
         with self._sending, contextlib.suppress(OSError, ValueError):
             self._process.stdin.write(pickle.dumps((number, *request)))
             self._process.stdin.flush()

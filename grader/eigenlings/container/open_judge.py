@@ -15,9 +15,9 @@ AnyJudge = Judge | JudgePool | ContainerJudge
 def open_judge(
     assignment: Assignment, seed: int, private: Iterable[Path] = (), jobs: int = 1
 ) -> AnyJudge:
-    """Return a judge, as a context manager, that `jobs` threads are going to call at once.
+    """Return a judge that `jobs` threads can call at once. It is a context manager.
 
-    `private` lists paths to keep from students' code.
+    `private` lists paths that students' code must not read.
     """
     if uses_container(assignment):
         return ContainerJudge(assignment, seed, jobs)

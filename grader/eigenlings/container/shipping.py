@@ -28,7 +28,7 @@ def kit_files(assignment: Assignment) -> Files:
     """Return the kit's files under kit/, with install.sh and the files that it needs."""
     requirements, version = _requirements(assignment), metadata.version("eigenlings")
     texts = {
-        # Read as text, as a checkout on Windows may have changed the line ends.
+        # Read as text, because a checkout on Windows may have changed the line endings.
         **{name: (_HERE / name).read_text("utf-8") for name in ("install.sh", "fetch_python.py")},
         "python-version": PYTHON_VERSION,
         # So that the shipped kit knows its own version, which each result records.
@@ -47,7 +47,7 @@ def kit_files(assignment: Assignment) -> Files:
 
 
 def assignment_files(assignment: Assignment) -> Files:
-    """Return the settings, problem key and any own curriculum, which `shipped_assignment` reads."""
+    """Return the files that `shipped_assignment` reads: settings, problem key and curriculum."""
     values = {
         "modules": assignment.modules,
         "sandbox": assignment.sandbox,
@@ -103,7 +103,7 @@ def _curriculum_files(curriculum: Curriculum, under: str) -> Files:
 def _requirements(assignment: Assignment) -> list[str]:
     kit = [line for line in metadata.requires("eigenlings") or [] if "extra ==" not in line]
     course = [library.requirement for library in assignment.curriculum.libraries.values()]
-    # nbgrader would bring JupyterLab too. Of all that it brings, students' code imports IPython.
+    # nbgrader would install JupyterLab too. Students' code needs only its dependency IPython.
     wanted = ["ipython" if package_name(line) == "nbgrader" else line for line in kit]
     return sorted({*wanted, *course, *assignment.extra_packages})
 

@@ -1,4 +1,4 @@
-"""Work out the files of a module that is made from an existing solution and its pytest files."""
+"""Build a module's files from an existing solution and its pytest files."""
 
 import ast
 import importlib.metadata
@@ -24,7 +24,7 @@ _ALWAYS_THERE = {*sys.stdlib_module_names, "numpy"}
 
 
 def adopted_files(module: str, solution: Path, tests: Sequence[Path]) -> dict[str, bytes]:
-    """Return the module's files, by path in a curriculum. The author's are copied unchanged."""
+    """Return the module's files, by path in a curriculum. The author's files are not changed."""
     tree = pytest_files.parsed(_existing(solution))
     if not solution_text.defined_names(tree):
         raise UsageError(f"{solution} defines nothing; --from takes the solution's Python file")
@@ -79,9 +79,9 @@ def _named_files(tests: Sequence[Path], solution: Path) -> Iterator[Path]:
 
 
 def _with_what_they_need(solution: Path, named: list[Path]) -> list[Path]:
-    """Add conftest.py, and the helpers and data files beside a test that it names."""
+    """Add conftest.py, and the nearby helpers and data files that the tests name."""
     found = list(dict.fromkeys(named))
-    for path in found:  # which grows
+    for path in found:  # the list grows during the loop
         if path.suffix != ".py":
             continue
         tree = pytest_files.parsed(path)
@@ -122,6 +122,6 @@ def _refuse_helpers(solution: Path, tree: ast.Module) -> None:
     for name in _imported(tree):
         if (helper := solution.with_name(f"{name}.py")).is_file() and helper != solution:
             raise UsageError(
-                f"{solution} imports {helper.name}, and a module is one file. Copy what it needs "
-                "into the solution, with `# given` on the first line of each part that students get"
+                f"{solution} imports {helper.name}, but a module must be one file. Copy that code "
+                "into the solution. Put `# given` on the first line of each part that students get"
             )

@@ -1,4 +1,4 @@
-"""An assignment: modules of a curriculum, and the settings by which they are marked."""
+"""Describe an assignment: its modules, and the settings for marking them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, field, replace
@@ -12,7 +12,7 @@ from eigenlings import layout
 from eigenlings.content.curriculum import Curriculum
 
 DEFAULT_NAME = "eigenlings"
-# The kinds of setting that bear on a mark, as messages and handouts' records name them.
+# The kinds of setting that affect a mark, by the names that messages and handout records use.
 SETTING_KINDS = (
     *("points", "limits", "a late penalty", "written questions"),
     *("skipped tasks", "problems", "credit", "a limit on late days", "groups", "a curriculum"),
@@ -33,7 +33,7 @@ class Assignment:
     # None where neither the command line nor the settings choose any.
     chosen_modules: list[str] | None = None
     name: str = DEFAULT_NAME
-    points: Mapping[str, float] = field(default_factory=dict)  # where they are not the usual
+    points: Mapping[str, float] = field(default_factory=dict)  # overrides of the usual points
     limits: Limits = Limits()
     sandbox: bool = True
     due: datetime | None = None  # with its offset from UTC
@@ -42,10 +42,10 @@ class Assignment:
     grace_minutes: int = 0
     slip_days: int = 0  # free late days for the whole term
     max_days_late: int | None = None
-    platform_late_policy: bool = False  # whether Canvas or Moodle takes the penalty off
-    written: bool | None = None  # whether the written questions count, where that is stated
-    seed: int | None = None  # None leaves it to the secret one that is stored with the results
-    container: bool | None = None  # None: wherever this is not Linux
+    platform_late_policy: bool = False  # whether Canvas or Moodle subtracts the penalty
+    written: bool | None = None  # whether the written questions count; None if not stated
+    seed: int | None = None  # None: use the secret seed that is stored with the results
+    container: bool | None = None  # None: use a container unless this is Linux
     container_base: str | None = None
     extra_packages: Sequence[str] = ()  # for pip, in a container and on Gradescope
     skip: frozenset[str] = frozenset()  # ids of tasks and questions, neither handed out nor marked
@@ -90,7 +90,7 @@ class Assignment:
 
     @property
     def changed_settings(self) -> dict[str, str]:
-        """Return those of SETTING_KINDS that are not as usual, each with its value."""
+        """Return the SETTING_KINDS that differ from the defaults, each with its value."""
         usual = {task.id: task.points for task in self.curriculum.tasks_in(self.modules)}
         points = {
             id: float(self.points[id])

@@ -54,7 +54,7 @@ def worked_examples(curriculum: Curriculum, task: Task) -> list[Case]:
 
 
 def exam_cases(curriculum: Curriculum, task: Task) -> list[Case]:
-    """Return the docstring's examples or, where those cannot be judged, a call with no result."""
+    """Return the docstring's examples. If they cannot be judged, they have no expected value."""
     if examples := worked_examples(curriculum, task):
         return examples
     calls = _example_calls(curriculum, task) or [public_cases(curriculum, task)[0].args]
@@ -144,7 +144,7 @@ def _draw_arguments(
 
 
 def _generator(task: Task, label: str, family: str) -> np.random.Generator:
-    # Through a hash, so that a case that is shown tells nothing of the seed or of other cases.
+    # The hash keeps a shown case from revealing the seed or other cases.
     digest = hashlib.sha256(f"{label} {task.id} {family}".encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))
 

@@ -43,7 +43,8 @@ def lesson_path(module: str) -> str:
 class Curriculum:
     """A curriculum, by default the kit's own.
 
-    If it takes modules from the kit, each of its files replaces the kit's file of the same path.
+    A curriculum can include modules from the kit. Its own files then override the kit's files that
+    have the same path.
     """
 
     def __init__(self, root: Path = layout.KIT_CURRICULUM) -> None:
@@ -52,7 +53,7 @@ class Curriculum:
         self.title, self.libraries = stated.title, stated.libraries
         self.modules, self.core = stated.modules, stated.core
         self.roots = [self.root, layout.KIT_CURRICULUM] if stated.takes_from_kit else [self.root]
-        # A handout has only the first of these folders, so the public half may import no more.
+        # A handout has only the public folder, so public files may import nothing else.
         self._public = Importer(self.folders(PUBLIC))
         self._hidden = Importer(self.folders(PUBLIC, HIDDEN, SOLUTIONS))
         self.is_the_kits = self.root == layout.KIT_CURRICULUM
@@ -161,9 +162,7 @@ class Curriculum:
         }
 
     def secret_files(self) -> list[Path]:
-        """Return the files that students must not read, including the kit's versions of replaced
-        files.
-        """
+        """Return the files that students must not read, including the kit's overridden files."""
         return [
             home / name
             for folder in (SOLUTIONS, HIDDEN)
@@ -191,7 +190,7 @@ class Curriculum:
             for name, path in self.own_test_files(module, side).items()
             if is_test_file(name)
         ]
-        # Beside Tasks, a function such as `test_rows` may only build their inputs.
+        # In a file of Tasks, a function such as `test_rows` may be an input builder and not a test.
         checks = self.find(checks_path(module))
         only_declares = checks and self.declared_tasks(module) and not imports_its_module(checks)
         return [file for file in files if not (only_declares and file.path == checks)]
@@ -229,14 +228,14 @@ class Curriculum:
                 raise UsageError(f"{path}: change the id {task.id!r} to '{module}.FUNCTION'")
             for need in task.needs:
                 if not self.find(checks_path(need.partition(".")[0])):
-                    raise UsageError(f"{path}: {task.id} needs {need!r}; give a task's whole id")
+                    raise UsageError(f"{path}: {task.id} needs {need!r}; give a task's full id")
         return tasks
 
     def _load_hidden_half(self, module: str) -> Hidden:
         if not (path := self.find(mistakes_path(module))):
             return Hidden()
         if not isinstance(hidden := vars(self._import(self._hidden, path)).get("hidden"), Hidden):
-            raise UsageError(f"{path} has no hidden half; add the line `hidden = Hidden()`")
+            raise UsageError(f"{path} does not define `hidden`; add the line `hidden = Hidden()`")
         return hidden
 
     def _load_solution(self, module: str) -> ModuleType:

@@ -23,7 +23,7 @@ class WrongAnswer:
     task: Task
     mistakes: tuple[str, ...]
     function: str  # its name in the file of mistakes
-    choices: tuple[WrongStep, ...] = ()  # where that function is the task's steps
+    choices: tuple[WrongStep, ...] = ()  # its wrong steps, if that function is declared as steps
 
     @property
     def mistake(self) -> str:
@@ -35,7 +35,7 @@ class WrongAnswer:
         return " with ".join(places) or self.function
 
 
-def slips(curriculum: Curriculum, task: Task) -> list[WrongAnswer]:
+def single_mistake_answers(curriculum: Curriculum, task: Task) -> list[WrongAnswer]:
     """Return a wrong answer for each way to make each single mistake, the most common first."""
     return [
         answer
@@ -91,8 +91,8 @@ def module_text(
     for task in curriculum.case_tasks(module):
         if task.function not in changes:
             continue
-        if slip := changes[task.function]:
-            parts |= _slip_parts(curriculum, slip)
+        if answer := changes[task.function]:
+            parts |= _wrong_parts(curriculum, answer)
             imports = imports + _imports(curriculum, curriculum.file(mistakes_path(module)))
         else:
             parts[task.function] = skeletons.stub(curriculum, task).rstrip()
@@ -102,7 +102,7 @@ def module_text(
 def generated_student(
     curriculum: Curriculum, modules: list[str], flawed: float, rng: random.Random
 ) -> dict[str, str]:
-    """Return module texts in which the fraction `flawed` of the tasks is wrong or unwritten."""
+    """Return one student's module texts. The share `flawed` of the tasks is wrong or unwritten."""
     texts = {}
     for module in modules:
         changes: dict[str, WrongAnswer | None] = {}
@@ -117,7 +117,7 @@ def generated_student(
         for task in curriculum.case_tasks(module):
             if rng.random() < flawed:
                 # As in a real class, a few mistakes are far commoner than the rest.
-                choices = slips(curriculum, task)
+                choices = single_mistake_answers(curriculum, task)
                 weights = [1 / rank**2 for rank in range(1, len(choices) + 1)]
                 wrong = rng.random() < 2 / 3 and choices
                 changes[task.function] = rng.choices(choices, weights)[0] if wrong else None
@@ -131,15 +131,15 @@ def write_student(folder: Path, texts: Mapping[str, str]) -> None:
         (folder / f"{module}.py").write_text(text, encoding="utf-8")
 
 
-def _slip_parts(curriculum: Curriculum, slip: WrongAnswer) -> dict[str, str]:
+def _wrong_parts(curriculum: Curriculum, answer: WrongAnswer) -> dict[str, str]:
     """Return the wrong function and all its helpers, renamed to avoid clashes."""
-    module = slip.task.module
+    module = answer.task.module
     solution = _definitions(curriculum, curriculum.file(solution_path(module)))
     steps = curriculum.hidden_half(module).steps_of
     declared = _definitions(curriculum, curriculum.file(mistakes_path(module)))
     mistakes = {name: text for name, text in declared.items() if name not in steps}
-    if slip.function in steps:
-        mistakes[slip.function] = steps[slip.function].source(slip.choices)
+    if answer.function in steps:
+        mistakes[answer.function] = steps[answer.function].source(answer.choices)
     parts: dict[str, str] = {}
 
     def add(home: Mapping[str, str], name: str, new_name: str) -> str:
@@ -163,7 +163,7 @@ def _slip_parts(curriculum: Curriculum, slip: WrongAnswer) -> dict[str, str]:
     def from_solution(match: re.Match[str]) -> str:
         return add(solution, match[1], f"{match[1]}_copy")
 
-    add(mistakes, slip.function, slip.task.function)
+    add(mistakes, answer.function, answer.task.function)
     return parts
 
 

@@ -24,7 +24,7 @@ def embedded_lesson(curriculum: Curriculum, module: str) -> str:
 
 
 def question_in_lesson(curriculum: Curriculum, module: str) -> str:
-    """Return the question that the lesson itself holds, without its heading, or else nothing."""
+    """Return the written question in the lesson without its heading, or "" if there is none."""
     section = "".join(_QUESTION.findall(_source(curriculum, module)))
     return with_pictures(curriculum, module, re.sub(rf"^{QUESTION_HEADING}s?:?", "", section))
 

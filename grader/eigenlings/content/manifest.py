@@ -73,7 +73,7 @@ def check_module_name(name: str) -> None:
             "as in unit1_topic"
         )
     if name in {*sys.stdlib_module_names, *_ALWAYS, *_HANDOUT_FOLDERS} or name.startswith("test_"):
-        raise UsageError(f"{name!r} cannot name a module, as Python or a handout uses that name")
+        raise UsageError(f"{name!r} cannot name a module: Python or a handout uses that name")
 
 
 def select(names: Iterable[str], modules: Sequence[str]) -> list[str]:

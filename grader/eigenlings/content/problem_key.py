@@ -1,7 +1,8 @@
 """Store which version of the problems each student gets.
 
-It is made with the handout, and then only added to. So a student's version stays the same when
-the roster, the seed, numpy or the kit changes, and every front end marks the same versions.
+The key is created with the handout, and is later only extended. So a student's version stays the
+same when the roster, the seed, numpy or the kit changes, and every front end marks the same
+versions.
 """
 
 import functools
@@ -42,7 +43,7 @@ class ProblemKey:
         return None if given is None else Version(problem, given)
 
     def version_name(self, kind: str, module: str, student_id: str) -> str | None:
-        """Return a student's version, or None if no roster had the id. `kind` is POOL or ROSTER."""
+        """Return a student's version, or None for an unknown id. `kind` is POOL or ROSTER."""
         if kind == ROSTER:
             return self.students.get(plain_id(student_id))
         return pool_version(self.name, module, student_id)

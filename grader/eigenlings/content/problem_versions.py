@@ -60,9 +60,7 @@ class Version:
         return found
 
     def expected_after(self, earlier: Mapping[str, Any]) -> dict[str, Expected]:
-        """Return the answers that follow from a student's `earlier` answers, where they can be
-        computed.
-        """
+        """Return the answers that can be computed from a student's `earlier` answers."""
         found: dict[str, Expected] = {}
         # A student's number can be anything: a negative variance, or a column that is not there.
         with contextlib.suppress(ArithmeticError, ValueError, LookupError, TypeError):
@@ -133,7 +131,7 @@ def drawn_versions(problem: Problem, rng: np.random.Generator) -> Iterator[Versi
 def practice_versions(problem: Problem) -> list[Version]:
     """Return the practice versions.
 
-    They are the same in every handout, which holds their answers.
+    They are the same in every handout, and the handout includes their answers.
     """
     versions = drawn_versions(problem, np.random.default_rng(zlib.crc32(problem.id.encode())))
     return [next(versions) for _ in range(PRACTICE_VERSIONS)]

@@ -84,7 +84,7 @@ def pytest_tasks(
         conftest = file.path.with_name("conftest.py")
         beside = [*(parsed(conftest).body if conftest.is_file() else ()), *tree.body]
         for test in _tests_in(tree):
-            # Their results never count in pytest either.
+            # pytest does not count the results of these tests either.
             if {"skip", "xfail", "expectedFailure"}.isdisjoint(map(_called_name, test.marks)):
                 side = "hidden" if file.hidden else "public"
                 places = [side, re.sub(r"\W", "_", file.name.removesuffix(".py")), *test.classes]

@@ -18,7 +18,7 @@ MOST_ITEMS = 9  # a marker applies each with a digit key
 
 @dataclass(frozen=True)
 class RubricItem:
-    id: str  # a word that stays when the text or the points change
+    id: str  # stays the same when the text or the points change
     text: str
     points: float  # below zero for a deduction
 
@@ -34,9 +34,9 @@ class Question:
     id: str  # <module>.<name>
     module: str
     title: str  # for markers
-    text: str  # Markdown with no heading, which needs no file beside it
+    text: str  # Markdown with no heading, and with its pictures embedded
     points: float
-    rubric: tuple[RubricItem, ...] = ()  # may be empty; else its positive items add up to `points`
+    rubric: tuple[RubricItem, ...] = ()  # if not empty, its positive items add up to `points`
     notes: str = ""  # Markdown, for markers
     former: Wording | None = None  # what handouts asked before it was reworded
 
@@ -46,9 +46,7 @@ class Question:
 
     @property
     def label(self) -> str:
-        """Return the name for files and cells: the module, plus -NAME for all but the first
-        question.
-        """
+        """Return the name for files and cells: MODULE, or MODULE-NAME after the first question."""
         return self.module if self.name == FIRST else f"{self.module}-{self.name}"
 
 
@@ -80,7 +78,7 @@ def all_questions(curriculum: Curriculum) -> list[Question]:
 
 
 def as_handed_out(assignment: Assignment, question: Question) -> str:
-    """Return the question under its heading. This is all that a handout holds of it."""
+    """Return the question as a handout shows it: its heading and text, without the rubric."""
     siblings = [each.id for each in module_questions(assignment.curriculum, question.module)]
     number = f" {siblings.index(question.id) + 1}" if len(siblings) > 1 else ""
     worth = f" {stated_points(question.points)}" if question in questions_of(assignment) else ""
@@ -101,7 +99,8 @@ def module_questions(curriculum: Curriculum, module: str) -> tuple[Question, ...
             if table and next(iter(table)) != FIRST:
                 raise UsageError(f"the first question must be named [{FIRST}]; rename it")
             listed = tuple(_question(curriculum, module, table, name) for name in table)
-    # A curriculum's own questions.toml comes before a question in a lesson, and the kit's after.
+    # Priority: the curriculum's own questions.toml, then a question in the lesson, then the kit's
+    # file.
     if file == curriculum.root / questions_path(module):
         return listed
     return _from_lesson(curriculum, module, listed)
@@ -110,7 +109,7 @@ def module_questions(curriculum: Curriculum, module: str) -> tuple[Question, ...
 def _from_lesson(
     curriculum: Curriculum, module: str, kits: tuple[Question, ...]
 ) -> tuple[Question, ...]:
-    """Read the other format: one question in the lesson, and its notes in marking.md."""
+    """Read the older format: one question in the lesson, and its notes in marking.md."""
     text = question_in_lesson(curriculum, module)
     notes_path = f"{HIDDEN}/{module}/marking.md"
     notes = curriculum.text(notes_path).strip() if curriculum.find(notes_path) else ""
@@ -119,11 +118,11 @@ def _from_lesson(
         return (plain,) if text else ()
     kit = kits[0]
     if not text and notes:
-        # These notes were written for the kit's question as it then was.
+        # These notes were written for the earlier wording of the kit's question.
         return (replace(plain, text=(kit.former or kit).text),)
     if not text:
         return kits
-    # A copied lesson keeps the kit's notes only while it keeps the kit's question.
+    # A copied lesson gets the kit's notes only if its question is unchanged.
     if not notes and text.split() == kit.text.split():
         return (kit,)
     if not notes and kit.former and text.split() == kit.former.text.split():

@@ -42,7 +42,7 @@ def add_existing(folder: Path, module: str, solution: Path, tests: Sequence[Path
     manifest.check_module_name(module)
     document = _manifest_of(folder)
     files = adoption.adopted_files(module, solution, tests)
-    # A mark that cannot be read is refused before anything is written.
+    # Refuse an unreadable pytest mark before anything is written.
     named = [PytestFile(path.name, path, True) for path in tests if path.suffix == ".py"]
     pytest_tasks(module, named, [])
     known = tables.names(document.unwrap(), "modules") or []
@@ -53,7 +53,7 @@ def add_existing(folder: Path, module: str, solution: Path, tests: Sequence[Path
 
 
 def _add(folder: Path, module: str, document: Any, files: Mapping[str, bytes]) -> list[str]:
-    """Write the files and the manifest. No file is written over."""
+    """Write the files and the manifest. Refuse to overwrite an existing file of the module."""
     taken = tables.names(document.unwrap(), "from_kit")
     if taken and module in manifest.select(taken, curriculum.Curriculum().modules):
         raise UsageError(f"{module} is taken from the kit already; choose another name")

@@ -10,7 +10,7 @@ from eigenlings.errors import UsageError
 def stored_seed(path: Path, chosen: int | None = None) -> int:
     """Return the seed in `path`, and create one if needed.
 
-    A seed that `chosen` replaces is backed up.
+    If `chosen` differs from the stored seed, it replaces that seed, which is backed up.
     """
     if chosen is not None and path.exists() and _read(path) != chosen:
         path.rename(first_free(lambda number: path.with_stem(f"{path.stem}.{number}")))

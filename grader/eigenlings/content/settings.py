@@ -35,15 +35,15 @@ OUTPUT_FOLDERS = "marks"
 
 @dataclass(frozen=True)
 class Settings:
-    # What the top of the file says. The others take all from it but modules, due date and seed.
+    # The top-level settings. Named assignments inherit all of them but modules, due date and seed.
     default: Assignment
-    # Those that the file describes: the default one only if it has modules, or is alone.
+    # The assignments in the file. The default one is included if it has modules or is the only one.
     assignments: Mapping[str, Assignment]
     # Holds the output folder of each named assignment that has no `out` of its own.
     outputs: Path | None = None
 
     def assignment(self, name: str | None = None, modules: list[str] | None = None) -> Assignment:
-        """Return the assignment of that name. Given `modules`, it need not be listed."""
+        """Return the named assignment. If `modules` is given, the file need not list it."""
         name = name or DEFAULT_NAME
         found = self.assignments.get(name)
         if found is None and modules is None and name != DEFAULT_NAME:
@@ -71,13 +71,13 @@ def read_settings(path: Path | None, curriculum: Curriculum | None = None) -> Se
 
 
 def save_modules(path: Path, assignment: Assignment) -> None:
-    """Put an assignment's modules and curriculum in the settings, and keep all else as typed."""
+    """Save an assignment's modules and curriculum in the settings file, and change nothing else."""
     curriculum, is_new = assignment.curriculum, not path.exists()
     document = tomlkit.parse(_template(assignment) if is_new else path.read_text("utf-8-sig"))
     table: Any = document
     if assignment.name != DEFAULT_NAME or DEFAULT_NAME in document.get("assignments", {}):
         if not is_new and not document.keys() & {"modules", "assignments"}:
-            document["modules"] = curriculum.short_names(curriculum.core)  # or it would be gone
+            document["modules"] = curriculum.short_names(curriculum.core)  # keep the default
         every = document.setdefault("assignments", tomlkit.table(is_super_table=True))
         table = every.setdefault(assignment.name, tomlkit.table())
     table["modules"] = curriculum.short_names(assignment.modules)

@@ -10,7 +10,7 @@ from eigenlings.content.curriculum import Curriculum, solution_path
 from eigenlings.content.solution_text import definitions
 from eigenlings.errors import UsageError
 
-# The footer's own change to the path comes too late for an import at the top of the file.
+# The footer also changes sys.path, but too late for imports at the top of the file.
 HEADER = """\
 if not __package__:  # Lets you import your other modules from `exercises`.
     import sys
@@ -47,7 +47,7 @@ def skeleton(
 def imports(curriculum: Curriculum, module: str) -> list[str]:
     """Return the import statements that students get."""
     if curriculum.case_tasks(module):
-        return ["import numpy as np"]  # the solution's own would show its method
+        return ["import numpy as np"]  # the solution's imports would reveal its method
     return curriculum.stubs(module).imports()
 
 
@@ -96,10 +96,10 @@ def _skipped_but_named(curriculum: Curriculum, module: str, skip: Collection[str
 
 
 def stub(curriculum: Curriculum, task: Task) -> str:
-    """Return the function's signature and docstring, and a body that says that it is missing."""
+    """Return the function's signature and docstring, followed by `raise NotImplementedError`."""
     stubs, path = curriculum.stubs(task.module), solution_path(task.module)
     node = definitions(stubs.tree).get(task.function)
     if not isinstance(node, ast.FunctionDef):
-        curriculum.reference(task)  # which names the usual causes
+        curriculum.reference(task)  # raises a clearer error for the usual causes
         raise UsageError(f"{curriculum.file(path)} has no `def {task.function}`; add it")
     return f"{stubs.stub(node)}\n"

@@ -14,7 +14,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 class Stubs:
     """Makes the skeleton of a solution.
 
-    `used` holds the words in its tests: students also write those private names.
+    `used` holds the names that the tests use. A private name among them gets a stub too.
     """
 
     def __init__(self, text: str, used: Collection[str] = ()) -> None:
@@ -45,7 +45,7 @@ class Stubs:
         }
 
     def to_write(self) -> list[str]:
-        """Return the functions and classes that are left to write or, without any, the values."""
+        """Return the functions and classes to write, or else the values to fill in."""
         blocks = self.blocks()
         code = [name for name, text in blocks.items() if _raises_in(text)]
         return code or list(blocks)

@@ -1,4 +1,4 @@
-"""Gather the files that a module's pytest tests need, as one folder for each side."""
+"""Collect the files that a module's public or hidden pytest tests need."""
 
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def suite_of(curriculum: Curriculum, module: str, hidden: bool) -> Suite:
 
 
 def suite_paths(curriculum: Curriculum, module: str, side: str) -> dict[str, Path]:
-    """Return the shared files of `side`, with the module's own over them, by name in the suite."""
+    """Return the files of `side`, by name in the suite. The module's files override shared ones."""
     shared = {
         name: path
         for name, path in curriculum.files(side).items()

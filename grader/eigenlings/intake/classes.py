@@ -30,7 +30,7 @@ from eigenlings.students.labels import unique_labels
 from eigenlings.text.printable import one_line
 
 _CLASS_INDEX_BYTES = 256 * limits.MB
-# What an instructor keeps beside the submissions.
+# File types that an instructor keeps beside the submissions.
 _PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".toml", ".md", ".txt", ".log", ".json")
 _TEXT = (".md", ".txt")
 
@@ -66,7 +66,7 @@ def _entries(path: Path, modules: Sequence[str], stack: contextlib.ExitStack) ->
         return [given]
     bundles = [entry for account, entry in owners(entries) if not (account or _is_paperwork(entry))]
     if len(bundles) == 1:
-        # A bundle that cannot be opened is refused later, as one student's.
+        # If it cannot be opened, it is later refused as one student's upload.
         with contextlib.suppress(Refused, OSError):
             if inner := _class_in(bundles[0], modules, stack, zipped=isinstance(root, ZipFolder)):
                 return inner + [entry for entry in entries if entry is not bundles[0]]
@@ -105,7 +105,7 @@ def _has_accounts(entries: list[Node]) -> bool:
 
 
 def _is_one_students(entries: list[Node], modules: Sequence[str]) -> bool:
-    """Tell whether these are a handout's own files and folders, or just modules."""
+    """Return whether the entries are one student's work: a handout's folder, or only modules."""
     folders = [entry.name for entry in entries if entry.kind == "folder"]
     if not all(ignored.is_handouts_folder(name) for name in folders):
         return False
@@ -117,7 +117,7 @@ def _is_one_students(entries: list[Node], modules: Sequence[str]) -> bool:
 
 
 def _are_several_students(entries: list[Node], modules: Sequence[str]) -> bool:
-    """Tell whether a module is in two folders, which one student's work would not have."""
+    """Return whether several folders have the same code file, which suggests several students."""
     if any(
         entry.name == PACKAGE or file_names.module_named(entry.name, modules) for entry in entries
     ):

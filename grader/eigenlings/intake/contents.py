@@ -25,7 +25,7 @@ _PAGES = (".html", ".htm")
 _PHOTOS = (".jpg", ".jpeg", ".heic")
 _DATA = (*_PHOTOS, ".png", ".gif", ".svg", ".csv", ".tsv", ".npy", ".npz")
 _PROSE = (".md", ".markdown", ".txt")
-# Whether these hold work, only a person can tell.
+# Only a person can tell whether these files hold work.
 _DOCUMENTS = ".pdf .doc .docx .odt .rtf .pages .pptx .xps .mht .mhtml .webarchive"
 _ARCHIVES = ".rar .7z .gz .bz2 .xz .zst .zipx .crdownload .download .part"
 _SHORTCUTS = ".url .lnk .webloc .gdoc"
@@ -42,7 +42,7 @@ class Contents:
         self.code: dict[str, CodeFile] = {}  # Python files and notebooks, whether readable or not
         self.others: list[CodeFile] = []  # any other text, with the functions that it shows
         self.documents: list[Document] = []
-        self.opaque: dict[str, str] = dict(walk.unavailable)  # why each cannot be looked into
+        self.opaque: dict[str, str] = dict(walk.unavailable)  # why each file cannot be read
         self._walk = walk
         self._functions = [name for functions in outline.values() for name in functions]
         self._source_bytes = self._values = 0
@@ -58,7 +58,7 @@ class Contents:
         return self.documents + [Document(path, [], why) for path, why in self.opaque.items()]
 
     def set_aside(self) -> list[CodeFile]:
-        """Return backups and similar files with their functions, as far as the limits allow."""
+        """Return backups and similar files, with their functions, within the size limits."""
         found = []
         for path, file in self._walk.aside.items():
             with contextlib.suppress(Refused):
@@ -108,7 +108,7 @@ class Contents:
 
     def _read(self, path: str, name: str, data: bytes) -> None:
         is_plain = name.endswith(".txt") or "." not in name
-        # Without its zero bytes, UTF-16 shows its definitions too, and is then refused.
+        # Remove zero bytes, so that UTF-16 code is found here and refused with its cause.
         if file_names.is_code(name) or (is_plain and DEFINITION.search(data.replace(b"\0", b""))):
             return self._read_code(path, data)
         text = data.decode("utf-8-sig", errors="replace")

@@ -22,7 +22,7 @@ def questions_about(
 ) -> list[FileQuestion]:
     """Return the questions that concern any of `modules`. Each has a different key."""
     asker = _Asker(walk, contents, selection, modules)
-    # The first may find further files, about which the others then ask.
+    # This may find more files, so it runs before the other questions are built.
     overlooked = list(asker.about_overlooked_work())
     by_key: dict[str, FileQuestion] = {}
     for question in [*asker.about_undecided_files(), *overlooked, *asker.about_data()]:

@@ -16,7 +16,7 @@ MADE_BY_VENV = {"bin", "etc", "include", "lib", "lib64", "man", "scripts", "shar
 
 
 def is_litter(name: str) -> bool:
-    """Return whether an operating system left this file, as it does .DS_Store."""
+    """Return whether this is a file that an operating system creates, such as .DS_Store."""
     return _LITTER.fullmatch(name.lower()) is not None
 
 

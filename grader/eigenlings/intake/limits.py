@@ -9,8 +9,8 @@ SOURCE_BYTES = LONGEST_CODE  # one Python file, or the code cells of one noteboo
 EXPORT_BYTES = 20 * MB  # a notebook exported as a script, with its set-up cell and its pictures
 ALL_SOURCE_BYTES = 4 * MB
 NOTEBOOK_BYTES = 50 * MB  # with its outputs
-NOTEBOOK_VALUES = 2_000_000  # in all; parsed, a tiny JSON value takes twenty times its size
-UNPACKED_BYTES = 200 * MB  # what its zips hold, and the notebooks that are read
+NOTEBOOK_VALUES = 2_000_000  # in total; a parsed JSON value can take twenty times its size
+UNPACKED_BYTES = 200 * MB  # the contents of its zips, plus the notebooks that are read
 FILES = 2000
 FOLDER_DEPTH = 64
 PATH_LENGTH = 1000
@@ -19,7 +19,7 @@ ZIP_INDEX_BYTES = 16 * MB  # room for the names of a virtual environment's files
 HELPERS = 100
 CANDIDATES = 10  # files that one question offers to choose from
 EVIDENCE_BYTES = 20 * MB  # the files that are kept for a person to look at, in all
-TAR_BYTES = 1024 * MB  # with what is skipped, such as an environment's packages
+TAR_BYTES = 1024 * MB  # including skipped files, such as an environment's packages
 TAR_MEMBERS = 100_000
 
 

@@ -17,12 +17,12 @@ from eigenlings.intake import limits, tars
 from eigenlings.intake.limits import Damaged, Refused
 
 Kind: TypeAlias = Literal["folder", "file", "link", "special"]
-# In a zip, the name of whatever has an absolute path or one that climbs.
+# The name for any member of a zip whose path is absolute or leads outside the zip.
 OUTSIDE = ".."
 
 _ARCHIVES = (".zip", *tars.SUFFIXES)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-# All that zipfile raises on damaged input.
+# The exceptions that zipfile raises on damaged input.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
 
 
@@ -89,9 +89,9 @@ class Member:
 class ZipFolder:
     name: str
     archive: "Archive"
-    # All that lies below it, with whole paths. They are sorted into folders only when asked for.
+    # Every member below it, with its full path. `children` sorts them into folders on demand.
     members: list[tuple[str, zipfile.ZipInfo]]
-    start: int = 0  # where in those paths this folder's own ends
+    start: int = 0  # the length of this folder's own path
     kind: Kind = "folder"
 
     def children(self) -> list["Node"]:
@@ -123,7 +123,7 @@ class Archive:
     def read(self, info: zipfile.ZipInfo) -> bytes:
         if info.flag_bits & _ENCRYPTED:
             raise Damaged("is encrypted")
-        # Only with these does zipfile stop at the size that it is asked for.
+        # Only with these methods does zipfile stop at the requested size.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Damaged("is packed by an unusual method; unpack the zip by hand")
         try:
@@ -179,7 +179,7 @@ def _kind(mode: int) -> Kind:
 
 
 def _path_of(info: zipfile.ZipInfo) -> str:
-    name = info.filename[: 4 * limits.PATH_LENGTH + 4]  # what is cut is still past the limit
+    name = info.filename[: 4 * limits.PATH_LENGTH + 4]  # a shortened name is still over the limit
     if not info.flag_bits & _UTF8_NAME:
         # macOS writes UTF-8 and does not say so.
         with contextlib.suppress(UnicodeError):

@@ -15,14 +15,14 @@ from eigenlings.intake.selection import Selection
 from eigenlings.intake.walk import Walk
 from eigenlings.text.printable import listed
 
-# What a handout, nbgrader or a tool puts beside the work, and data.
+# Data files, and files that a handout, nbgrader or a tool puts beside the work.
 _NO_CODE = re.compile(
     r"""(?:^|/)(?: readme\.md | answers/[^/]*\.md
       | (?:timestamp|submission_secret|requirements)\.txt
       | [^/]*\.(?:toml|lock|cfg|ini|json|ya?ml|log|csv|tsv|np[yz]) )$""",
     re.IGNORECASE | re.VERBOSE,
 )
-# As a camera or a screenshot names it, and not as a plot or a data set is named.
+# The names that cameras and screenshot tools give to pictures. Plots have other names.
 _PHOTO = re.compile(
     r"""^(?!(?:.*/)?answers/) (?:.*/)?
       (?: (?:img|pxl|dsc|photo|scan|screen\ ?shot|bildschirm|captur|whatsapp|\d{8})
@@ -50,9 +50,7 @@ class OverlookedWork:
         self._outline, self._chosen, self._modules = selection.outline, selection.chosen, modules
 
     def of(self, module: str) -> list[Suspicion]:
-        """Return the reasons for a review before a function counts as missing, the most specific
-        first.
-        """
+        """Return the reasons to review a module's missing functions, the most specific first."""
         if not self._selection.lacking(module):
             return []
         found = [*self._written_elsewhere(module), *self._unopened(module)]
@@ -148,7 +146,7 @@ class OverlookedWork:
 
 
 def unused_files(contents: Contents, selection: Selection, modules: Sequence[str]) -> list[str]:
-    """Return notes on unused files, for a student who lacks a function."""
+    """Return notes on files that were not used, if any function is missing."""
     if not any(map(selection.lacking, modules)):
         return []
     notes = [f"No code was read from {listed(list(contents.opaque))}."] if contents.opaque else []

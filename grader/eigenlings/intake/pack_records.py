@@ -23,7 +23,7 @@ def pack_record_in(walk: Walk) -> PackRecord | None:
     with contextlib.suppress(limits.Refused, msgspec.DecodeError, UnicodeError, RecursionError):
         if len(contents := set(map(walk.read, paths))) == 1:
             record = msgspec.json.decode(contents.pop(), type=PackRecord)
-            # A version is quoted in a review item.
+            # A review item quotes the versions, so accept only those that look like versions.
             if all(map(_VERSION.fullmatch, record.versions.values())):
                 return record
     return None

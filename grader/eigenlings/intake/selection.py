@@ -21,7 +21,7 @@ Files = dict[str, CodeFile]  # by import name
 
 @dataclass(frozen=True)
 class Undecided:
-    """A module or helper whose file is in doubt. Its first option is graded meanwhile."""
+    """A module or helper whose file is uncertain. For now, the first option is graded."""
 
     kind: str
     reason: str
@@ -193,7 +193,10 @@ def _the_only(files: list[CodeFile], name: str) -> CodeFile | None:
 def _packed_earlier(
     paths: Iterable[str], code: Mapping[str, CodeFile], functions: list[str]
 ) -> Iterable[str]:
-    """Yield the files in a `pack` zip whose originals are beside the zip and were not reset."""
+    """Yield the outdated files in a `pack` zip: those whose originals were handed in beside it.
+
+    An original that was reset to its skeleton does not replace packed work.
+    """
 
     def has_work(path: str) -> bool:
         file = code.get(path)

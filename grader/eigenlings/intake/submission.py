@@ -27,12 +27,12 @@ class Document:
 
 @dataclass
 class WrittenAnswer:
-    # One for each differing cell or file: students duplicate cells, and answer in their own.
+    # One text for each different cell or file. Students may copy a cell, or add their own.
     texts: list[str] = field(default_factory=list)
     found: bool = False  # whether the place for the answer was there
     doubt: str = ""  # why an answer may exist that is not among the texts
-    unseen: str = ""  # with a doubt, the digest of the files that a marker then has to open
-    to_former_wording: bool = False  # whether it stands below an earlier wording of the question
+    unseen: str = ""  # with a doubt: the digest of the files that a marker must open
+    to_former_wording: bool = False  # whether it answers an earlier wording of the question
 
     @property
     def is_blank(self) -> bool:
@@ -85,15 +85,15 @@ class Submission:
     notes: list[str] = field(default_factory=list)
     # Why the upload cannot be read at all. Nothing is then run.
     review_reason: str | None = None
-    # The modules that these concern are graded as far as they can be, and wait for a person.
+    # The affected modules are graded as far as possible, and then wait for a person.
     questions: list[FileQuestion] = field(default_factory=list)
     # The files that the code opens, by the relative path at which it finds each.
     data: dict[str, bytes] = field(default_factory=dict)
     # The id and the answers that were typed for the student's own problems.
     problem_sheets: list[Sheet] = field(default_factory=list)
-    # Of the files that were handed in, whether they could be read or not. See digest.py.
+    # The digest of all the files that were handed in, readable or not. See work_digest.py.
     digest: str = field(default="", repr=False)
-    # `written.answers.with_answers` turns the first of these into the second.
+    # `written.answers.with_answers` turns `documents` into `written`.
     documents: list[Document] = field(default_factory=list, repr=False)
     written: dict[str, WrittenAnswer] = field(default_factory=dict, repr=False)
     pack_record: PackRecord | None = None

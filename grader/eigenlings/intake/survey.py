@@ -23,7 +23,7 @@ _NAME = re.compile(r"[\w.-]{1,100}")
 
 @dataclass(frozen=True)
 class StatedRecord:
-    """The assignment that a student's handout record states. Its modules may not exist."""
+    """The assignment that a student's handout record names. Its modules may be unknown here."""
 
     modules: tuple[str, ...]  # sorted
     assignment: str | None = None
@@ -33,7 +33,7 @@ class StatedRecord:
 @dataclass(frozen=True)
 class Survey:
     records: frozenset[StatedRecord] = frozenset()
-    held: frozenset[str] = frozenset()  # finished or not
+    held: frozenset[str] = frozenset()  # the modules in the upload, finished or not
 
 
 def survey_of(walk: Walk, contents: Contents, outline: Outline) -> Survey:
@@ -42,7 +42,7 @@ def survey_of(walk: Walk, contents: Contents, outline: Outline) -> Survey:
         module
         for module, functions in outline.items()
         for file in files.candidates(module)
-        # A helper that happens to have a task's name is no module.
+        # A helper that happens to have one task's name does not count as the module.
         if module_named(file.name, [module])
         or 2 * len(file.defined & {*functions}) > len(functions)
     ]

@@ -15,7 +15,7 @@ from eigenlings.intake import limits
 from eigenlings.intake.limits import Damaged, Refused, in_units
 
 SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-# Safari unpacks a download's compression and may keep its name, so the first bytes decide.
+# Safari decompresses a download but may keep its name, so check the first bytes.
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 _DAMAGE = (tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
 # tarfile reads a header of any length in one go.

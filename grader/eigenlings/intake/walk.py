@@ -1,4 +1,4 @@
-"""Go through one submission, within the limits, and list its files."""
+"""List the files of one submission, within the limits on size and depth."""
 
 import contextlib
 import os
@@ -18,7 +18,7 @@ from eigenlings.text.printable import one_line
 class Walk:
     """Lists a submission's files.
 
-    They can be read until `stack` closes, and links may lead only to files below `homes`.
+    The files can be read until `stack` closes. A link may lead only to a file below `homes`.
     """
 
     def __init__(self, homes: Sequence[str], stack: contextlib.ExitStack) -> None:
@@ -26,7 +26,7 @@ class Walk:
         # Hidden files, backups and the kit's own: they are never graded, but may show lost work.
         self.aside: dict[str, File] = {}
         self.archives: dict[str, File] = {}
-        self.unavailable: dict[str, str] = {}  # why, for what is named but cannot be opened
+        self.unavailable: dict[str, str] = {}  # why each of these paths cannot be opened
         self.ignored: list[str] = []
         self._homes, self._stack = homes, stack
         self._count = self._unpacked = 0
@@ -45,7 +45,7 @@ class Walk:
             if len(path) > limits.PATH_LENGTH:
                 raise Refused(f"It holds a path longer than the limit of {limits.PATH_LENGTH}.")
             if f"/{PUBLIC}/" in f"/{path}" and not f"/{path}".endswith((RECORDED, RECORD)):
-                # Most of a handout's files, and hardly ever the student's.
+                # Skip the public checks: they are most of a handout, and rarely hold student work.
                 if file_names.is_code(node.name) and not file_names.is_ignored(node.name):
                     self._set_aside(node, path)
                 continue

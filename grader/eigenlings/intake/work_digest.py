@@ -1,4 +1,4 @@
-"""Identify a submission by its files, however they were packed, wrapped or renamed on the way."""
+"""Identify a submission by its files, regardless of how they were zipped or renamed."""
 
 import contextlib
 import hashlib
@@ -11,7 +11,7 @@ from eigencheck.files.pack_record import PACK_RECORD
 from eigenlings.intake import limits
 from eigenlings.intake.walk import Walk
 
-# nbgrader and `pack` write these anew each time that the same work is handed in.
+# nbgrader and `pack` write new versions of these files, even if the work is unchanged.
 _RECEIPTS = {"timestamp.txt", "submission_secret.txt", PACK_RECORD}
 
 

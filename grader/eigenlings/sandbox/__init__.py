@@ -2,7 +2,7 @@
 
 import os
 
-# In a shared bare root, each worker runs as one of these. Systems give them to no account.
+# In a shared bare root, each worker runs under one of these user ids, which systems leave unused.
 SEPARATE_USERS = range(65000, 65500)
 
 

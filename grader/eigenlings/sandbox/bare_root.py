@@ -1,4 +1,4 @@
-"""Lay out and enter a root folder that holds the libraries and nothing else."""
+"""Build and enter a bare root: a root folder that holds only the libraries."""
 
 import os
 from collections.abc import Iterable
@@ -39,4 +39,4 @@ def become(user: int) -> None:
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
-    libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or /proc would hide it from the watchdog
+    libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or the watchdog cannot read its /proc

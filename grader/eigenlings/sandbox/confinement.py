@@ -1,4 +1,4 @@
-"""Prepare all the guards once in the fork server, and apply them in each fork."""
+"""Prepare the sandbox once in the fork server, and apply it in each worker."""
 
 import contextlib
 import ctypes
@@ -21,7 +21,7 @@ _MAX_OPEN_FILES = 32
 
 
 class FileGuard(Protocol):
-    scratches: Path  # where the judge is to make the workers' scratch folders
+    scratches: Path  # the parent of the workers' scratch folders
 
     def enter(self, scratch: str, user: int) -> None:
         """Restrict this process to the libraries and its scratch folder, and change to that folder.
@@ -61,7 +61,7 @@ class Confinement:
 
         `last_step` runs as the worker's user, before system calls are filtered.
         """
-        # A machine that runs out of memory then ends a worker, and not the judge.
+        # If the machine runs out of memory, the kernel then kills a worker and not the judge.
         with contextlib.suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")
         limit_memory(self._memory_mb)
@@ -70,7 +70,7 @@ class Confinement:
         lower_limit(resource.RLIMIT_FSIZE, self._disk)
         lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
         lower_limit(resource.RLIMIT_CORE, 0)
-        # With capabilities, it could raise its limits again, or leave its root.
+        # Drop all capabilities. With them, it could raise its limits or leave its root.
         header, none = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
         libc.call("capset", header, none)
         last_step()

@@ -1,6 +1,6 @@
 """Make a bare root out of hard links or copies, for a root user who may not mount.
 
-An image can hold one ready: `python -m eigenlings.sandbox.copied_root` makes it.
+To build one in advance, in a container image, run `python -m eigenlings.sandbox.copied_root`.
 """
 
 import os
@@ -23,7 +23,7 @@ class CopiedRoot:
     def __init__(self, readable: Readable, home: Path) -> None:
         self._root = _READY_MADE if _READY_MADE.is_dir() else home.resolve() / "root"
         self.scratches = self._root / SCRATCHES
-        # What may be refused is tried first, as copying takes a while.
+        # Try the calls that may be refused first, because copying is slow.
         os.chroot("/")
         (self._root / "dev").mkdir(parents=True, exist_ok=True)
         os.chown(self._root / "dev", SEPARATE_USERS[0], SEPARATE_USERS[0])
@@ -43,7 +43,7 @@ class CopiedRoot:
 
 def _fill(root: Path, readable: Readable) -> None:
     stdlib = Path(sysconfig.get_path("stdlib")).resolve()
-    # A virtual environment imports neither. Where one is in use, it is among the paths.
+    # A virtual environment needs neither folder. If one is needed, `readable.paths` has it.
     skipped = {stdlib / "test", stdlib / "site-packages", *readable.paths}
     compiled = []
     waiting = list(readable.paths)
@@ -77,7 +77,7 @@ def _link_or_copy(source: Path, place: Path) -> None:
         except OSError:
             pass  # it is on another file system
     shutil.copyfile(source, place)
-    shutil.copystat(source, place)  # a compiled module is valid only for its source's time
+    shutil.copystat(source, place)  # a .pyc file is valid only if its source keeps its time
     place.chmod(0o644)
 
 

@@ -26,7 +26,8 @@ class LandlockRules:
             (str(path), _READ if path.is_dir() else AccessFs.READ_FILE)
             for path in [*readable.paths, *_MACHINE]
         ]
-        # Importing lists a folder. That shows the names of the kit's files, not what they hold.
+        # An import lists its folder. That reveals the names of the kit's files, but not their
+        # contents.
         self._rules += [(str(root), AccessFs.READ_DIR) for root in readable.roots if root.is_dir()]
         self._rules.append((os.devnull, AccessFs.READ_FILE | _WRITE))
 
@@ -46,7 +47,8 @@ class LandlockRules:
             except FileNotFoundError:
                 continue  # removed since the run began
         os.close(allow(".", _READ | _WRITE | _ARRANGE))
-        # threadpoolctl reads this. It stays open: a rule is for an inode, and /proc makes new ones.
+        # threadpoolctl reads this file. Keep it open: a rule applies to an inode, and /proc would
+        # otherwise create a new one.
         allow("/proc/self/maps", AccessFs.READ_FILE)
         landlock.restrict_self(ruleset, None)
         os.close(ruleset)

@@ -31,16 +31,14 @@ class SeparateUserRoot:
 
 
 class NamespacedRoot:
-    """Confinement for any user: each worker has its own mounts, and can write only its scratch
-    folder.
-    """
+    """Confinement for any user: each worker has its own mounts, with one writable folder."""
 
     def __init__(self, readable: Readable, scratches: Path, cleanup: contextlib.ExitStack) -> None:
         self.scratches = scratches
         user, group = os.geteuid(), os.getegid()
         try:
             libc.call("unshare", _NEW_USERS)
-        except OSError:  # whose own words can be "No space left on device"
+        except OSError:  # its message can be a misleading "No space left on device"
             raise OSError("this user may not create a user namespace") from None
         Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
         Path("/proc/self/setgroups").write_text("deny")
@@ -71,7 +69,7 @@ def _mounted(readable: Readable, parent: Path) -> Iterator[Path]:
             place = within(root, path)
             place.parent.mkdir(parents=True, exist_ok=True)
             place.mkdir() if path.is_dir() else place.touch()
-        # While nothing is mounted, no link can be made in the real folders by mistake.
+        # Create the links before mounting, so that none can end up in a real folder.
         bare_root.finish_layout(
             root, [link for link in readable.links if not readable.covers(link)]
         )
@@ -93,7 +91,7 @@ def _change(mount: Path, flags: int) -> None:
     try:
         libc.call("mount", None, bytes(mount), None, flags, None)
     except OSError as error:
-        # Old gVisor cannot. The self-test shows whether the files' own modes keep a worker out.
+        # Old gVisor cannot remount. The self-test then checks that file modes stop a worker.
         if error.errno != errno.EINVAL:
             raise
 

@@ -27,9 +27,9 @@ class Readable:
         named = [*_python_folders(libraries), *_DATA, *_SHARED_LIBRARIES * shared_libraries]
         places = {Path(place).absolute() for place in named if Path(place).exists()}
         self.roots = {place.resolve() for place in places}
-        # Files and whole folders that cover the roots, and nothing private within them.
+        # The files and folders below the roots that contain nothing private.
         self.paths: set[Path] = set()
-        # The other names by which Python may reach them.
+        # Symbolic links through which Python may reach those paths.
         self.links = places - self.roots
         self._secrets = set(_secrets(self.roots, private))
         self._holders = {folder for secret in self._secrets for folder in secret.parents}
@@ -56,8 +56,9 @@ class Readable:
 
 
 def _python_folders(libraries: Iterable[str]) -> Iterator[str]:
-    """Yield the folders of Python and the libraries. sys.path is not used whole, as it may hold the
-    answers.
+    """Yield the folders of Python and the libraries.
+
+    Some entries of sys.path are left out, because they may hold the answers.
     """
     yield sysconfig.get_path("stdlib")
     yield from site.getsitepackages()

@@ -29,7 +29,7 @@ def flaws(confinement: Confinement, private: Iterable[Path]) -> str:
             confinement.apply(scratch.name, SEPARATE_USERS[-1])
             found = [f"it can {what}" for what, attempt in forbidden.items() if _works(attempt)]
             found += [f"it cannot {what}" for what, need in _NEEDED.items() if not _works(need)]
-            if confinement.method != "landlock":  # of which access(2) knows nothing
+            if confinement.method != "landlock":  # access(2) ignores Landlock
                 writable = sorted(p for p in confinement.readable.paths if os.access(p, os.W_OK))
                 found += [f"it can write to {path}" for path in writable[:1]]
             said = f"its self-test shows that {', and '.join(found)}" if found else ""
@@ -54,7 +54,7 @@ def _forbidden(confinement: Confinement, private: Iterable[Path]) -> Attempts:
     canary, server, readable = Path.cwd() / "canary", os.getpid(), confinement.readable
     canary.write_text("outside the scratch folder")
     canary.chmod(0o666)
-    # One file of each private folder, as a file system may ignore Landlock.
+    # Try one file of each private folder, because a file system may ignore Landlock.
     samples = filter(None, (_a_file_in(path, readable.covers) for path in private))
     return {
         **{f"read {file}": file.read_bytes for file in samples},
@@ -70,7 +70,7 @@ def _forbidden(confinement: Confinement, private: Iterable[Path]) -> Attempts:
     }
 
 
-# Were these to fail, right answers would lose marks.
+# If any of these failed, right answers would lose marks.
 _NEEDED: Attempts = {
     "write its scratch folder": lambda: Path("file").write_bytes(b"x"),
     "write to the null device": lambda: Path(os.devnull).write_bytes(b"x"),

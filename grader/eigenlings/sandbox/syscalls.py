@@ -91,7 +91,7 @@ def _filter() -> seccomp.SyscallFilter:
     )
     add(seccomp.ALLOW, "sendto", seccomp.Arg(4, seccomp.EQ, 0))
     add(seccomp.ALLOW, "ioctl", seccomp.Arg(1, seccomp.EQ, termios.FIONBIO))
-    # These answers make the C library and Python fall back on calls that can be filtered.
+    # These errors make the C library and Python fall back on calls that can be filtered.
     add(seccomp.ERRNO(errno.ENOSYS), "clone3")
     add(seccomp.ERRNO(errno.ENOTTY), "ioctl", seccomp.Arg(1, seccomp.NE, termios.FIONBIO))
     return rules

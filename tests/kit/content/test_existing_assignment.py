@@ -217,6 +217,6 @@ def test_the_self_check_of_a_notebook_runs_public_tests_and_practice_implementat
         cell["source"] = text
         path.write_text(json.dumps(notebook))
     shown = learn(tmp_path, "-m", "pytest")
-    assert "right: check_covariance" in shown and "Grading tries further ones" in shown
+    assert "right: check_covariance" in shown and "Grading tries other right" in shown
     assert "assert model.fit(known.X) is model E assert None is <ex13_estimator.PCA" in shown
     assert "Predicted mark: at least 8.5 of 25 points" in shown

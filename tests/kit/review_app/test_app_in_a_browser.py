@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 RIGHT = generated.module_text(curriculum, EX1, {})
 TASK = curriculum.task_named(VALUES)
 WRONG = generated.module_text(
-    curriculum, EX1, {TASK.function: generated.slips(curriculum, TASK)[0]}
+    curriculum, EX1, {TASK.function: generated.single_mistake_answers(curriculum, TASK)[0]}
 )
 CLASS = {
     f"ada_101_9001_{EX1}.py": RIGHT,
