@@ -175,7 +175,7 @@ def show_after(module: str, function: str, namespace: Mapping[str, Any]) -> None
 
 
 def _run_in_time(runner: ExperimentRunner, experiment: Experiment, folder: "Folder") -> None:
-    from eigencheck.selfcheck.limit import time_limit
+    from eigencheck.selfcheck.student_clock import time_limit
 
     tasks = [task for task in folder.tasks_of(runner.module) if task.function in experiment.needs]
     tasks = tasks or folder.tasks_of(runner.module)  # pytest tests have names of their own

@@ -9,8 +9,8 @@ import warnings
 from eigencheck.notebook.check_cell import check_task
 from eigencheck.notebook.editor import as_notebook
 from eigencheck.notebook.importing import SavedModuleFinder
-from eigencheck.notebook.own_problems import check_if_a_problem, unanswered_problems
-from eigencheck.notebook.own_problems import show_problems as show_problems
+from eigencheck.notebook.problem_cells import check_if_a_problem, unanswered_problems
+from eigencheck.notebook.problem_cells import show_problems as show_problems
 from eigencheck.notebook.session import OpenNotebook, say, session
 from eigencheck.runtime.versions import notes_on_versions
 from eigencheck.selfcheck.blank_answers import blank_answers, blank_in_notebook

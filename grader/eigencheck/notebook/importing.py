@@ -10,9 +10,9 @@ from eigencheck.runtime.program import PACKAGE, STATEMENT_SECONDS, Program, Sour
 from eigencheck.runtime.statements import Statement
 from eigencheck.runtime.surroundings import Surroundings
 from eigencheck.selfcheck.handout_folder import Folder
-from eigencheck.selfcheck.limit import time_limit
 from eigencheck.selfcheck.report import Unattended
 from eigencheck.selfcheck.saved_work import not_here
+from eigencheck.selfcheck.student_clock import time_limit
 
 
 class SavedModuleFinder:

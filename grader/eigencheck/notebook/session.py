@@ -8,7 +8,7 @@ from pathlib import Path
 
 from eigencheck.notebook import editor
 from eigencheck.notebook.definitions import code_behind
-from eigencheck.notebook.history import CellRun, KernelHistory
+from eigencheck.notebook.kernel_history import CellRun, KernelHistory
 from eigencheck.notebook.unsaved import Cells, cell_of, updated
 from eigencheck.selfcheck.checker import Checker, Terminal
 from eigencheck.selfcheck.handout_folder import LONE_NOTEBOOK, Folder, HandoutError

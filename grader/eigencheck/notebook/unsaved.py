@@ -11,7 +11,7 @@ from eigencheck.notebook.definitions import (
     statements_of,
 )
 from eigencheck.notebook.editor import EditorCell
-from eigencheck.notebook.history import CellRun
+from eigencheck.notebook.kernel_history import CellRun
 
 Cells = list[EditorCell]
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 from eigencheck.runtime.libraries import preload
 from eigencheck.runtime.serving import Server
 from eigencheck.selfcheck.imitation import imitate_sandbox
-from eigencheck.selfcheck.limit import ticks
+from eigencheck.selfcheck.student_clock import ticks
 
 TICK_MARK = "tick"
 

@@ -20,7 +20,7 @@ from eigencheck.runtime.threads import WORKER_ENVIRONMENT
 from eigencheck.runtime.timekeeping import Timekeeper
 from eigencheck.selfcheck.child import TICK_MARK
 from eigencheck.selfcheck.handout_folder import HandoutError
-from eigencheck.selfcheck.limit import WAITING_FACTOR
+from eigencheck.selfcheck.student_clock import WAITING_FACTOR
 from eigencheck.tasks.case import Fault
 
 POLL = 0.03

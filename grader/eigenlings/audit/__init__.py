@@ -7,17 +7,17 @@ from functools import partial
 
 from eigenlings.atomic import write_atomically
 from eigenlings.audit import (
+    caseless_tasks,
     combinations,
-    declarations,
     end_to_end,
     facts,
     leaks,
     mutants,
-    pytest_tests,
+    problem_checks,
     signs,
     sweep,
+    task_declarations,
 )
-from eigenlings.audit import problems as own_problems
 from eigenlings.audit.finding import Finding
 from eigenlings.content import skeletons
 from eigenlings.content.assignment import Assignment
@@ -39,7 +39,7 @@ def audit(
     curriculum, modules = assignment.curriculum, assignment.modules
     if thorough and importlib.util.find_spec("cosmic_ray") is None:
         raise KitError("--thorough needs the mutation tool: pip install cosmic-ray")
-    finding = declarations.check(assignment)
+    finding = task_declarations.check(assignment)
     yield from _lines(finding)
     if finding.problems:
         raise KitError("the audit cannot go on until the declarations are fixed")
@@ -50,10 +50,12 @@ def audit(
     # The generated submissions hold only code. The problems have their own steps.
     assignment = for_own_code(replace(assignment, problems=False))
     steps: list[Callable[[], Finding]] = [
-        partial(declarations.check_skeletons, assignment),
+        partial(task_declarations.check_skeletons, assignment),
         partial(leaks.check, assignment),
-        partial(own_problems.check_leaks, assignment),
-        partial(own_problems.check, assignment, THOROUGH_VERSIONS if thorough else QUICK_VERSIONS),
+        partial(problem_checks.check_leaks, assignment),
+        partial(
+            problem_checks.check, assignment, THOROUGH_VERSIONS if thorough else QUICK_VERSIONS
+        ),
     ]
     seeds = seeds or (THOROUGH_SEEDS if thorough else QUICK_SEEDS)
     if with_cases := _only(assignment, has_cases=True):
@@ -70,7 +72,7 @@ def audit(
         if thorough:
             steps.append(partial(mutants.check, with_cases))
     if without_cases := _only(assignment, has_cases=False):
-        steps.append(partial(pytest_tests.check, without_cases, seeds))
+        steps.append(partial(caseless_tasks.check, without_cases, seeds))
     problems = 0
     for step in steps:
         finding = step()

@@ -40,10 +40,7 @@ class Walk:
             self.ignored.append(folder or "a Python environment")
         for node in sorted(kept, key=lambda node: node.name):
             path = folder + one_line(node.name)
-            if node.name == OUTSIDE:
-                raise Refused(f"A path in {folder[:-1] or 'it'} leads outside the submission.")
-            if len(path) > limits.PATH_LENGTH:
-                raise Refused(f"It holds a path longer than the limit of {limits.PATH_LENGTH}.")
+            _check_path(node, folder, path)
             if f"/{PUBLIC}/" in f"/{path}" and not f"/{path}".endswith((RECORDED, RECORD)):
                 # Skip the public checks: they are most of a handout, and rarely hold student work.
                 if file_names.is_code(node.name) and not file_names.is_ignored(node.name):
@@ -150,6 +147,13 @@ class Walk:
         if self._unpacked > limits.UNPACKED_BYTES:
             most = in_units(limits.UNPACKED_BYTES)
             raise Refused(f"takes the submission past the limit of {most}, unpacked")
+
+
+def _check_path(node: Node, folder: str, path: str) -> None:
+    if node.name == OUTSIDE:
+        raise Refused(f"A path in {folder[:-1] or 'it'} leads outside the submission.")
+    if len(path) > limits.PATH_LENGTH:
+        raise Refused(f"It holds a path longer than the limit of {limits.PATH_LENGTH}.")
 
 
 @contextlib.contextmanager

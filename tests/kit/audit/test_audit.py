@@ -6,7 +6,7 @@ import pytest
 from support.answer_texts import EX1, EX2, eigenlings
 from support.the_kit import ROOT, assignment, curriculum
 
-from eigenlings.audit import declarations, leaks, mutants, sweep
+from eigenlings.audit import leaks, mutants, sweep, task_declarations
 from eigenlings.content import skeletons
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum, mistakes_path
@@ -24,14 +24,14 @@ def test_an_untrue_worked_example_is_found(tmp_path):
     (tmp_path / "solutions").mkdir()
     text = curriculum.solution_text(EX2).replace("es > 1", "es > 100")
     (tmp_path / "solutions" / f"{EX2}.py").write_text(text)
-    (problem,) = declarations.check(Assignment(Curriculum(tmp_path))).problems
+    (problem,) = task_declarations.check(Assignment(Curriculum(tmp_path))).problems
     assert "kaiser_count" in problem and "worked example" in problem
 
 
 def test_a_stale_skeleton_is_found(tmp_path):
     (tmp_path / "curriculum.toml").write_text('title = "Mine"\nfrom_kit = ["ex1", "ex2"]')
     (shutil.copytree(ROOT / "exercises", tmp_path / "exercises") / f"{EX1}.py").write_text("")
-    (problem,) = declarations.check_skeletons(Assignment(Curriculum(tmp_path))).problems
+    (problem,) = task_declarations.check_skeletons(Assignment(Curriculum(tmp_path))).problems
     assert EX1 in problem
 
 

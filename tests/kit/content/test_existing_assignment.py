@@ -13,7 +13,7 @@ from support.pytest_modules import MODULE, curriculum_with, grader
 from support.the_kit import curriculum as kit
 
 from eigenlings import cli
-from eigenlings.audit import declarations, leaks
+from eigenlings.audit import leaks, task_declarations
 from eigenlings.content import skeletons
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum
@@ -164,10 +164,10 @@ def test_tests_that_share_a_name_get_their_class_or_file_in_front(tmp_path):
 
 def test_an_author_gets_advice_where_the_kit_would_fail(tmp_path):
     curriculum = curriculum_with(tmp_path, SOLUTION, TESTS.replace("from stats", "from work"))
-    finding = declarations.check(Assignment(curriculum))
+    finding = task_declarations.check(Assignment(curriculum))
     assert not finding.problems and len(finding.advice) == 6
     curriculum.is_the_kits = True
-    assert declarations.check(Assignment(curriculum)).problems == finding.advice
+    assert task_declarations.check(Assignment(curriculum)).problems == finding.advice
 
 
 @pytest.mark.slow

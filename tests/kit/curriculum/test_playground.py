@@ -106,7 +106,7 @@ def test_a_challenge_wants_a_prediction_and_comes_out_as_it_explains(
 
 def test_the_keyboard_alone_works_every_control(page):
     start(page, "digits", 0)
-    page.select_option("#challenge", index=0)
+    page.select_option("#challenge", value="0")  # Playwright 1.45 takes index=0 for no index
     page.focus("#run")
     sliders = ["perplexity", "exaggeration", "earlyRate", "rate", "momentum", "seed"]
     keys = {"reset": "Enter", "data": "ArrowUp", "challenge": "End"}

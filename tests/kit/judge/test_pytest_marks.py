@@ -5,7 +5,7 @@ import re
 import pytest
 from support.pytest_modules import MODULE, curriculum_with, grader
 
-from eigenlings.audit import pytest_tests
+from eigenlings.audit import caseless_tasks
 from eigenlings.content import skeletons
 from eigenlings.content.assignment import Assignment
 
@@ -244,7 +244,7 @@ def test_the_audit_finds_what_the_proxy_cannot_carry_and_grading_charges_nobody(
         globals()["test_made_up"] = lambda: None
     """
     curriculum = curriculum_with(tmp_path, SOLUTION, tests)
-    source, made_up, copy = pytest_tests.check(Assignment(curriculum), seeds=1).problems
+    source, made_up, copy = caseless_tasks.check(Assignment(curriculum), seeds=1).problems
     assert "test_source: the solution fails" in source and "getsource" in source
     assert "test_made_up" in made_up and "line 4" in copy
     with grader(curriculum) as grade:

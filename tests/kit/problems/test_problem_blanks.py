@@ -10,7 +10,7 @@ from support.the_kit import assignment, curriculum
 
 from eigencheck.authoring import Number
 from eigencheck.problems.arithmetic import Unreadable
-from eigenlings.audit import problems as audit
+from eigenlings.audit import problem_checks as audit
 from eigenlings.content.problem_versions import Version, drawn_versions, practice_versions
 from eigenlings.judge.problem_answers import mark_blanks
 

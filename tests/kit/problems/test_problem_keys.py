@@ -9,7 +9,7 @@ from support.own_problems import PROBLEMS, course
 from support.the_kit import assignment
 
 from eigencheck.problems.bank import Bank, bank_path
-from eigenlings.audit.problems import leaks_in
+from eigenlings.audit.problem_checks import leaks_in
 from eigenlings.content import problem_key
 from eigenlings.content.problem_key import key_path, stored_key
 from eigenlings.errors import UsageError

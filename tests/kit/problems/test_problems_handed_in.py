@@ -11,7 +11,7 @@ from support.own_problems import course, filled_in, right_answers
 from support.the_kit import solution_text
 
 from eigencheck.notebook import check
-from eigencheck.notebook import own_problems as in_notebooks
+from eigencheck.notebook import problem_cells as in_notebooks
 from eigencheck.problems.sheet import sheet_path
 from eigencheck.runtime.cells import notebook_source
 from eigencheck.selfcheck import own_problems

@@ -8,7 +8,7 @@ from support.manual import LISTING, follow, rows, shell
 from support.review_visits import Visitor, quick_desk
 from support.the_kit import ROOT
 
-from eigenlings.audit import declarations, sweep
+from eigenlings.audit import sweep, task_declarations
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.handout import handout_files
@@ -100,7 +100,7 @@ def test_the_changelog_carries_a_module_over_from_a_checkout(tmp_path):
     curriculum = Curriculum(tmp_path / "my-modules")
     assert sum(task.points for task in Assignment(curriculum).tasks) == 101
     mine = Assignment(curriculum, curriculum.select(["ex9"]))
-    assert declarations.check(mine).problems + sweep.check(mine, 1).problems == []
+    assert task_declarations.check(mine).problems + sweep.check(mine, 1).problems == []
     for name, data in handout_files(mine).items():
         (tmp_path / "handout" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "handout" / name).write_bytes(data)

@@ -103,6 +103,10 @@ def _gaps(curriculum: Curriculum, task: Task) -> Iterator[str]:
             yield f"the mistake {mistake.id} has a message, but no step or function that makes it"
     for symptom in task.symptoms.keys() - mistakes.keys():
         yield f"the symptom {symptom} belongs to no mistake"
+    yield from _gaps_in_needs(curriculum, task)
+
+
+def _gaps_in_needs(curriculum: Curriculum, task: Task) -> Iterator[str]:
     everything = curriculum.tasks_in(curriculum.modules)
     earlier = {other.id: other for other in everything[: everything.index(task)]}
     for need in task.needs:
