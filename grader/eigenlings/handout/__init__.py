@@ -11,6 +11,7 @@ from eigenlings.atomic import write_atomically
 from eigenlings.content.assignment import DEFAULT_NAME, Assignment
 from eigenlings.content.curriculum import EXERCISES, LESSONS, SOLUTIONS, Curriculum
 from eigenlings.content.manifest import FILE_NAME
+from eigenlings.content.problem_key import key_path
 from eigenlings.errors import UsageError
 from eigenlings.handout import problems
 from eigenlings.handout.build import handout_files as handout_files
@@ -31,14 +32,13 @@ def write_handout(folder: Path, assignment: Assignment, format: str | None = Non
     curriculum, modules = assignment.curriculum, assignment.modules
     refuse_answer_folders(folder, curriculum)
     _refuse_another_assignment(folder, assignment)
-    problems.refuse_folder_with_key(folder, assignment)
-    alone = folder if folder.suffix == ".ipynb" else folder / f"{assignment.name}.ipynb"
+    colab_file = folder if folder.suffix == ".ipynb" else folder / f"{assignment.name}.ipynb"
 
     def handed_out(module: str, as_format: str) -> bool:
         return os.path.lexists(folder / skeleton_path(work_path(module, as_format == "notebook")))
 
     present = (f for f in FORMATS for m in curriculum.modules if handed_out(m, f))
-    other = next(present, COLAB if alone.exists() else None)
+    other = next(present, COLAB if colab_file.exists() else None)
     format = format or other or "module"
     if other not in (None, format):
         raise UsageError(
@@ -46,7 +46,8 @@ def write_handout(folder: Path, assignment: Assignment, format: str | None = Non
             f"add --format {other}, or choose another folder"
         )
     if format == COLAB:
-        return [*_write_colab(alone, assignment), *problems.advice_on_problems(assignment)]
+        return [*_write_colab(colab_file, assignment), *problems.advice_on_problems(assignment)]
+    _refuse_private_files(folder, assignment)
     # The modules that are there already have to keep in step with the refreshed self-check.
     every = [m for m in curriculum.modules if m in modules or handed_out(m, format)]
     told = write_files(folder, handout_files(replace(assignment, chosen_modules=every), format))
@@ -80,6 +81,19 @@ def refuse_answer_folders(folder: Path, curriculum: Curriculum) -> None:
         raise UsageError(
             f"{folder} holds the answers, or is inside a folder of answers; name a new folder"
         )
+
+
+def _refuse_private_files(folder: Path, assignment: Assignment) -> None:
+    """Refuse a folder that would give students the instructor's own files."""
+    out = assignment.out if assignment.out and assignment.out.exists() else None
+    for path, what in [
+        (key_path(assignment), "the key to the problems"),
+        (out, "the class's marks and the secret seed"),
+        (assignment.roster, "the roster"),
+        (None if assignment.seed is None else assignment.settings_file, "which has the seed"),
+    ]:
+        if path and path.resolve().is_relative_to(folder.resolve()):
+            raise UsageError(f"{folder} would hold {path}, {what}; name a new folder")
 
 
 def _refuse_another_assignment(folder: Path, assignment: Assignment) -> None:

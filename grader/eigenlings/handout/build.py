@@ -99,6 +99,7 @@ def _recorded_examples(curriculum: Curriculum, task: Task) -> bytes:
 def _from_templates(
     assignment: Assignment, notebook: bool, nbgrader: bool, files: Collection[str]
 ) -> dict[str, bytes]:
+    """Render the README and the other files at the top of a handout."""
     import jinja2
 
     curriculum, modules = assignment.curriculum, assignment.modules

@@ -68,10 +68,7 @@ _set_up('''
 
 
 def colab_notebook(assignment: Assignment, files: Mapping[str, bytes]) -> bytes:
-    """Return the notebook.
-
-    `files` are what the checks and experiments need, by path in a handout.
-    """
+    """Return the notebook. `files` are what its checks and experiments need, by path."""
     counts = Counter(name for m in assignment.modules for name in _cell_names(assignment, m))
     if shared := [name for name, count in counts.items() if count > 1]:
         raise UsageError(

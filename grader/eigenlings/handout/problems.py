@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import asdict
-from pathlib import Path
 
 from eigencheck.problems.bank import (
     POOL,
@@ -58,10 +57,7 @@ def issued_key(assignment: Assignment) -> tuple[ProblemKey, list[str]]:
 
 
 def problem_files(assignment: Assignment) -> dict[str, bytes]:
-    """Return the problem files by path in a handout.
-
-    Unscored problems have only practice versions.
-    """
+    """Return the problem files by path. Problems that do not count have only practice versions."""
     key, names = issued_key(assignment)
     handed_out = set(names)
     students = {hashed_id(key.name, id): v for id, v in key.students.items() if v in handed_out}
@@ -103,11 +99,6 @@ def check_source(problem: Problem) -> str:
     return f'from eigencheck.notebook import check\n\ncheck("{problem.id}")'
 
 
-def refuse_folder_with_key(folder: Path, assignment: Assignment) -> None:
-    if (path := key_path(assignment)) and path.resolve().is_relative_to(folder.resolve()):
-        raise UsageError(f"{folder} would hold {path}, the key to the problems; name a new folder")
-
-
 def advice_on_problems(assignment: Assignment) -> list[str]:
     """Return what to tell the instructor about the problems, once a handout is written."""
     if not scored_problems(assignment):
@@ -126,10 +117,7 @@ def _practice_count(assignment: Assignment) -> int:
 
 
 def _roster_ids(assignment: Assignment) -> list[list[str]]:
-    """Return each student's ids.
-
-    A value that several students share, such as a section, is not an id.
-    """
+    """Return each student's ids. A value that several share, such as a section, is not an id."""
     if not (roster := read_roster(assignment.roster)):
         raise UsageError(f"the roster {assignment.roster} lists no student; add them, or remove it")
     uses = Counter(id for entry in roster for id in set(map(plain_id, [entry.student, *entry.ids])))

@@ -14,6 +14,7 @@ from support.nbgrader_class import CHECK, DOMAIN_ID, WRITTEN
 from support.nbgrader_courses import gradebook, instructor_at, pages
 
 pytestmark = pytest.mark.slow
+FIRST_CHECK = CHECK.replace("eigenvalues_2x2", "trace_and_determinant")
 
 
 @pytest.fixture
@@ -100,9 +101,15 @@ def test_formgrader_shows_the_ledger_safely_and_makes_decisions(course, formgrad
     fill(WRITTEN, "1.5")
     page.reload()
     expect(page.locator(".summary")).to_contain_text("is 6 of 11")
-    typed = {CHECK: "2", f"{CHECK}_extra_credit": "0.5", f"{CHECK}-comment": "Only a slip."}
-    for field, value in typed.items():
-        fill(field, value)
+    # Formgrader sends both numbers of a box, and this page does not show these decisions yet.
+    instructor.adjust(f"{DOMAIN_ID},bonus,0.25,,")
+    fill(FIRST_CHECK, "2")
+    expect(page.locator(f"#{FIRST_CHECK}_extra_credit")).to_have_value("0.25")
+    fill(f"{FIRST_CHECK}_extra_credit", "")
+    instructor.adjust(f"{DOMAIN_ID},{VALUES},2,,")
+    fill(f"{CHECK}_extra_credit", "0.5")
+    expect(page.locator(f"#{CHECK}")).to_have_value("2")
+    fill(f"{CHECK}-comment", "Only a slip.")
     instructor.command("totals", instructor.out, "--out", "totals.csv")  # reads only the ledger
     assert instructor.column("total", course / "totals.csv")[DOMAIN_ID] == "8"
     page.goto(address)

@@ -15,6 +15,7 @@ from support import nbgrader_courses as courses
 from support.answer_texts import EX1, EX2
 from support.folders import contents
 from support.nbgrader_courses import NOTEBOOK, SOLVED, edit, exported, nbgrader
+from support.pytest_modules import curriculum_with
 from support.the_kit import curriculum
 
 import eigenlings.course
@@ -230,3 +231,23 @@ def test_hints_and_a_question_come_back_when_the_settings_have_them_again(tmp_pa
     settings.write_text('modules = ["ex1"]')
     set_up_course(tmp_path, None)
     assert names_in(notebook) == whole
+
+
+def test_a_course_of_named_assignments_gets_no_further_one_by_a_slip(tmp_path):
+    (tmp_path / "eigenlings.toml").write_text('[assignments.hw1]\nmodules = ["ex1"]')
+    with pytest.raises(UsageError, match="--assignment NAME; this course has hw1"):
+        set_up_course(tmp_path, None)
+    assert list(contents(tmp_path)) == ["eigenlings.toml"]
+
+
+@pytest.mark.slow
+def test_a_file_that_public_and_hidden_tests_share_is_released_but_no_solution(tmp_path):
+    solution, test = "def one():\n    return 1\n", "from work import one\ndef test_{}(): one()\n"
+    shared = {f"tests/{kind}/work/data.txt": "1 2 3" for kind in ("public", "hidden")}
+    mine = curriculum_with(tmp_path / "mine", solution, test.format("a"), test.format("b"), shared)
+    course = tmp_path / "course"
+    set_up_course(course, None, curriculum=mine)
+    nbgrader(course, "generate_assignment", "eigenlings")
+    for folder in (tmp_path / "mine", course / "source/eigenlings"):
+        (folder / "tests/public/copy.txt").write_text(solution)
+    assert "copy.txt gives away" in nbgrader(course, "generate_assignment", "eigenlings", status=1)

@@ -6,10 +6,11 @@ import pytest
 from support.answer_texts import EX1, EX2
 from support.folders import contents
 from support.student_desk import files_of
-from support.the_kit import ROOT, SOLUTIONS, assignment
+from support.the_kit import ROOT, SOLUTIONS, assignment, curriculum
 
 from eigencheck.selfcheck.handout_folder import skeleton_path, work_path
 from eigenlings.content.assignment import Limits
+from eigenlings.content.settings import read_settings
 from eigenlings.errors import UsageError
 from eigenlings.handout import MANIFEST, write_files, write_handout
 
@@ -93,3 +94,19 @@ def test_refuses_the_kit_itself(tmp_path):
     for place in (ROOT, SOLUTIONS / "new", tmp_path / "clone", tmp_path / "link"):
         with pytest.raises(UsageError, match="holds the answers"):
             write_handout(place, assignment([EX1]))
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [("", "class's marks"), ('roster = "roster.csv"', "the roster"), ("seed = 7", "has the seed")],
+)
+def test_refuses_a_folder_that_holds_the_instructors_own_files(tmp_path, setting, cause):
+    (tmp_path / "eigenlings.toml").write_text(f'modules = ["ex1"]\n{setting}')
+    (tmp_path / "roster.csv").write_text("student\nada\n")
+    settings = read_settings(tmp_path / "eigenlings.toml", curriculum).default
+    if not setting:
+        settings.out.mkdir(parents=True)
+    before = contents(tmp_path)
+    with pytest.raises(UsageError, match=cause):
+        write_handout(tmp_path, settings)
+    assert contents(tmp_path) == before
