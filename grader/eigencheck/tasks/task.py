@@ -55,7 +55,7 @@ class Task:
     hints: Sequence[str] = ()
     # None if the inputs can only be built with the solution. The hidden half then builds them.
     inputs: Family | None
-    # A family's name completes "wrong for ...", as in "a diagonal matrix".
+    # A family's name completes "Right in general, but not for ...", as in "a diagonal matrix".
     edges: Mapping[str, Family] = field(default_factory=dict)
     answer: Answer = field(default_factory=Answer)
     by_hand: Sequence[Ban] = ()
