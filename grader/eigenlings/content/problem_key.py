@@ -7,9 +7,11 @@ versions.
 
 import functools
 import gzip
+import hashlib
+import itertools
 import secrets
 import zlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +27,7 @@ from eigenlings.content.assignment import Assignment
 from eigenlings.content.problem_versions import Version, blaming, fresh_version
 from eigenlings.content.problems import scored_problems
 from eigenlings.errors import UsageError
+from eigenlings.forking import forked_map
 
 KEYS = "problem-keys"
 _TRIES_FOR_A_NEW_VERSION = 100
@@ -131,27 +134,32 @@ def _assign(key: ProblemKey, students: Iterable[Collection[str]]) -> list[str]:
 def _draw_missing(
     key: ProblemKey, assignment: Assignment, names: list[str], all_different: bool
 ) -> None:
-    problems, rng = scored_problems(assignment), np.random.default_rng()
-    kept = {name: {p: v for p in problems if (v := key.version(p, name))} for name in names}
-    taken = {
-        tuple(versions[problem].as_seen for problem in problems)
-        for versions in kept.values()
-        if len(versions) == len(problems)
-    }
-    for name in (name for name in names if len(kept[name]) < len(problems)):
-        for _ in range(_TRIES_FOR_A_NEW_VERSION):
-            versions = []
-            for problem in problems:
-                with blaming(assignment.curriculum, problem):
-                    versions.append(kept[name].get(problem) or fresh_version(problem, rng))
-            seen = tuple(version.as_seen for version in versions)
+    """Add to the key each problem that one of the versions in `names` lacks."""
+    problems = scored_problems(assignment)
+    whole = set(names).intersection(*(key.given.get(problem.id, ()) for problem in problems))
+    if not (missing := [name for name in names if name not in whole]):
+        return
+
+    def completed(name: str) -> tuple[bytes, list[Mapping[str, Any]]]:
+        """Return a digest of all that a student would see, and each problem's numbers."""
+        rng, versions = np.random.default_rng(), []  # a new generator, or forks would draw alike
+        for problem in problems:
+            with blaming(assignment.curriculum, problem):
+                versions.append(key.version(problem, name) or fresh_version(problem, rng))
+        seen = msgspec.json.encode([version.as_seen for version in versions])
+        return hashlib.sha256(seen).digest(), [version.given for version in versions]
+
+    taken = {seen for seen, _ in map(completed, whole)}
+    for name, first in zip(missing, list(forked_map(completed, missing)), strict=True):
+        further = (completed(name) for _ in range(_TRIES_FOR_A_NEW_VERSION))
+        for seen, numbers in itertools.chain([first], further):
             if seen not in taken or not all_different:
+                taken.add(seen)
+                for problem, given in zip(problems, numbers, strict=True):
+                    key.given.setdefault(problem.id, {})[name] = dict(given)
                 break
         else:
             raise UsageError(
                 f"the problems of {assignment.name} have too few versions for {len(names)} "
                 "students; add a problem, or let their numbers vary more"
             )
-        taken.add(seen)
-        for version in versions:
-            key.given.setdefault(version.problem.id, {})[name] = dict(version.given)
