@@ -19,8 +19,8 @@ from eigenlings.course.hub import under_jupyterhub
 from eigenlings.errors import UsageError
 
 FILE_NAME = "nbgrader_config.py"
-# nbgrader reads this file too. It has a section of invalid values, each of them a message, which
-# stops the commands that no guard in the course's data can. Loading the kit takes that section out.
+# nbgrader reads this file too. One section holds invalid values, so some commands stop with a
+# message. When the kit is loaded, it removes that section from the configuration.
 STOPS_FILE, _STOPS_SECTION = "nbgrader_config.json", "Configurable"
 _STOPPED = ("CollectApp", "GenerateFeedbackApp", "ReleaseFeedbackApp", "ExportApp")
 _WHY = (
@@ -30,7 +30,7 @@ _WHY = (
 )
 _STOPS = {app: {"answer_yes": _WHY} for app in _STOPPED} | {"NbGraderAPI": {"log_level": _WHY}}
 _IMPORT = "from eigenlings.course.plugin import install as _install_eigenlings"
-# What stands under `except` has to work without the kit.
+# The code under `except` has to work without the kit.
 _PLUG_IN = f"""\
 # eigenlings grades its own assignments, and leaves the others to nbgrader.
 try:

@@ -16,7 +16,7 @@ _SEEN = "course-adjustments"  # a fact in the ledger: a digest of each row that 
 
 
 def take_extensions(book: Markbook, path: Path) -> None:
-    """Make a decision of each row that is new since the file was last read."""
+    """Store a decision for each row that is new since the file was last read."""
     try:
         rows = parse_adjustments(read_bytes(path)).rows if path.exists() else []
     except ValueError as error:

@@ -26,6 +26,7 @@ from traitlets.config import Config
 
 from eigenlings.atomic import first_free
 from eigenlings.content.assignment import DEFAULT_NAME, Assignment
+from eigenlings.content.problem_key import key_path
 from eigenlings.content.settings import FILE_NAME, read_settings
 from eigenlings.course.cell_names import CHECK, MODULES_NOTEBOOK, grade_id
 from eigenlings.errors import UsageError
@@ -155,9 +156,13 @@ class CourseAssignment:
         converter.set_permissions(self.name, student)
 
     def share_with_the_group(self) -> None:
-        """Make the output folder writable by the group, if several accounts mark the course."""
-        for path in [self.out, *self.out.iterdir()] if self.directory.groupshared else []:
-            with contextlib.suppress(PermissionError):  # its owner has shared it already
+        """Share the output folder and the problems' key, if several accounts mark the course."""
+        if not self.directory.groupshared:
+            return
+        key = key_path(self.settings)
+        for path in [self.out, *self.out.iterdir(), *([key.parent, key] if key else [])]:
+            # If another account owns it, that account has shared it already.
+            with contextlib.suppress(PermissionError, FileNotFoundError):
                 path.chmod(path.stat().st_mode | (0o2070 if path.is_dir() else 0o060))
 
     def _folder(self, step: str, student: str) -> Path:
@@ -169,10 +174,6 @@ def course_assignments(directory: CourseDirectory, pattern: str = "*") -> list[C
     anywhere = CourseAssignment(directory, "\0")
     names = sorted({*names_in(anywhere.source), *names_in(anywhere.release)})
     return [CourseAssignment(directory, name) for name in names if fnmatchcase(name, pattern)]
-
-
-def kit_assignments(directory: CourseDirectory, pattern: str = "*") -> list[CourseAssignment]:
-    return [each for each in course_assignments(directory, pattern) if each.is_the_kits]
 
 
 def read_notebook(path: Path) -> NotebookNode:

@@ -25,8 +25,8 @@ from eigenlings.course.folders import as_utc
 from eigenlings.errors import UsageError
 from eigenlings.ledger.database import from_json, to_json
 
-# What the kit last wrote, by student. Whatever differs from it was typed by a person. It is in the
-# gradebook itself, so that a kill or a restored backup cannot separate the two.
+# What the kit last wrote, by student. A value that differs from it was typed by a person. The table
+# is in the gradebook, so that the two still agree after a crash or a restored backup.
 _WRITTEN = Table(
     "eigenlings_written",
     MetaData(),

@@ -39,6 +39,8 @@ def note_options(
 
 
 class LatePlugIn:
+    """The late policy in nbgrader's configuration, if there is one."""
+
     def __init__(
         self, assignment: CourseAssignment, rows: AssignmentRows, log: logging.Logger
     ) -> None:
@@ -46,6 +48,7 @@ class LatePlugIn:
         self._policies: dict[str, AssignLatePenalties | None] = {}
 
     def note_penalties(self, book: Markbook, labels: Iterable[str]) -> None:
+        """Work out these students' penalties, and store them."""
         options = book.ledger.recall(OPTIONS, dict[str, Options]) or {}
         penalties, failure = dict(book.plug_in), None
         for label in labels:
@@ -92,7 +95,7 @@ class LatePlugIn:
         return PlugInPenalty(mark.points, mark.late.days, round(total, 4))
 
     def _by_notebook(self, mark: FinalMark) -> dict[str, float]:
-        """Share the points out as the tasks earned them, or as they are worth if none did."""
+        """Divide a mark among the notebooks, by the points earned or else by their worth."""
         cells = [cell for cell in self._rows.cells if cell.task in mark.tasks]
         earned = [mark.tasks[cell.task].points or 0 for cell in cells]
         weights = earned if any(earned) else [cell.points for cell in cells]

@@ -40,6 +40,8 @@ def open_locked(assignment: CourseAssignment, log: logging.Logger) -> Iterator[L
                 f"the marks of {assignment.name} were in {out}, but its ledger is gone; restore "
                 f"that folder, or set `out` in {FILE_NAME} to where it is"
             )
+        # Students can enter a course that holds its exchange, and some pages quote the solutions.
+        out.mkdir(0o700, parents=True, exist_ok=True)
         with locked_ledger(out, create=True, wait=_SECONDS_TO_WAIT) as ledger:
             yield LedgerSync(assignment, rows, ledger, log)
 

@@ -1,8 +1,8 @@
 """Hook the kit into nbgrader, for nbgrader_config.py. Other assignments are left to nbgrader.
 
-The exchange and the export have plug-ins, and the kit subclasses those that the site has set.
-Converters have none: before any preprocessor runs, nbgrader has skipped a folder without a
-notebook, copied what a student's links point to, and stopped at a corrupt notebook.
+For the exchange and the export, the kit subclasses the plug-ins that the site has set. Converters
+have to be patched, because a preprocessor runs too late. By then nbgrader has skipped a folder
+without a notebook, followed a student's links, and stopped at a corrupt notebook.
 """
 
 import contextlib
@@ -31,7 +31,6 @@ from eigenlings.course import configuration
 from eigenlings.course.folders import (
     CourseAssignment,
     course_assignments,
-    kit_assignments,
     names_in,
     temporarily,
 )
@@ -41,7 +40,7 @@ Method = Callable[..., Any]
 
 
 def install() -> None:
-    """Patch nbgrader in five places, of which the last two are formgrader's."""
+    """Patch nbgrader in three places, and formgrader in two."""
     _wrap(NbGrader, "_load_config", _configure)
     _wrap(ExchangeFactory, "__init__", _extend_exchange)
     _wrap(BaseConverter, "start", _convert)
@@ -83,12 +82,16 @@ def _extend_exchange(factory: ExchangeFactory, stock: Method, **options: Any) ->
 
 
 def _named(step: Any) -> list[CourseAssignment]:
-    return kit_assignments(step.coursedir, step.coursedir.assignment_id)
+    """Return the kit's assignments among those that a command names."""
+    named = course_assignments(step.coursedir, step.coursedir.assignment_id)
+    return [each for each in named if each.is_the_kits]
 
 
 class _SafeCollect:
+    """A mixin for `collect` that follows no links in the kit's assignments."""
+
     def init_src(self: Any) -> None:
-        # The id is used as a pattern, and x[1] as a pattern means the student x1.
+        # nbgrader uses the id as a pattern, and the pattern x[1] would select the student x1.
         student, inbound = self.coursedir.student_id, Path(self.root, self.coursedir.course_id)
         is_an_id = "[" in student and names_in(inbound / "inbound" / f"{student}+\0")
         with temporarily(self.coursedir, student_id=glob.escape(student) if is_an_id else student):
@@ -104,6 +107,8 @@ class _SafeCollect:
 
 
 class _CurrentFeedback:
+    """A mixin for `release_feedback` that sends no page which is out of date."""
+
     def start(self: Any) -> None:
         from eigenlings.course.feedback import prepare_release
 
@@ -125,44 +130,47 @@ class _CurrentFeedback:
 
 
 def _convert(converter: BaseConverter, stock: Method) -> None:
-    """Convert the kit's assignments in the kit's way, and have nbgrader convert the others."""
-    ours = _named(converter)
-    if not (ours and isinstance(converter, Autograde | GenerateFeedback)):
-        with _reported(converter.log), _generating(converter, ours):
-            stock(converter)
-        return
-    pattern, failure = converter.coursedir.assignment_id, None
-    steps = [
-        functools.partial(_convert_ours, converter, each)
-        for each in ours
-        if each.name == pattern or each.chosen_among(each.students())
-    ]
-    steps += [
-        functools.partial(_convert_other, converter, stock, n) for n in _others(converter, ours)
-    ]
-    for step in steps:
-        try:
-            step()
-        except NbGraderException as error:
-            failure = error
-    if failure:
-        raise failure
+    """Run a converter. The kit autogrades its own assignments and writes their feedback."""
+    if not (ours := _named(converter)):
+        stock(converter)
+    elif isinstance(converter, Autograde | GenerateFeedback):
+        _convert_one_by_one(converter, stock, ours)
+    else:
+        with _reported(converter.log):
+            _generate(converter, stock, ours)
 
 
-@contextlib.contextmanager
-def _generating(converter: BaseConverter, ours: list[CourseAssignment]) -> Iterator[None]:
-    if not ours:
-        yield
-        return
+def _generate(converter: BaseConverter, stock: Method, ours: list[CourseAssignment]) -> None:
     from eigenlings.course.generate import generating
     from eigenlings.course.guard import RemoveGuard
 
     with contextlib.ExitStack() as stack:
         for assignment in ours if isinstance(converter, GenerateAssignment) else []:
             stack.enter_context(generating(assignment, converter))
-        preprocessors = [RemoveGuard, *converter.preprocessors]
-        stack.enter_context(temporarily(converter, preprocessors=preprocessors))
-        yield
+        with temporarily(converter, preprocessors=[RemoveGuard, *converter.preprocessors]):
+            stock(converter)
+
+
+def _convert_one_by_one(
+    converter: BaseConverter, stock: Method, ours: list[CourseAssignment]
+) -> None:
+    """Convert each assignment that the command names. A failure does not stop the others."""
+    directory, failure = converter.coursedir, None
+    others = [a for a in course_assignments(directory, directory.assignment_id) if a not in ours]
+    for assignment in [*ours, *others]:
+        students = assignment.chosen_among(assignment.students())
+        is_autograde = isinstance(converter, Autograde)
+        folders = map(assignment.submitted if is_autograde else assignment.autograded, students)
+        try:
+            if assignment in ours and (students or assignment.name == directory.assignment_id):
+                _convert_ours(converter, assignment)
+            elif any(any(folder.glob("*.ipynb")) for folder in folders):
+                with temporarily(directory, assignment_id=assignment.name):
+                    stock(converter)
+        except NbGraderException as error:
+            failure = error
+    if failure:
+        raise failure
 
 
 def _convert_ours(converter: BaseConverter, assignment: CourseAssignment) -> None:
@@ -172,26 +180,10 @@ def _convert_ours(converter: BaseConverter, assignment: CourseAssignment) -> Non
     with _reported(converter.log):
         if isinstance(converter, Autograde):
             autograde(assignment, converter)
-        elif not generate_feedback(assignment, converter) and isinstance(
-            converter.parent, NbGraderAPI
-        ):
-            raise KitError("No feedback was made.")  # or formgrader announces a success
-
-
-def _others(converter: BaseConverter, ours: list[CourseAssignment]) -> list[str]:
-    """Return the instructor's own assignments that the command names, and that have work."""
-    directory, names = converter.coursedir, set()
-    folder_of = "submitted" if isinstance(converter, Autograde) else "autograded"
-    for each in course_assignments(directory, directory.assignment_id):
-        if each.name not in (assignment.name for assignment in ours):
-            folders = map(getattr(each, folder_of), each.chosen_among(each.students()))
-            names |= {each.name for folder in folders if any(folder.glob("*.ipynb"))}
-    return sorted(names)
-
-
-def _convert_other(converter: BaseConverter, stock: Method, name: str) -> None:
-    with temporarily(converter.coursedir, assignment_id=name):
-        stock(converter)
+            return
+        count = generate_feedback(assignment, converter)
+        if not count and isinstance(converter.parent, NbGraderAPI):
+            raise KitError("No feedback was made.")  # otherwise formgrader reports a success
 
 
 @contextlib.contextmanager

@@ -29,10 +29,7 @@ def questions_in(
 
 
 def _question(cell: GradedCell, text: str | None, kits: Sequence[Question]) -> Question:
-    """Build a cell's question.
-
-    The kit's rubric and notes apply only if the wording is unchanged.
-    """
+    """Return a cell's question. It has the kit's rubric only if the wording is unchanged."""
     module = cell.task.partition(".")[0]
     plain = Question(cell.task, module, "Written question", text or "", cell.points)
     kit = next((each for each in kits if each.id == cell.task), None)

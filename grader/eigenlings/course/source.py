@@ -1,7 +1,6 @@
 """Make an assignment's notebooks in source/, and keep them in step with the settings."""
 
 import copy
-import functools
 import re
 from typing import Any
 
@@ -25,7 +24,7 @@ from eigenlings.course.cell_names import (
 )
 from eigenlings.handout import notebooks, problems
 
-# In a notebook's metadata: what the settings leave out, which a person has therefore not deleted.
+# A key in a notebook's metadata. It lists what is missing because the settings left it out.
 WITHHELD, _HINTS = "eigenlings_withheld", "hints"
 _INTRODUCTION = """\
 # {name}: {title}
@@ -71,35 +70,38 @@ def to_bytes(notebook: NotebookNode) -> bytes:
 
 def brought_in_line(present: NotebookNode, fresh: NotebookNode, modules: list[str]) -> NotebookNode:
     """Return the instructor's notebook, with the tasks, questions and points of the fresh one."""
-    _module_of = functools.partial(_module_among, modules)
     wanted = set(map(_key, fresh.cells))
-    kept = (cell for cell in present.cells if _key(cell) in wanted or not _module_of(cell))
-    cells = copy.deepcopy(_without_withdrawn(list(kept), fresh))
-    old_modules, old_tasks = set(map(_module_of, cells)), set(map(_task_of, cells))
-    place, withheld = 0, present.metadata.get(WITHHELD, [])
+    kept = [cell for cell in present.cells if _key(cell) in wanted or not _module_of(cell, modules)]
+    kept = copy.deepcopy(_without_withdrawn(kept, fresh))
+    cells, place = list(kept), 0
     for new in fresh.cells:
         keys = list(map(_key, cells))
-        is_check = _key(new).startswith((CHECK, problems.CELL))
+        is_the_kits = _key(new).startswith((CHECK, problems.CELL))  # edits to it are not kept
         if _key(new) in keys:
             place = keys.index(_key(new)) + 1
-            if is_check:
+            if is_the_kits:
                 cells[place - 1] = new
             elif new.metadata.get("eigenlings", {}).get("points_are_set"):
                 cells[place - 1].metadata.nbgrader.points = new.metadata.nbgrader.points
-        # Any other cell that is gone was deleted by the instructor.
-        elif (
-            is_check
-            or _module_of(new) not in {*old_modules, None}
-            or _task_of(new) not in {*old_tasks, ""}
-            or (_HINTS if _is_hint(new) else new.metadata.get("eigenlings", {}).get("question"))
-            in withheld
-        ):
+        elif is_the_kits or not _was_deleted(new, kept, present, modules):
             cells.insert(place, new)
             place += 1
     _restate_points(cells)
     metadata = {key: value for key, value in present.metadata.items() if key != WITHHELD}
     metadata |= {key: value for key, value in fresh.metadata.items() if key == WITHHELD}
     return NotebookNode({**present, "cells": cells, "metadata": NotebookNode(metadata)})
+
+
+def _was_deleted(
+    missing: NotebookNode, kept: list[NotebookNode], present: NotebookNode, modules: list[str]
+) -> bool:
+    """Return whether the instructor deleted a cell. Otherwise the settings have just added it."""
+    if _module_of(missing, modules) not in {None, *(_module_of(cell, modules) for cell in kept)}:
+        return False
+    if _task_of(missing) not in {"", *map(_task_of, kept)}:
+        return False
+    question = missing.metadata.get("eigenlings", {}).get("question")
+    return (_HINTS if _is_hint(missing) else question) not in present.metadata.get(WITHHELD, [])
 
 
 def _without_withdrawn(cells: list[NotebookNode], fresh: NotebookNode) -> list[NotebookNode]:
@@ -136,7 +138,7 @@ def _key(cell: NotebookNode) -> str:
     return grade_id(cell) or cell.get("id", "")
 
 
-def _module_among(modules: list[str], cell: NotebookNode) -> str | None:
+def _module_of(cell: NotebookNode, modules: list[str]) -> str | None:
     """Return the module that a generated cell belongs to, or None."""
     kind, _, rest = _key(cell).partition("-")
     module = rest.partition("-")[0]
@@ -145,6 +147,7 @@ def _module_among(modules: list[str], cell: NotebookNode) -> str | None:
 
 
 def _graded(module: str, settings: Assignment) -> NotebookNode:
+    """Return a module's notebook, with nbgrader's ids, roles and points on its cells."""
     notebook = notebooks.module_notebook(settings, module)
     questions = {question.id: question for question in asked_questions(settings)}
     for cell in notebook.cells:

@@ -251,3 +251,14 @@ def test_a_file_that_public_and_hidden_tests_share_is_released_but_no_solution(t
     for folder in (tmp_path / "mine", course / "source/eigenlings"):
         (folder / "tests/public/copy.txt").write_text(solution)
     assert "copy.txt gives away" in nbgrader(course, "generate_assignment", "eigenlings", status=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("is_shared", "modes"), [(False, [0o700, 0o600]), (True, [0o770, 0o660])])
+def test_only_markers_can_read_the_marks_and_the_problems_key(tmp_path, is_shared, modes):
+    (tmp_path / "roster.csv").write_text("student\nada\n")
+    (tmp_path / "eigenlings.toml").write_text('problems = true\nroster = "roster.csv"')
+    set_up_course(tmp_path, [EX1])
+    nbgrader(tmp_path, "generate_assignment", "*", f"--CourseDirectory.groupshared={is_shared}")
+    paths = [tmp_path / "marks/eigenlings", tmp_path / "problem-keys/eigenlings.json.gz"]
+    assert [path.stat().st_mode & 0o777 for path in paths] == modes
