@@ -11,9 +11,9 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Iterable[str]:
-    from eigenlings.grading.exports import note_zips_as_sent
+    from eigenlings.grading.feedback_zips import note_zips_as_sent
     from eigenlings.grading.update import locked_markbook, update
 
     with locked_markbook(options.out) as book:
-        yield f"Feedback pages recorded as sent: {note_zips_as_sent(book)}."
+        yield f"Feedback pages recorded as sent: {note_zips_as_sent(book.ledger)}."
         yield from update(book)[1]

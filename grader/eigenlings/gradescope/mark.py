@@ -6,7 +6,9 @@ from typing import Any
 
 from eigenlings.content.assignment import Assignment
 from eigenlings.marks.attempts import Attempt
+from eigenlings.marks.decisions import Decision
 from eigenlings.marks.final import FinalMark, final_mark
+from eigenlings.marks.lateness import days_between
 from eigenlings.marks.policy import Policy, policy_of
 from eigenlings.marks.results import Result
 from eigenlings.marks.student_record import StudentRecord
@@ -20,18 +22,22 @@ def autograders_policy(assignment: Assignment) -> Policy:
 
 
 def autograders_mark(result: Result, policy: Policy, metadata: dict[str, Any]) -> FinalMark:
-    """Return the mark, assuming that no slip day is used.
-
-    `metadata` is submission_metadata.json.
-    """
-    attempt = Attempt(result.student, "", datetime.now(UTC))
+    """Return the mark if no slip day was used before. `metadata` is submission_metadata.json."""
+    attempt, extensions = Attempt(result.student, "", datetime.now(UTC)), []
     if policy.late.costs_points:
-        # An extension on Gradescope comes first, then the settings' due date, then Gradescope's.
         usual = datetime.fromisoformat(metadata["assignment"]["due_date"])
-        own = [(user.get("assignment") or {}).get("due_date") for user in metadata["users"]]
-        extended = [due for due in map(datetime.fromisoformat, filter(None, own)) if due > usual]
-        due = max([policy.late.due or usual, *extended])
+        due = policy.late.due or usual
         policy = replace(policy, late=replace(policy.late, due=due))
         attempt = replace(attempt, submitted=datetime.fromisoformat(metadata["created_at"]))
-    record = StudentRecord(result.student, [attempt], (), result, (), policy.late.slip_days)
-    return final_mark(record, policy)
+        own = max([usual, *_own_due_dates(metadata)])
+        if own > max(usual, due):
+            days = days_between(due, own, policy.late)
+            extensions.append(Decision("extension", result.student, value=days))
+    record = StudentRecord(result.student, [attempt], extensions, result)
+    return final_mark(replace(record, slip_days_left=policy.late.slip_days), policy)
+
+
+def _own_due_dates(metadata: dict[str, Any]) -> list[datetime]:
+    """Return the due date of each submitter. It is later for one who has an extension."""
+    dates = [(user.get("assignment") or {}).get("due_date") for user in metadata["users"]]
+    return [datetime.fromisoformat(date) for date in dates if date]

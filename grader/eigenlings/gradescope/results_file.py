@@ -15,11 +15,12 @@ from eigenlings.gradescope.mark import autograders_mark, autograders_policy
 from eigenlings.marks.final import FinalMark, late_text
 from eigenlings.marks.policy import LatePolicy, Policy
 from eigenlings.marks.results import Result, TaskResult
-from eigenlings.marks.task_marks import TaskMark
+from eigenlings.marks.task_marks import TaskMark, by_module
 from eigenlings.text.printable import printable
 
 Json = dict[str, Any]
 _WIDTH = 90  # Gradescope shows text as it is, in a box that does not wrap
+_HIDDEN = {"visibility": "after_due_date"}
 _FOR_REVIEW = (
     "Fix that if you can, and submit again. If you cannot, tell your instructor: "
     "the score that Gradescope shows is not your mark."
@@ -36,16 +37,8 @@ def results_json(
     """Build results.json. `before_due` sets what students see until the due date."""
     policy = autograders_policy(assignment)
     mark = autograders_mark(result, policy, metadata)
-    tests = _tests(mark, sources)
-    if is_hidden := before_due == "nothing":
-        tests = [{**test, "visibility": "after_due_date"} for test in tests]
-    elif before_due == "marks":
-        tests = _with_diagnoses_apart(tests)
-    # A student who could see these marks would find the answers by submitting again and again.
     problems = {problem.id for problem in scored_problems(assignment)}
-    for test in tests:
-        if test["name"].removesuffix(": diagnosis") in problems:
-            test["visibility"] = "after_due_date"
+    tests = _as_visible(_tests(mark, sources), before_due, problems)
     told = [*_on_the_files(result, assignment), *_on_lateness(mark, policy.late)]
     if problems:
         told.append("The marks for your own problems, and the total, appear after the due date.")
@@ -57,8 +50,7 @@ def results_json(
         score = _without_the_doubts(result, policy, metadata)
         if (last := _last_score(metadata)) > score:
             score, kept = last, {"name": "Meanwhile, your last score stands", "status": "passed"}
-            later = {"visibility": "after_due_date"} if is_hidden or problems else {}
-            tests.insert(0, kept | later)
+            tests.insert(0, kept | _HIDDEN if before_due == "nothing" or problems else kept)
         review = _paragraphs([*(item.reason for item in mark.reviews), _FOR_REVIEW])
         name = "No mark yet: this submission needs review"
         tests.insert(0, {"name": name, "status": "failed", "output": review})
@@ -101,9 +93,6 @@ def _on_lateness(mark: FinalMark, policy: LatePolicy) -> Iterator[str]:
 
 
 def _tests(mark: FinalMark, sources: Mapping[str, Source]) -> list[Json]:
-    by_module: dict[str, list[TaskMark]] = {}
-    for task in mark.tasks.values():
-        by_module.setdefault(task.id.partition(".")[0], []).append(task)
     return [
         {
             "name": task.id,
@@ -113,7 +102,7 @@ def _tests(mark: FinalMark, sources: Mapping[str, Source]) -> list[Json]:
             "status": "passed" if _has_passed(task) else "failed",
             "output": _diagnosis(task.result, sources),
         }
-        for module, tasks in enumerate(by_module.values(), 1)
+        for module, tasks in enumerate(by_module(mark.tasks.values()).values(), 1)
         for position, task in enumerate(tasks, 1)
         if task.result
     ]
@@ -135,19 +124,22 @@ def _diagnosis(task: TaskResult, sources: Mapping[str, Source]) -> str:
     return printable("\n\n".join(filter(None, [*parts, _paragraphs(task.notes)])))
 
 
-def _with_diagnoses_apart(tests: list[Json]) -> list[Json]:
+def _as_visible(tests: list[Json], before_due: str, problems: set[str]) -> list[Json]:
+    """Hide what students may not see until the due date."""
+    # A student who saw the marks for problems would find the answers by submitting many times.
+    tests = [
+        test | _HIDDEN if before_due == "nothing" or test["name"] in problems else test
+        for test in tests
+    ]
+    if before_due != "marks":
+        return tests
     diagnoses = [
-        {
-            "name": f"{test['name']}: diagnosis",
-            "number": test["number"],
-            "status": test["status"],
-            "output": test["output"],
-            "visibility": "after_due_date",
-        }
+        {key: test[key] for key in ("number", "status", "output")}
+        | {"name": f"{test['name']}: diagnosis", **_HIDDEN}
         for test in tests
         if test["output"]
     ]
-    return [{**test, "output": ""} for test in tests] + diagnoses
+    return [test | {"output": ""} for test in tests] + diagnoses
 
 
 def _last_score(metadata: Json) -> float:

@@ -25,7 +25,7 @@ from eigenlings.grading.row_decisions import RowReader
 from eigenlings.ledger import is_decision_id
 from eigenlings.ledger.output_files import OutputFiles
 from eigenlings.marks.asking import renewed
-from eigenlings.marks.decisions import BONUS, FINAL, WHOLE, Decision, token
+from eigenlings.marks.decisions import Decision, token
 from eigenlings.marks.policy import scope_of
 from eigenlings.marks.reviews import Choice, ReviewItem, answer, withdrawal
 from eigenlings.students import AmbiguousName
@@ -121,52 +121,55 @@ class Adjustments:
         newest = max((decision.number for decision in ids), default=0)
         untouched = {row["id"].casefold() for row in rows if self._is_as_written(row)}
         for sighting in sightings:
-            row, taken = sighting.row, self._log.taken_from(sighting.source)
+            taken = self._log.taken_from(sighting.source)
+            last = taken[-1] if taken else None
             # The kit has written the file since. Only a person can add the row to that version.
-            is_typed_again = bool(taken) and not row["id"] and newest >= taken[-1].number
-            if taken and not is_typed_again and self._is_settled(taken[-1], in_file):
+            is_typed_again = last is not None and not sighting.row["id"] and newest >= last.number
+            if last and not is_typed_again and self._is_settled(last, in_file):
                 continue
             try:
                 decisions, doubt = self._read(sighting, untouched)
             except ValueError as error:
                 self._note_a_bad_row(name, sighting, error)
                 continue
-            key: object = sighting.source
-            if taken:
-                key = (sighting.source, taken[-1].id)
-                if not is_typed_again:
-                    doubt = "was applied before, and has since been replaced or withdrawn"
             if name != FILE_NAME:
                 doubt = f"is not in {FILE_NAME}"
-            decisions = [replace(each, source=sighting.source) for each in decisions]
-            if decisions and doubt:
-                self._ask(
-                    name, row, token(key), doubt, [Choice("use", "applies it", (*decisions,))]
-                )
-            elif choices := self._choices_of_scale(row, decisions):
-                doubt = "has no out_of, and the points have changed since the last run"
-                self._ask(name, row, token(key), doubt, choices)
-            elif decisions:
-                decide(self._book, map(self._on_what_was_seen, decisions))
+            elif last and not is_typed_again:
+                doubt = "was applied before, and has since been replaced or withdrawn"
+            if decisions := [replace(each, source=sighting.source) for each in decisions]:
+                key = token(sighting.source, last and last.id)
+                self._decide_or_ask(name, sighting.row, key, decisions, doubt)
+
+    def _decide_or_ask(
+        self, name: str, row: AdjustmentRow, key: str, decisions: Sequence[Decision], doubt: str
+    ) -> None:
+        """Store a row's decisions, unless there is a doubt about the row or about its scale."""
+        if doubt:
+            choices = [Choice("use", "applies it", tuple(decisions))]
+        elif choices := self._choices_of_scale(row, decisions):
+            doubt = "has no out_of, and the points have changed since the last run"
+        else:
+            decide(self._book, map(self._on_what_was_seen, decisions))
+            return
+        student = decisions[0].student
+        choices.append(Choice("ignore", "leaves the mark as it is"))
+        answers = (answer(student, key, e.word, e.effect, *e.decisions) for e in choices)
+        said = ", ".join(row[column] for column in (*COLUMNS[:5], "action") if row[column])
+        reason = f"A row in {name} ({said[:200]}) {doubt}."
+        self._book.ledger.add_edits([ReviewItem("row", student, key, reason, tuple(answers))])
 
     def _is_settled(self, taken: Decision, in_file: set[str]) -> bool:
-        """Return whether a known row still counts, or was replaced by another row of its file."""
+        """Say whether a row that was read before needs no question.
+
+        It needs one if its decision has ended, and the file does not show what ended it.
+        """
         successor = self._log.successor(taken)
         return bool(taken.ends) or not successor or bool({successor.id, successor.source} & in_file)
 
     def _read(self, sighting: Sighting, untouched: set[str]) -> tuple[list[Decision], str]:
         """Return the decisions that a row asks for, and any reason to doubt that it is meant."""
         row, id = sighting.row, sighting.row["id"].casefold()
-        old, action = self._log.by_id.get(id), row["action"].casefold()
-        if id and not old and not is_decision_id(id):
-            raise ValueError(
-                f"{row['id'][:40]!r} is not an id (leave that cell empty, and put double quotes "
-                "around a cell that holds a comma)"
-            )
-        if action not in ("", WITHDRAW, KEEP):
-            raise ValueError(f"its action is {row['action'][:40]!r}, not {WITHDRAW} or {KEEP}")
-        if action == WITHDRAW and not id:
-            raise ValueError(f"it has no id, so there is nothing to {WITHDRAW}")
+        old, action = self._log.by_id.get(id), _action_of(row)
         if not old:
             return [] if action == WITHDRAW else self._reader.decisions_in(row), ""
         is_current = self._log.stands(old) or self._log.is_withdrawn(old)
@@ -202,21 +205,11 @@ class Adjustments:
         return versions
 
     def _is_as_written(self, row: AdjustmentRow) -> bool:
-        # A file may have been saved without the last columns.
-        columns = [column for column in _CONTENT if column in row.cells]
-        return any(
-            all(
-                meaning(row[column], column) == meaning(cells[column], column) for column in columns
-            )
-            for cells in self._versions.get(row["id"].casefold(), [])
-        )
+        return row.is_among(self._versions.get(row["id"].casefold(), []), *_CONTENT)
 
     def _on_what_was_seen(self, decision: Decision) -> Decision:
-        """Tie a decision to the work that the last outputs showed.
-
-        Days late are not tied, as they are often meant for new work.
-        """
-        if decision.basis or decision.kind == "days":
+        """Tie a decision to the work that the last outputs showed, which the person had seen."""
+        if decision.basis or decision.kind == "days":  # days are often typed ahead, for new work
             return decision
         basis, before = basis_for(self._book, decision, self._last.last_attempt), self._last.scheme
         # A total is for the tasks in those outputs too, unless it is out of the new points.
@@ -232,7 +225,7 @@ class Adjustments:
         if not mark or row["out_of"] or not mark.value or not self._last.scheme:
             return []
         whole = round(sum(self._last.scheme.values()), 4)
-        before = whole if mark.task in (WHOLE, FINAL, BONUS) else self._last.scheme.get(mark.task)
+        before = self._last.scheme.get(mark.task) if mark.is_for_a_task else whole
         if not before or not mark.out_of or before == mark.out_of or mark.value > before:
             return []
         return [
@@ -243,21 +236,6 @@ class Adjustments:
             )
             for word, most in [("new-points", mark.out_of), ("old-points", before)]
         ]
-
-    def _ask(
-        self, name: str, row: AdjustmentRow, key: str, doubt: str, choices: Sequence[Choice]
-    ) -> None:
-        student = choices[0].decisions[0].student
-        ignore = answer(student, key, "ignore", "leaves the mark as it is")
-        settled = [
-            replace(
-                each, decisions=(*each.decisions, replace(ignore.decisions[0], choice=each.word))
-            )
-            for each in choices
-        ]
-        said = ", ".join(row[column] for column in (*COLUMNS[:5], "action") if row[column])
-        reason = f"A row in {name} ({said[:200]}) {doubt}."
-        self._book.ledger.add_edits([ReviewItem("row", student, key, reason, (*settled, ignore))])
 
     def _note_a_bad_row(self, name: str, sighting: Sighting, error: ValueError) -> None:
         row = sighting.row
@@ -276,6 +254,21 @@ class Adjustments:
             self._bad_rows.append(
                 ReviewItem("bad-row", student, sighting.source, reason, (ignore,))
             )
+
+
+def _action_of(row: AdjustmentRow) -> str:
+    """Return a row's action. Raises ValueError if the action or the id is not valid."""
+    id, action = row["id"].casefold(), row["action"].casefold()
+    if id and not is_decision_id(id):
+        raise ValueError(
+            f"{row['id'][:40]!r} is not an id (leave that cell empty, and put double quotes "
+            "around a cell that holds a comma)"
+        )
+    if action not in ("", WITHDRAW, KEEP):
+        raise ValueError(f"its action is {row['action'][:40]!r}, not {WITHDRAW} or {KEEP}")
+    if action == WITHDRAW and not id:
+        raise ValueError(f"it has no id, so there is nothing to {WITHDRAW}")
+    return action
 
 
 def sightings_of(rows: Sequence[AdjustmentRow]) -> list[Sighting]:

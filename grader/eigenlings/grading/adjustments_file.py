@@ -1,12 +1,13 @@
 """Read and write the rows of adjustments.csv, in the form in which a person saved it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from eigenlings.marks.decisions import Decision
 from eigenlings.marks.policy import Policy
 from eigenlings.marks.task_marks import mark_given_by
+from eigenlings.text.names import loose_key
 from eigenlings.text.printable import printable
 from eigenlings.text.spreadsheets import (
     Table,
@@ -36,6 +37,15 @@ class AdjustmentRow:
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
+
+    def is_among(self, versions: Iterable[Mapping[str, str]], *columns: str) -> bool:
+        """Say whether one of `versions` means the same as this row in all these columns."""
+        # A file may have been saved without the last columns.
+        present = [column for column in columns if column in self.cells]
+        return any(
+            all(meaning(self[name], name) == meaning(cells[name], name) for name in present)
+            for cells in versions
+        )
 
 
 @dataclass(frozen=True)
@@ -132,7 +142,4 @@ def meaning(cell: str, column: str) -> object:
             return parse_number(cell)
         except ValueError:
             pass
-    text = " ".join(cell.split())
-    if column == "reason":
-        return text
-    return text.lstrip("'0") if text.removeprefix("'").isdecimal() else text.casefold()
+    return " ".join(cell.split()) if column == "reason" else loose_key(cell)

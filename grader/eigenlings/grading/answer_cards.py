@@ -67,10 +67,7 @@ def answer_cards(
 def _who_answered(
     book: Markbook, marks: Mapping[str, FinalMark], question: str
 ) -> tuple[dict[str, str], int]:
-    """Map each name under which an answer is marked to one of its students.
-
-    Also return the number of students with no answer.
-    """
+    """Return a student for each name that has an answer to mark, and how many have no answer."""
     answered: dict[str, str] = {}
     blank = 0
     for student, mark in marks.items():
@@ -84,10 +81,7 @@ def _who_answered(
 
 
 def _marked_as(book: Markbook, student: str, question: str) -> str:
-    """Return the name under which a student's answer is marked.
-
-    This is the group's name, unless its members differ in their work or marks.
-    """
+    """Return the group's name if all members have the same work and marks, or else the label."""
     group = book.students[student].group
     members = book.facts.find(group) if group else []
     cases = {

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 from eigenlings.content.assignment import Assignment
 from eigenlings.errors import UsageError
+from eigenlings.grading.course_settings import course_settings_in
 from eigenlings.ledger import Ledger
-from eigenlings.ledger.outputs import Export
 from eigenlings.ledger.work import SeenGradebook
 from eigenlings.marks.attempts import Attempt
 from eigenlings.marks.student_record import PlatformMark
@@ -20,8 +21,9 @@ from eigenlings.platforms import (
     GradebookRow,
     new_gradebook,
     read_gradebook,
+    sources_of_rows,
 )
-from eigenlings.students import AmbiguousName, GroupMember, RosterEntry, Unclear, join_class
+from eigenlings.students import GroupMember, RosterEntry, Unclear, join_class
 
 CLASS_LISTS = "class-lists"
 
@@ -36,7 +38,7 @@ class ClassLists:
 
 class ClassFacts:
     def __init__(self, ledger: Ledger, assignment: Assignment) -> None:
-        self._ledger = ledger
+        self._ledger, self._time_zone = ledger, assignment.time_zone
         self.attempts = attempts = ledger.work.attempts()
         self.last_attempt = attempts[-1].number if attempts else 0
         submitters = _newest_accounts(attempts)
@@ -49,11 +51,21 @@ class ClassFacts:
         versions = _of_the_last_column(seen, books)
         # Each platform's newest gradebook. Giving an older one again does not bring it back.
         self.gradebooks = {book.platform: book for book in versions}
+        self._sources = {
+            name: sources_of_rows([book for book in versions if book.platform == name])
+            for name in self.gradebooks
+        }
         for name in {account.platform for account in self.accounts} - self.gradebooks.keys():
             made = new_gradebook(name, self.accounts, assignment.name, 1)
             versions += [made] if made else []
         self.lists = ledger.recall(CLASS_LISTS, ClassLists) or ClassLists()
-        self.class_list = join_class(submitters, versions, self.lists.roster, self.lists.groups)
+        self.class_list = join_class(
+            submitters,
+            versions,
+            self.lists.roster,
+            self.lists.groups,
+            exact_ids=course_settings_in(ledger) is not None,  # nbgrader's ids are accounts
+        )
         self.students = self.class_list.students
 
         self._rows_of_attempts = _rows_that_describe(attempts, seen, books)
@@ -62,7 +74,7 @@ class ClassFacts:
             self._attempts[attempt.submitter].append(attempt)
 
     def require_the_gradebook(self) -> None:
-        """Refuse to go on without it, as its excusals and marks would drop out unnoticed."""
+        """Refuse if the last gradebook lacks our column. Its excusals and marks would be lost."""
         if self._lacks_the_column:
             raise UsageError(
                 "the gradebook that was given last has no column that is clearly this "
@@ -72,10 +84,7 @@ class ClassFacts:
 
     def find(self, name: str) -> list[str]:
         """Return the students whom a name or id stands for, or none if that is not certain."""
-        try:
-            return [student.label for student in self.class_list.find(name)]
-        except AmbiguousName:
-            return []
+        return self.class_list.labels_of(name)
 
     def puts_work_in_doubt(self, unclear: Unclear) -> bool:
         """Return whether an unclear identity affects work that came from no platform."""
@@ -89,29 +98,31 @@ class ClassFacts:
         rows: dict[str, list[GradebookRow]] = defaultdict(list)
         for attempt in own:
             rows[attempt.digest] += self._rows_of_attempts.get(attempt.number, [])
-        return [_dated(attempt, rows[attempt.digest]) for attempt in own]
+        return [_zoned(_dated(each, rows[each.digest]), self._time_zone) for each in own]
 
     def row_of(self, student: str, platform: str) -> GradebookRow | None:
-        """Return the student's row in the newest gradebook that was given for a platform."""
-        book, id = self.gradebooks.get(platform), self.students[student].rows.get(platform)
-        return book.rows.get(id) if book and id else None
+        """Return the student's row in the newest of a platform's gradebooks that has one."""
+        id = self.students[student].rows.get(platform, "")
+        book = self._sources.get(platform, {}).get(id)
+        return book.rows[id] if book else None
 
     def platform_marks(self, student: str) -> list[PlatformMark]:
         """Return the student's marks and excusals in gradebooks, other than the kit's exports."""
         marks = []
-        for name, book in self.gradebooks.items():
-            row, title = self.row_of(student, name), PLATFORMS[name].title
-            if row and row.excused:
-                if all(each.mark is not None for each in self._exports(name, row)):
-                    marks.append(PlatformMark(title, row.id, None, book.maximum))
-            elif row and row.mark is not None:
-                exported = [each.mark for each in self._exports(name, row) if each.mark is not None]
-                if not any(book.shows(each, row.mark) for each in exported):
-                    marks.append(PlatformMark(title, row.id, row.mark, book.maximum, book.decimals))
+        for name, sources in self._sources.items():
+            row = self.row_of(student, name)
+            if not row or (row.mark is None and not row.excused):
+                continue
+            book, exports = sources[row.id], self._ledger.outputs.exports(name, row.id)
+            if not any(book.has_mark(row.id, mark) for mark in exports):
+                title = PLATFORMS[name].title
+                marks.append(PlatformMark(title, row.id, row.mark, book.maximum, book.decimals))
         return marks
 
-    def _exports(self, platform: str, row: GradebookRow) -> list[Export]:
-        return self._ledger.outputs.exports(platform, row.id)
+    def owners_of_rows(self, platform: str) -> dict[str, str]:
+        """Return the students' labels, by their ids in a platform's gradebook."""
+        students = self.students.values()
+        return {each.rows[platform]: each.label for each in students if platform in each.rows}
 
 
 def column_titles(assignment: Assignment, accounts: Sequence[Account]) -> list[str]:
@@ -161,10 +172,7 @@ def _of_the_last_column(
 def _rows_that_describe(
     attempts: Sequence[Attempt], seen: Iterable[SeenGradebook], books: dict[str, Gradebook]
 ) -> dict[int, list[GradebookRow]]:
-    """Return the gradebook rows for each attempt.
-
-    A row describes only the work that it first came with.
-    """
+    """Return each attempt's rows. A row describes only the work that it first came with."""
     by_number = {attempt.number: attempt for attempt in attempts}
     described: dict[object, str] = {}
     rows = defaultdict(list)
@@ -195,3 +203,10 @@ def _dated(attempt: Attempt, rows: Sequence[GradebookRow]) -> Attempt:
     current = [each for each in rows if each.submitted == last]
     row = min(current, key=lambda each: each.late_by or timedelta(0))
     return replace(attempt, late_by=row.late_by, submitted=row.submitted)
+
+
+def _zoned(attempt: Attempt, time_zone: str | None) -> Attempt:
+    """Give the settings' time zone to an attempt whose time has none."""
+    if time_zone and attempt.submitted and not attempt.submitted.tzinfo:
+        return replace(attempt, submitted=attempt.submitted.replace(tzinfo=ZoneInfo(time_zone)))
+    return attempt

@@ -8,7 +8,7 @@ from dataclasses import replace
 from eigenlings.grading.markbook import Markbook
 from eigenlings.marks.asking import renewed
 from eigenlings.marks.attempts import counted_attempt
-from eigenlings.marks.decisions import BONUS, FINAL, FOR_THE_CLASS, WHOLE, Basis, Decision
+from eigenlings.marks.decisions import Basis, Decision
 from eigenlings.marks.reviews import ReviewItem, withdrawal
 from eigenlings.text.spreadsheets import number, parse_number
 
@@ -35,20 +35,17 @@ def decide(book: Markbook, decisions: Iterable[Decision], by: str = "") -> list[
 
 
 def _restated_by(book: Markbook, decision: Decision) -> int:
-    """Return the first number of a decision that this one replaces by name and repeats, or 0."""
+    """If a decision only rewords or confirms an earlier one, return that one's first number."""
 
     def content(each: Decision) -> tuple[object, ...]:
         return each.kind, each.student, each.task, each.value, each.out_of, each.items, each.choice
 
-    ended = (book.log.by_id[id] for id in decision.ends if id in book.log.by_id)
-    return next((old.first_number for old in ended if content(old) == content(decision)), 0)
+    same = (old for old in book.log.ended_by(decision) if content(old) == content(decision))
+    return next((old.first_number for old in same), 0)
 
 
 def decisions_for(item: ReviewItem, word: str) -> Sequence[Decision]:
-    """Return the decisions for a choice or a number.
-
-    Raises ValueError if the item has no such choice.
-    """
+    """Return the decisions for a choice or a number. Raises ValueError if it is not offered."""
     for choice in item.choices:
         if choice.word == word.casefold():
             return choice.decisions
@@ -79,30 +76,22 @@ def undo(book: Markbook, decision: Decision, by: str = "") -> None:
 
 
 def _withdrawn_by(book: Markbook, decision: Decision) -> list[Decision]:
-    ended = [book.log.by_id[id] for id in decision.ends if id in book.log.by_id]
-    return [e for e in ended if book.log.is_withdrawn(e) and book.log.successor(e) is decision]
+    return list(filter(book.log.is_withdrawn, book.log.replaced_by(decision)))
 
 
 def _replaced_by(book: Markbook, decision: Decision) -> list[Decision]:
-    """Return the decisions that this one replaced.
-
-    For a restored decision, look at its original.
-    """
+    """Return the decisions that this one replaced. If an undo restored it, ask its original."""
     found = []
     for each in book.log.replaced_by(decision):
-        as_restored = replace(
-            _restored(each), id=decision.id, number=decision.number, restates=decision.restates
-        )
-        if as_restored == replace(decision, time=None):
+        if each.id == decision.restores:
             found += _replaced_by(book, each)
         elif each.kind != "withdrawal":
             found.append(each)
     return found
 
 
-def _restored(decision: Decision) -> Decision:
-    kept = renewed(decision)
-    return replace(kept, basis=decision.basis, by=decision.by, offline=decision.offline)
+def _restored(old: Decision) -> Decision:
+    return replace(renewed(old), basis=old.basis, by=old.by, offline=old.offline, restores=old.id)
 
 
 def checked(book: Markbook, decision: Decision) -> Decision:
@@ -119,11 +108,10 @@ def checked(book: Markbook, decision: Decision) -> Decision:
         raise ValueError("credit is a share of the points below 1, such as 0.5")
     if decision.kind not in ("mark", "rubric"):
         return decision
-    is_whole = decision.task in (WHOLE, FINAL, BONUS)
-    today = policy.max_points if is_whole else policy.scheme.get(decision.task)
+    today = policy.scheme.get(decision.task) if decision.is_for_a_task else policy.max_points
     most = today if decision.out_of is None else decision.out_of
     if most is not None and abs(value) > most:
-        what = "the assignment" if is_whole else decision.task
+        what = decision.task if decision.is_for_a_task else "the assignment"
         raise ValueError(
             f"{number(value)} points are more than the {number(most)} that {what} is out of"
         )
@@ -131,23 +119,23 @@ def checked(book: Markbook, decision: Decision) -> Decision:
 
 
 def basis_for(book: Markbook, decision: Decision, last_attempt: int | None = None) -> Basis:
-    """Describe the work that a decision is about.
-
-    `last_attempt` is the newest that the person saw.
-    """
-    if decision.kind in FOR_THE_CLASS:
+    """Describe the work that a decision is about. `last_attempt` is the newest that was seen."""
+    if decision.is_for_the_class:
         return Basis(scope=book.stated_policy.stated(decision))
-    scope = book.policy.scope if decision.is_total else ""
-    if not (students := book.facts.find(decision.student)):
-        return Basis(scope=scope)
+    students = book.log.students_of(decision)
+    basis = Basis(
+        scope=book.policy.scope if decision.is_total else "",
+        members=() if students == [decision.student] else tuple(students),
+    )
+    if not students:
+        return basis
     record = book.record_before_grading(students[0])
     seen = [each for each in record.attempts if last_attempt and each.number <= last_attempt]
     attempts = seen or record.attempts
     if not (attempt := counted_attempt(attempts, record.decisions)):
-        return Basis(scope=scope)
-    is_about_a_part = decision.task not in (WHOLE, FINAL, BONUS)
-    part = attempt.part(decision.task) if is_about_a_part else ""
-    return Basis(attempt.digest, part, scope, attempts[-1].number)
+        return basis
+    part = attempt.part(decision.task) if decision.is_for_a_task else ""
+    return replace(basis, work=attempt.digest, part=part, last_attempt=attempts[-1].number)
 
 
 def _user() -> str:

@@ -4,27 +4,29 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from eigenlings.ledger import Ledger
-from eigenlings.marks.decisions import FOR_THE_CLASS, Decision, not_replaced
+from eigenlings.marks.decisions import Decision, not_replaced
 from eigenlings.students import AmbiguousName, ClassList
 
-# Those whom a decision names: one student, a group's members, or nobody who is known yet.
+# Those whom a decision is for: a student, a group's members, or just its name if that fits nobody.
 Target = tuple[str, ...]
 
 
 class DecisionLog:
     def __init__(self, ledger: Ledger, class_list: ClassList) -> None:
         self._ledger, self._class_list = ledger, class_list
-        self._by_name: dict[str, Target] = {}
+        self._target_of: dict[str, Target] = {}  # by the decision's id
         self.by_id: dict[str, Decision] = {}
         self.last_number = 0
         self._by_target: dict[Target, list[Decision]] = defaultdict(list)
         self._targets: dict[str, list[Target]] = defaultdict(list)  # of each student
         self._by_source: dict[str, list[Decision]] = defaultdict(list)
-        self._ended_by: dict[str, Decision] = {}
+        self._ending_of: dict[str, Decision] = {}
         self._for_the_class: list[Decision] = []
-        # The names in decisions that fit nobody, and by student, those that fit several.
-        self.unknown_names: list[str] = []
-        self.ambiguous_names: dict[str, list[tuple[str, AmbiguousName]]] = defaultdict(list)
+        self.unknown_names: list[str] = []  # in decisions, and fit nobody
+        # By student: the names in decisions that fit both them and someone else.
+        self.ambiguous_names: dict[str, dict[str, AmbiguousName]] = defaultdict(dict)
+        # By student: the decisions for a group whose name has since passed to other students.
+        self.under_reused_names: dict[str, list[Decision]] = defaultdict(list)
         self.catch_up()
 
     def catch_up(self) -> list[Decision]:
@@ -32,7 +34,7 @@ class DecisionLog:
         new = self._ledger.decisions(after=self.last_number)
         for decision in new:
             self.by_id[decision.id], self.last_number = decision, decision.number
-            self._ended_by |= dict.fromkeys(decision.ends, decision)
+            self._ending_of |= dict.fromkeys(decision.ends, decision)
             if decision.source:
                 self._by_source[decision.source].append(decision)
             self._file(decision)
@@ -59,7 +61,7 @@ class DecisionLog:
         """Return the students' active decisions, and the withdrawn ones that were not replaced."""
         latest = (each for all in self._by_target.values() for each in not_replaced(all))
         return _in_order(
-            each for each in latest if each.id not in self._ended_by or self.is_withdrawn(each)
+            each for each in latest if each.id not in self._ending_of or self.is_withdrawn(each)
         )
 
     def stands(self, decision: Decision) -> bool:
@@ -67,13 +69,13 @@ class DecisionLog:
 
     def is_withdrawn(self, decision: Decision) -> bool:
         """Say whether it was withdrawn, and nothing has been decided on its subject since."""
-        ending = self._ended_by.get(decision.id)
+        ending = self._ending_of.get(decision.id)
         is_last = decision in not_replaced(self._on_the_subject_of(decision))
         return bool(ending and ending.kind == "withdrawal" and is_last)
 
     def successor(self, decision: Decision) -> Decision | None:
         """Return the decision that replaced or withdrew this one."""
-        if ending := self._ended_by.get(decision.id):
+        if ending := self._ending_of.get(decision.id):
             return ending
         same = self._on_the_subject_of(decision)
         if decision in not_replaced(same):
@@ -83,47 +85,65 @@ class DecisionLog:
     def replaced_by(self, decision: Decision) -> list[Decision]:
         """Return the decisions that stood until this one was made."""
         earlier = [e for e in self._on_the_subject_of(decision) if e.number < decision.number]
-        named = [self.by_id[id] for id in decision.ends if id in self.by_id]
-        return _in_order({e for e in [*earlier, *named] if self.successor(e) is decision})
+        candidates = {*earlier, *self.ended_by(decision)}
+        return _in_order(each for each in candidates if self.successor(each) is decision)
+
+    def ended_by(self, decision: Decision) -> list[Decision]:
+        """Return the decisions whose ids are in this one's `ends`."""
+        return [self.by_id[id] for id in decision.ends if id in self.by_id]
 
     def taken_from(self, source: str) -> list[Decision]:
         """Return the decisions that came from a row with this digest."""
         return self._by_source.get(source, [])
 
+    def students_of(self, decision: Decision) -> list[str]:
+        """Return the students whom a decision is for. It need not be stored yet.
+
+        If a group's name no longer fits any of its members, its decisions stay with those members.
+        """
+        labels_of = self._class_list.labels_of
+        named = labels_of(decision.student)
+        earlier = [each for each in self.ended_by(decision) if each.student == decision.student]
+        bases = [each.basis for each in [decision, *earlier] if each.basis]
+        members = {
+            label for name in (bases[0].members if bases else ()) for label in labels_of(name)
+        }
+        return sorted(members if members and members.isdisjoint(named) else named)
+
     def _file(self, decision: Decision) -> None:
-        if decision.kind in FOR_THE_CLASS or not decision.student:
+        if decision.is_for_the_class:
             self._for_the_class.append(decision)
             return
-        target = self._target(decision)
+        students = self.students_of(decision)
+        self._target_of[decision.id] = target = tuple(students) or (decision.student,)
         if target not in self._by_target:
             for student in target:
                 self._targets[student].append(target)
+            if not students:
+                self._note_an_unclear_name(decision.student)
         self._by_target[target].append(decision)
+        named = self._class_list.labels_of(decision.student)
+        if named and set(named).isdisjoint(students):
+            for student in [*students, *named]:
+                self.under_reused_names[student].append(decision)
 
-    def _target(self, decision: Decision) -> Target:
-        """Return the students whom a decision names.
-
-        An unknown or ambiguous name stands for itself.
-        """
-        if (name := decision.student) not in self._by_name:
-            labels = []
-            try:
-                labels = sorted(student.label for student in self._class_list.find(name))
-                self.unknown_names += [] if labels else [name]
-            except AmbiguousName as error:
-                for student in error.candidates:
-                    self.ambiguous_names[student].append((name, error))
-            self._by_name[name] = tuple(labels) or (name,)
-        return self._by_name[name]
+    def _note_an_unclear_name(self, name: str) -> None:
+        try:
+            self._class_list.find(name)
+        except AmbiguousName as error:
+            for student in error.candidates:
+                self.ambiguous_names[student][name] = error
+        else:
+            self.unknown_names.append(name)
 
     def _on_the_subject_of(self, decision: Decision) -> list[Decision]:
-        is_for_all = decision.kind in FOR_THE_CLASS or not decision.student
-        near = self._for_the_class if is_for_all else self._by_target[self._target(decision)]
+        target = self._target_of.get(decision.id)
+        near = self._by_target[target] if target else self._for_the_class
         return [each for each in near if each.subject == decision.subject]
 
     def _standing(self, decisions: Iterable[Decision]) -> list[Decision]:
         latest = not_replaced(each for each in decisions if each.kind != "withdrawal")
-        return [each for each in latest if each.id not in self._ended_by]
+        return [each for each in latest if each.id not in self._ending_of]
 
 
 def _in_order(decisions: Iterable[Decision]) -> list[Decision]:

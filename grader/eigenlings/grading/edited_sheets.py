@@ -1,7 +1,6 @@
 """Open a review item for each cell that a person changed in an output sheet."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from eigenlings.grading.adjustments_file import EXCUSED, FILE_NAME
@@ -10,7 +9,7 @@ from eigenlings.grading.markbook import Markbook
 from eigenlings.ledger.output_files import OutputFiles
 from eigenlings.ledger.outputs import Cells
 from eigenlings.marks.decisions import FINAL, Decision, token
-from eigenlings.marks.reviews import Choice, ReviewItem, answer
+from eigenlings.marks.reviews import ReviewItem, answer
 from eigenlings.platforms import PLATFORMS, Gradebook, read_gradebook
 from eigenlings.reports import grades
 from eigenlings.text.names import Names
@@ -18,7 +17,8 @@ from eigenlings.text.spreadsheets import number, parse_number, parse_table, ungu
 
 _ROUNDING = 0.00501  # spreadsheets may save two decimals
 _MARK = "mark"  # the one column of a platform's sheet that the kit reads
-_OUT_OF = "(out of)"  # the key of a stored row that says what each column was out of
+# The key of a stored row that says what each column was out of. No student's label has a slash.
+_OUT_OF = "/out of"
 _NOBODY = "(nobody)"
 
 
@@ -84,10 +84,7 @@ def _rows_in(book: Markbook, name: str, data: bytes) -> dict[str, Cells]:
 
 
 def _take_changed_cells(book: Markbook, name: str, saved: Mapping[str, Cells]) -> None:
-    """Store a review item for each changed cell.
-
-    The sheet is also compared with its earlier saves, because it can be saved again.
-    """
+    """Compare a sheet with the nearest version that the kit wrote, or that a person saved."""
     outputs, as_saved = book.ledger.outputs, f"{name} as saved"
     saves, own = outputs.sheet_versions(as_saved), outputs.sheet_versions(name)
     keys = Names(key for changes in own for key in changes)
@@ -113,7 +110,7 @@ def _changed_cells(
     version, written = nearest.number, nearest.rows
     out_of = written.get(_OUT_OF) or {}
     columns = {*grades.header(out_of)[1:]}
-    owners = _owners_of_rows(book, name)
+    owners = book.facts.owners_of_rows(name.removesuffix(".csv"))
     for key, cells in saved.items():
         before = written.get(key) or {}
         for column in (column for column in cells if column in columns):
@@ -126,12 +123,6 @@ def _changed_cells(
                     f"In {name}, {'the mark' if column == _MARK else column} was changed {change}"
                 )
                 yield _item(student, item_key, reason, decision)
-
-
-def _owners_of_rows(book: Markbook, name: str) -> dict[str, str]:
-    platform = name.removesuffix(".csv")
-    students = book.students.values()
-    return {each.rows[platform]: each.label for each in students if platform in each.rows}
 
 
 def _nearest_version(
@@ -189,5 +180,5 @@ def _item(student: str, key: str, reason: str, decision: Decision | None) -> Rev
         reason += f", so it has no effect; enter the change in {FILE_NAME}."
         return ReviewItem("sheet", student, key, reason, (ignore,))
     effect = "makes that the final mark" if decision.task == FINAL else "applies the change"
-    use = Choice("use", effect, (decision, replace(ignore.decisions[0], choice="use")))
+    use = answer(student, key, "use", effect, decision)
     return ReviewItem("sheet", student, key, f"{reason}.", (use, ignore))

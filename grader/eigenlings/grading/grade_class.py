@@ -11,7 +11,6 @@ from eigenlings.forking import forked_map, limited_to
 from eigenlings.grading import remarks
 from eigenlings.grading.adjustments import read_adjustments
 from eigenlings.grading.class_facts import CLASS_LISTS, ClassFacts, column_titles
-from eigenlings.grading.exports import note_uploads_shown_by
 from eigenlings.grading.held import HeldAssignment, class_lists_of, hold
 from eigenlings.grading.judging import grade_work
 from eigenlings.grading.markbook import HELD, Markbook
@@ -25,7 +24,7 @@ from eigenlings.intake import Upload, open_class
 from eigenlings.marks.decisions import Decision, token
 from eigenlings.marks.reviews import Choice, ReviewItem, answer
 from eigenlings.migration.same_work import hand_ins_of
-from eigenlings.platforms import PLATFORMS, Account, Gradebook, read_gradebook
+from eigenlings.platforms import PLATFORMS, Account, read_gradebook
 from eigenlings.text.printable import one_line
 from eigenlings.text.spreadsheets import read_bytes
 from eigenlings.written.answers import with_answers
@@ -56,7 +55,7 @@ def grade_class(
         if out.resolve().is_relative_to(submissions.resolve()):
             raise UsageError(f"the output folder {out} is inside the submissions; choose another")
         accounts = [upload.account for upload in uploads if upload.account]
-        if not has_marks(out):  # a wrong call makes no folder
+        if not has_marks(out):  # check the call first, so that a wrong one makes no folder
             new = choice.for_folder(out).assignment
             class_lists_of(new)
             if gradebook:
@@ -69,21 +68,20 @@ def grade_class(
             if not download:
                 before.require_the_gradebook()
             _refuse_a_nameless_zip(uploads, before, submissions)
-            read_adjustments(out)
+            read_adjustments(out)  # to refuse an unreadable file
 
+            # Nothing is stored before this point, so a refused run leaves the folder as it was.
             hold(out, ledger, chosen, handout)
             if chosen.settings_file:
                 ledger.remember(CLASS_LISTS, lists)
             hand_ins = hand_ins_of(uploads, chosen, out, ledger, submissions)
             attempts = receive(ledger, chosen, _with_answers(hand_ins, chosen))
-            is_new = download and ledger.work.add_gradebook(download[0], attempts)
+            if download:
+                ledger.work.add_gradebook(download, attempts)
             book = Markbook(out, ledger, chosen)
-            # The pages of an anonymous assignment are held back, though its marks are uploaded.
-            if download and is_new and not any(each.blind for each in before.gradebooks.values()):
-                note_uploads_shown_by(book, download[1])
             absent = _not_among(book, uploads)
             _ask_about_deleted_results(book, absent)
-            reused = grade_work(book, book.labels, True, jobs, [submissions])
+            reused = grade_work(book, book.labels, recheck=True, jobs=jobs, private=[submissions])
             published, told = finish(book)
             lines.append(remarks.on_counts(published.marks.values(), reused))
             lines += _on_attempts(book, absent, set(attempts))
@@ -98,7 +96,7 @@ def _with_answers(hand_ins: Iterable[HandIn], assignment: Assignment) -> Iterato
 
 def _read_download(
     path: Path, assignment: Assignment, accounts: list[Account], before: ClassFacts | None = None
-) -> tuple[bytes, Gradebook]:
+) -> bytes:
     """Read the gradebook that the instructor gave, and refuse one of another assignment."""
     accounts = [*accounts, *(before.accounts if before else [])]
     try:
@@ -126,7 +124,7 @@ def _read_download(
             f"{path} has no row for any student who handed in work; give the gradebook of this "
             "course and assignment"
         )
-    return data, book
+    return data
 
 
 def _refuse_a_nameless_zip(uploads: Sequence[Upload], before: ClassFacts, origin: Path) -> None:

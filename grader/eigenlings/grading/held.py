@@ -13,7 +13,7 @@ from eigenlings.content.curriculum import Curriculum
 from eigenlings.content.settings import Settings, read_settings
 from eigenlings.errors import UsageError
 from eigenlings.grading.class_facts import CLASS_LISTS, ClassLists
-from eigenlings.grading.markbook import HELD
+from eigenlings.grading.markbook import HELD, Markbook
 from eigenlings.ledger import Ledger
 from eigenlings.students import read_groups, read_roster
 
@@ -44,8 +44,6 @@ def hold(
 ) -> None:
     """Store the assignment with which the folder `path` is marked."""
     root, settings = assignment.curriculum.root, assignment.settings_file
-    names = [each.name for each in fields(Assignment) if each.name not in _NOT_COPIED]
-    copy = {name: getattr(assignment, name) for name in names} | {"skip": sorted(assignment.skip)}
     held = HeldAssignment(
         assignment.name,
         list(assignment.modules),
@@ -54,9 +52,15 @@ def hold(
         str(path.resolve()),
         str(settings.resolve()) if settings else None,
         None if root == layout.KIT_CURRICULUM else str(root),
-        copy,
+        _copy_of(assignment),
     )
     ledger.remember(HELD, held)
+
+
+def _copy_of(assignment: Assignment) -> dict[str, Any]:
+    names = [each.name for each in fields(Assignment) if each.name not in _NOT_COPIED]
+    lists = {"skip": sorted(assignment.skip), "extra_packages": list(assignment.extra_packages)}
+    return {name: getattr(assignment, name) for name in names} | lists
 
 
 def class_lists_of(assignment: Assignment) -> ClassLists:
@@ -64,15 +68,19 @@ def class_lists_of(assignment: Assignment) -> ClassLists:
 
 
 def hold_class_lists(ledger: Ledger, assignment: Assignment) -> None:
-    """Store today's roster and groups. Without a settings file, the stored ones stay."""
+    """Store today's roster and groups. Without a settings file, the stored groups stay."""
     if assignment.settings_file:
         ledger.remember(CLASS_LISTS, class_lists_of(assignment))
+    elif assignment.roster:
+        stored = ledger.recall(CLASS_LISTS, ClassLists) or ClassLists()
+        ledger.remember(CLASS_LISTS, replace(stored, roster=read_roster(assignment.roster)))
 
 
 def held_assignment(path: Path, ledger: Ledger) -> Assignment:
     """Return the folder's assignment: its modules as last graded, under today's settings.
 
-    Where those no longer describe it, it keeps the settings that it was last graded with.
+    If the settings do not name it or its modules, they may have been rewritten for the next
+    assignment. It then keeps those that it was last graded with.
     """
     if not (held := ledger.recall(HELD, HeldAssignment)):
         raise UsageError(f"{path} holds no marks yet; run `grade` with --out {path}")
@@ -95,23 +103,42 @@ def held_assignment(path: Path, ledger: Ledger) -> Assignment:
     return as_graded
 
 
+def settings_file_of(path: Path, ledger: Ledger) -> Path | None:
+    """Return the settings file that the folder was graded with, if it still exists."""
+    held = ledger.recall(HELD, HeldAssignment)
+    places = _where_it_is(held.settings, held, path) if held and held.settings else []
+    return places[0] if places else None
+
+
+def on_unused_settings(book: Markbook) -> list[str]:
+    """Remark on a changed settings file, if the folder keeps its earlier settings."""
+    used = book.assignment
+    if used.settings_file or not (file := settings_file_of(book.path, book.ledger)):
+        return []
+    today = read_settings(file, used.curriculum).default
+    today = replace(today, chosen_modules=used.chosen_modules, container=used.container)
+    if _copy_of(today) == _copy_of(used):
+        return []
+    return [
+        f"{book.path} keeps the settings that it was last graded with, because {file} does not "
+        "name its assignment or its modules. To apply that file, run `grade`."
+    ]
+
+
 def _as_described(as_graded: Assignment, settings: Settings) -> Assignment | None:
-    """Find the assignment in the settings. A person may have rewritten them for the next one."""
+    """Find the assignment in the settings, by its name or by its modules."""
     found = settings.assignments.get(as_graded.name)
     if as_graded.name != DEFAULT_NAME:
         return found
     found = found or settings.default
     if found.chosen_modules:
         return found if set(found.modules) == set(as_graded.modules) else None
-    # With no name and no modules, nothing says which assignment the due date is for.
-    return replace(found, due=as_graded.due or found.due)
+    # These two are about the class and the machine, whichever assignment the rest is for.
+    return replace(as_graded, roster=found.roster, sandbox=found.sandbox)
 
 
 def _where_it_is(stored: str, held: HeldAssignment, folder: Path) -> list[Path]:
-    """Return the existing places for a stored path.
-
-    The first assumes that it moved with the output folder.
-    """
+    """Return where a stored path exists now: moved along with the output folder, or as it was."""
     places = [Path(stored)]
     if Path(stored).drive == Path(held.folder).drive:
         places.insert(0, (folder.resolve() / os.path.relpath(stored, held.folder)).resolve())

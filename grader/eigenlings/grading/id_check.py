@@ -11,10 +11,7 @@ from eigenlings.students import Student
 
 
 class IdCheck:
-    """Checks the id on each student's problems.
-
-    It reads the whole class only if an id does not match.
-    """
+    """Checks the id on a student's problems. Only a wrong id makes it read the whole class."""
 
     def __init__(
         self, students: Mapping[str, Student], result_of: Callable[[str], Result | None]

@@ -5,7 +5,7 @@ import contextlib
 import functools
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,9 +24,37 @@ from eigenlings.judge.digest import course_digest, fingerprint
 from eigenlings.ledger import Ledger
 from eigenlings.ledger.work import StoredResult
 from eigenlings.marks.decisions import token
+from eigenlings.marks.policy import Policy
 from eigenlings.marks.results import Result
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Job:
+    """One piece of work to grade."""
+
+    work: Work
+    last: StoredResult | None
+    intent: str
+
+    @property
+    def last_result(self) -> Result | None:
+        return self.last.result if self.last else None
+
+    def lacks_a_result(self, policy: Policy) -> bool:
+        """Say whether there is no result yet for today's files, seed, limits and tasks."""
+        if not self.last or self.last != self._stored(self.last.result):
+            return True
+        checked = {task.id for task in self.last.result.tasks}
+        return bool(checked and policy.scheme.keys() - policy.questions.keys() - checked)
+
+    def store(self, ledger: Ledger, result: Result) -> None:
+        if (new := self._stored(result)) != self.last:
+            ledger.work.add_result(self.work.attempt, self.work.files, new)
+
+    def _stored(self, result: Result) -> StoredResult:
+        return StoredResult(result, self.work.attempt.reading.number, self.intent)
 
 
 def grade_work(
@@ -46,41 +74,41 @@ def grade_work(
     """
     seed = seed_of(book.path, book.ledger, book.assignment)
     intent = intent_of(book.assignment, seed)
-    works = {work.key: work for work in map(book.work_of, students) if work}.values()
-    to_do = [work for work in works if recheck or _lacks_a_result(book, work, intent)]
-    to_do = [work for work in to_do if _is_whole(book, work)]
-    unchanged = {} if force else _unchanged(book, to_do, seed)
-    with book.ledger.transaction() if unchanged else contextlib.nullcontext():
-        for work in to_do:
-            if last := unchanged.get(work.key):
-                _store(book, work, last.result, intent, last)
-    if not (to_do := [work for work in to_do if work.key not in unchanged]):
-        return len(unchanged)
+    works = {work.key: work for work in map(book.work_of, students) if work}
+    to_do = [
+        _Job(work, book.ledger.work.last_result(work.attempt, work.files), intent)
+        for work in works.values()
+        # Work that was not read for every module has to be given again.
+        if set(book.assignment.modules) <= set(work.attempt.reading.modules)
+    ]
+    to_do = [job for job in to_do if recheck or job.lacks_a_result(book.policy)]
+    changed = to_do if force else _without_the_unchanged(book, to_do, seed)
+    reused = len(to_do) - len(changed)
+    if not changed:
+        return reused
 
-    def grade(work: Work) -> tuple[Result | None, StoredResult | None]:
-        last, submission = _last_result(book, work), book.submission_of(work)
-        earlier = last.result if last and not force else None
-        return judge.grade(submission, earlier) if submission else None, last
+    def grade(job: _Job) -> Result | None:
+        submission, earlier = book.submission_of(job.work), None if force else job.last_result
+        return judge.grade(submission, earlier) if submission else None
 
     private = [book.path, *private, *map(Path, book.course.private if book.course else [])]
-    jobs, reused = min(jobs or cores(), len(to_do)), len(unchanged)
+    jobs = min(jobs or cores(), len(changed))
     with (
         open_judge(book.assignment, seed, private, jobs) as judge,
         concurrent.futures.ThreadPoolExecutor(jobs) as threads,
     ):
         try:
-            waiting = {threads.submit(grade, work): work for work in to_do}
-            for future in _with_progress(concurrent.futures.as_completed(waiting), len(to_do)):
-                work = waiting.pop(future)
+            waiting = {threads.submit(grade, job): job for job in changed}
+            for future in _with_progress(concurrent.futures.as_completed(waiting), len(changed)):
+                job = waiting.pop(future)
                 try:
-                    result, last = future.result()
-                    if result:
-                        _store(book, work, result, intent, last)
-                    reused += last is not None and result is last.result
+                    if result := future.result():
+                        job.store(book.ledger, result)
+                        reused += result is job.last_result
                 except Exception as error:
                     if not on_failure:
                         raise
-                    on_failure(work, error)
+                    on_failure(job.work, error)
         except BaseException:
             threads.shutdown(wait=False, cancel_futures=True)
             judge.interrupt()
@@ -88,54 +116,31 @@ def grade_work(
     return reused
 
 
-def _unchanged(
-    book: Markbook, works: Sequence[Work], seed: int
-) -> dict[tuple[int, str], StoredResult]:
-    """Return the last result of each work that would get it again. This starts no judge."""
+def _without_the_unchanged(book: Markbook, jobs: list[_Job], seed: int) -> list[_Job]:
+    """Keep each result whose work, checks and libraries are unchanged. Return the other jobs.
+
+    The judge would find the same, but it takes seconds to start.
+    """
     if uses_container(book.assignment):  # only the judge in there knows its libraries
-        return {}
+        return jobs
     digest = functools.cache(lambda: course_digest(book.assignment, seed))
-    return {
-        work.key: last
-        for work in works
-        if (last := _last_result(book, work))
-        and last.result.fingerprint
-        and (submission := book.submission_of(work))
-        and last.result.fingerprint == fingerprint(digest(), submission)
-    }
-
-
-def _last_result(book: Markbook, work: Work) -> StoredResult | None:
-    stored = book.ledger.work.results(work.attempt, work.files)
-    return stored[-1] if stored else None
-
-
-def _store(
-    book: Markbook, work: Work, result: Result, intent: str, last: StoredResult | None
-) -> None:
-    if (new := StoredResult(result, work.attempt.reading.number, intent)) != last:
-        book.ledger.work.add_result(work.attempt, work.files, new)
+    unchanged, changed = [], []
+    for job in jobs:
+        last = job.last_result
+        submission = book.submission_of(job.work) if last and last.fingerprint else None
+        if last and submission and last.fingerprint == fingerprint(digest(), submission):
+            unchanged.append((job, last))
+        else:
+            changed.append(job)
+    with book.ledger.transaction() if unchanged else contextlib.nullcontext():
+        for job, result in unchanged:
+            job.store(book.ledger, result)
+    return changed
 
 
 def _with_progress(items: Iterable[T], count: int) -> Iterable[T]:
     tqdm.monitor_interval = 0  # its thread would live on, and a process with threads cannot fork
     return tqdm(items, "Grading", count, unit=" students", disable=None if count > 1 else True)
-
-
-def _is_whole(book: Markbook, work: Work) -> bool:
-    """Say whether the work was read for every module. If not, it has to be given again."""
-    return set(book.assignment.modules) <= set(work.attempt.reading.modules)
-
-
-def _lacks_a_result(book: Markbook, work: Work, intent: str) -> bool:
-    if not _is_whole(book, work):
-        return False
-    if not (stored := book.ledger.work.results(work.attempt, work.files)):
-        return True
-    last, policy = stored[-1], book.policy
-    unchecked = policy.scheme.keys() - policy.questions.keys() - {t.id for t in last.result.tasks}
-    is_short = bool(last.result.tasks and unchecked)
-    return is_short or (last.reading, last.intent) != (work.attempt.reading.number, intent)
 
 
 def seed_of(path: Path, ledger: Ledger, assignment: Assignment) -> int:

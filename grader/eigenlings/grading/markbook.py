@@ -1,28 +1,26 @@
 """Read a ledger as a class: each student's record, final mark and review items."""
 
 import functools
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eigenlings.content.assignment import Assignment
 from eigenlings.grading.class_facts import CLASS_LISTS, ClassFacts
+from eigenlings.grading.class_reviews import ClassReviews
 from eigenlings.grading.course_settings import COURSE, PLUG_IN_PENALTIES, course_settings_in
 from eigenlings.grading.decision_log import DecisionLog
 from eigenlings.grading.id_check import IdCheck
 from eigenlings.intake.submission import Submission
 from eigenlings.ledger import Ledger
 from eigenlings.marks.attempts import Attempt
-from eigenlings.marks.decisions import Decision, token
+from eigenlings.marks.decisions import token
 from eigenlings.marks.final import FinalMark, final_mark
 from eigenlings.marks.policy import Policy, policy_of
 from eigenlings.marks.results import Result
-from eigenlings.marks.reviews import Choice, ReviewItem, answer, withdrawal
+from eigenlings.marks.reviews import ReviewItem
 from eigenlings.marks.student_record import PlugInPenalty, StudentRecord
 from eigenlings.reports.name_order import in_reading_order
-from eigenlings.students import AmbiguousName
-from eigenlings.text.names import nearest_name
 
 # The names of facts in the ledger.
 HELD = "assignment"
@@ -76,10 +74,8 @@ class Markbook:
         self.plug_in = self.ledger.recall(PLUG_IN_PENALTIES, dict[str, PlugInPenalty]) or {}
         self._slip_days = self.ledger.recall(SLIP_DAYS, dict[str, float | None]) or {}
         bad_rows = self.ledger.recall(BAD_ROWS, list[ReviewItem]) or []
-        self._edits: dict[str, list[tuple[ReviewItem, int]]] = defaultdict(list)
-        for item, last_decision in [*self.ledger.edits(), *((item, 0) for item in bad_rows)]:
-            for student in self.facts.find(item.student) or [item.student]:
-                self._edits[student].append((item, last_decision))
+        edits = [*self.ledger.edits(), *((item, 0) for item in bad_rows)]
+        self._class_reviews = ClassReviews(self.facts, self.log, edits)
 
     def is_stale(self) -> bool:
         """Return whether another run has stored new facts. If so, open a new markbook."""
@@ -130,13 +126,13 @@ class Markbook:
             record,
             result=self._id_check.checked(student, results[-1]) if results else None,
             earlier_results=results[:-1],
-            other_reviews=self._other_reviews(student),
+            other_reviews=self._class_reviews.of_student(student),
         )
 
     def _last_result(self, student: str) -> Result | None:
         work = self.work_of(student)
-        stored = self.ledger.work.results(work.attempt, work.files) if work else []
-        return stored[-1].result if stored else None
+        stored = self.ledger.work.last_result(work.attempt, work.files) if work else None
+        return stored.result if stored else None
 
     def mark_of(self, student: str) -> FinalMark:
         return final_mark(self.record_of(student), self.policy)
@@ -165,72 +161,7 @@ class Markbook:
         return [item for mark in marks for item in mark.reviews] + self.reviews_of_strangers()
 
     def reviews_of_strangers(self) -> list[ReviewItem]:
-        names = [name for name in self._edits if name not in self.students]
-        items = [item for name in names for item in self._open_edits(name)]
-        for name in self.log.unknown_names:
-            items += self._about_a_name(name, name, None)
-        return items
-
-    def _other_reviews(self, student: str) -> list[ReviewItem]:
-        items = self._open_edits(student)
-        for name, error in self.log.ambiguous_names.get(student, []):
-            items += self._about_a_name(name, student, error)
-        for reason in self._unclear.get(student, []):
-            key = token(reason)
-            if not _is_answered(self.log.standing(student), key):
-                choice = answer(student, key, "accept", "keeps the class as it is listed")
-                items.append(ReviewItem("student", student, key, reason, (choice,)))
-        return items
-
-    @functools.cached_property
-    def _unclear(self) -> dict[str, list[str]]:
-        reasons = defaultdict(list)
-        for students, reason in filter(
-            self.facts.puts_work_in_doubt, self.facts.class_list.unclear
-        ):
-            for student in students:
-                reasons[student].append(reason)
-        return reasons
-
-    def _open_edits(self, student: str) -> list[ReviewItem]:
-        """Return a student's open items about edited files.
-
-        An answer closes an item, and so does a later decision on the same subject.
-        """
-        history, items = self.log.history(student), []
-        history = [e for e in history if not (e.kind == "answer" and self.log.is_withdrawn(e))]
-        for item, last_decision in self._edits.get(student, []):
-            subjects = {each.subject for choice in item.choices for each in choice.decisions}
-            subjects.discard(("withdrawal", ""))
-            later = [each for each in history if each.first_number > last_decision]
-            if not any(each.subject in subjects for each in later):
-                items.append(replace(item, student=student))
-        return items
-
-    def _about_a_name(
-        self, name: str, student: str, error: AmbiguousName | None
-    ) -> list[ReviewItem]:
-        """Return a review item if decisions name several students, or give marks to an unknown one.
-
-        Days or a comment for an unknown student need no review: they wait for that student's work.
-        """
-        standing = self.log.standing(name)
-        kinds = ["mark", "excusal", *(["days", "extension", "comment"] if error else [])]
-        decisions = [each for each in standing if each.kind in kinds]
-        key = token([each.id for each in decisions])
-        if not decisions or _is_answered(standing, key):
-            return []
-        near = None if error else nearest_name(name, self.students)
-        cause = error or f"there is no student {name!r}" + (f" (is it {near!r}?)" if near else "")
-        reason = (
-            f"adjustments.csv has a decision, but {cause}; correct the name there, or add the "
-            "student to a roster."
-        )
-        choices = (
-            Choice("withdraw", "drops the decision", (withdrawal(*decisions),)),
-            answer(name, key, "wait", "keeps it until the name fits one student"),
-        )
-        return [ReviewItem("student", student, key, reason, choices)]
+        return self._class_reviews.of_strangers()
 
 
 def _work_in(record: StudentRecord) -> Work | None:
@@ -239,7 +170,3 @@ def _work_in(record: StudentRecord) -> Work | None:
     keys = [each.key for each in attempt.reading.file_choices]
     choices = [(key, each.choice) for key in keys if (each := record.decided("file", key))]
     return Work(attempt, tuple(choices))
-
-
-def _is_answered(decisions: Iterable[Decision], key: str) -> bool:
-    return any(each.subject == ("answer", key) for each in decisions)

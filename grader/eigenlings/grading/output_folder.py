@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 from eigenlings import ledger as ledgers
 from eigenlings import migration
 from eigenlings.content.assignment import Assignment
+from eigenlings.content.settings import OUTPUT_FOLDERS
 from eigenlings.errors import UsageError
 from eigenlings.handout import MANIFEST
 from eigenlings.ledger import Ledger
@@ -71,7 +72,8 @@ def locked_ledger(
 def _require_marks(path: Path) -> None:
     if not has_marks(path):
         _refuse_a_lost_ledger(path)
-        inner = sorted(str(each) for each in path.glob("*/") if has_marks(each))
+        near = [*path.glob("*/"), *path.glob(f"{OUTPUT_FOLDERS}/*/")]
+        inner = sorted(str(each) for each in near if has_marks(each))
         fix = f"give one of {listed(inner)}" if inner else f"run `grade` with --out {path}"
         raise UsageError(f"{path} holds no marks; {fix}")
 

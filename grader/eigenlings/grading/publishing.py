@@ -8,9 +8,11 @@ from eigenlings.grading.adjustments import Adjustments
 from eigenlings.grading.answer_cards import write_marking_pages
 from eigenlings.grading.edited_sheets import note_grades, take_edited_sheets
 from eigenlings.grading.exports import PlatformExport, platforms_of
+from eigenlings.grading.held import on_unused_settings
 from eigenlings.grading.markbook import LAST_UPDATE, LastUpdate, Markbook
 from eigenlings.grading.markers import take_markers_files
 from eigenlings.grading.similar import write_similarity
+from eigenlings.grading.slip_days import note_slip_days
 from eigenlings.grading.student_pages import feedback_for, feedback_name, students_files
 from eigenlings.ledger.output_files import OutputFiles
 from eigenlings.marks.final import FinalMark
@@ -34,27 +36,30 @@ class Published:
     on_files: Sequence[str]  # where the outputs are
 
 
-def take_edits(book: Markbook, files: OutputFiles) -> Adjustments:
-    """Read what people have typed into the folder's files."""
-    adjustments = Adjustments(book, files)
-    adjustments.take()
-    adjustments.remarks += take_markers_files(book)
-    take_edited_sheets(book, files)
-    return adjustments
+class Inputs:
+    """Reads into the ledger what people typed into the folder's files, and the slip days left."""
+
+    def __init__(self, book: Markbook, with_slip_days: bool = True) -> None:
+        last_decision = book.log.last_number
+        self.remarks = on_unused_settings(book)
+        if with_slip_days:
+            self.remarks += note_slip_days(book)
+        self.files = OutputFiles(book.path, book.ledger.outputs)
+        self.adjustments = Adjustments(book, self.files)
+        self.adjustments.take()
+        self.remarks += [*self.adjustments.remarks, *take_markers_files(book)]
+        take_edited_sheets(book, self.files)
+        self.are_new = book.log.last_number != last_decision or book.is_stale()
 
 
-def publish(book: Markbook) -> Published:
-    """Take in people's edits, and write the outputs. The folder has to be locked.
-
-    If this is cut short at any point, the next call loses nothing.
-    """
-    files = OutputFiles(book.path, book.ledger.outputs)
-    adjustments = take_edits(book, files)
+def publish(book: Markbook, inputs: Inputs) -> Published:
+    """Write the outputs. The folder has to be locked. If this is cut short, nothing is lost."""
+    files = inputs.files
     marks = book.marks()
     present = [mark for mark in marks.values() if mark.status != "absent"]
     open_items = book.reviews(present)
 
-    adjustments.write()
+    inputs.adjustments.write()
     rows = grades.grades_rows(present, book.policy.scheme)
     note_grades(book, rows)
     files.write(grades.FILE_NAME, to_csv(rows))
@@ -73,7 +78,7 @@ def publish(book: Markbook) -> Published:
         written, lines = PlatformExport(book, platform, marks, page_for).write(files)
         names += written
         on_files += lines
-    warnings = [*adjustments.remarks, *remarks.on_the_class(book, present)]
+    warnings = [*inputs.remarks, *remarks.on_the_class(book, present)]
     written, lines = write_similarity(book, marks, files)
     names += written
     warnings += lines
@@ -104,10 +109,7 @@ def told_marks(book: Markbook) -> dict[str, Final]:
 
 
 def note_as_told(book: Markbook, marks: Mapping[str, Final]) -> None:
-    """Record the marks that were reported.
-
-    Call it last, so that the next run reports what an interrupted one did not.
-    """
+    """Record the marks as reported. Call this last, so that a killed run's changes are listed."""
     rows = {
         student: {
             "status": mark.status,

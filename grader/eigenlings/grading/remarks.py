@@ -1,6 +1,6 @@
 """Write the messages that an instructor sees after a run."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from shlex import quote
@@ -9,9 +9,9 @@ from eigenlings.content.questions import asked_questions
 from eigenlings.grading.adjustments_file import FILE_NAME
 from eigenlings.grading.markbook import Markbook
 from eigenlings.ledger import FILE_NAME as LEDGER
-from eigenlings.marks.decisions import BONUS, FINAL, WHOLE
+from eigenlings.marks.decisions import FINAL
 from eigenlings.marks.final import FinalMark
-from eigenlings.marks.reviews import ReviewItem
+from eigenlings.marks.reviews import ReviewItem, by_kind
 from eigenlings.reports.changed_marks import MarkChange
 from eigenlings.text.printable import listed
 
@@ -38,10 +38,7 @@ def on_changes(changes: Iterable[MarkChange], where: str = "") -> list[str]:
 
 def on_reviews(items: Sequence[ReviewItem], folder: Path) -> Iterator[str]:
     """Yield a line for each review item, or one line for a kind that has many."""
-    by_kind = defaultdict(list)
-    for item in items:
-        by_kind[item.kind].append(item)
-    for kind, same in by_kind.items():
+    for kind, same in by_kind(items).items():
         if len(same) <= _MOST_TOLD_APART:
             for item in same:
                 yield f"Review {item.student} [{item.id}, {kind}]: {item.explanation}"
@@ -102,8 +99,8 @@ def _on_decisions(book: Markbook) -> Iterator[str]:
     kinds = ("days", "extension", "comment")
     if names := sorted({e.student for e in standing if e.student in unknown and e.kind in kinds}):
         yield f"Listed in {FILE_NAME}, but with no work yet {who(names)}"
-    counted = {*book.policy.scheme, WHOLE, FINAL, BONUS}
-    if tasks := sorted({e.task for e in standing if e.kind == "mark" and e.task not in counted}):
+    marked = {each.task for each in standing if each.kind == "mark" and each.is_for_a_task}
+    if tasks := sorted(marked - book.policy.scheme.keys()):
         yield f"{FILE_NAME} has marks for {listed(tasks)}, which this assignment does not count."
 
 

@@ -5,15 +5,17 @@ from pathlib import Path
 from eigenlings.errors import UsageError
 from eigenlings.grading.deciding import decide, decisions_for
 from eigenlings.grading.markbook import Markbook
+from eigenlings.grading.publishing import Inputs
 from eigenlings.grading.update import locked_markbook, update
 from eigenlings.marks.decisions import Decision
-from eigenlings.marks.reviews import ReviewItem, withdrawal
+from eigenlings.marks.reviews import KINDS, ReviewItem, withdrawal
 from eigenlings.text.printable import counted, listed, one_line
 
 
 def resolve_in_folder(path: Path, wanted: str, word: str) -> list[str]:
     """Answer the item with the id `wanted`, or all items of that kind. Return the messages."""
     with locked_markbook(path) as book:
+        inputs = Inputs(book)
         open_items = book.reviews(book.marks().values())
         items = [item for item in open_items if wanted.casefold() in (item.id, item.kind)]
         try:
@@ -22,11 +24,13 @@ def resolve_in_folder(path: Path, wanted: str, word: str) -> list[str]:
             elif students := book.facts.find(wanted):
                 own = [item for item in open_items if item.student in students]
                 done = _decide_for(book, wanted, own, word)
+            elif wanted.casefold() in KINDS:
+                done = f"No item of the kind {wanted.casefold()} is open."
             else:
                 raise ValueError(_nothing_named(wanted, open_items))
         except ValueError as error:
             raise UsageError(f"{error}. Nothing was changed") from None
-        return [one_line(done), *update(book)[1]]
+        return [one_line(done), *update(book, inputs)[1]]
 
 
 def _answer(book: Markbook, items: list[ReviewItem], word: str) -> str:

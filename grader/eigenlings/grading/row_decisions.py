@@ -11,11 +11,10 @@ from eigenlings.grading.adjustments_file import (
     NUMBERS,
     AdjustmentRow,
     could_be_thousands,
-    meaning,
 )
 from eigenlings.grading.deciding import checked
 from eigenlings.grading.markbook import Markbook
-from eigenlings.marks.decisions import BONUS, FINAL, WHOLE, Decision
+from eigenlings.marks.decisions import BONUS, FINAL, NOT_A_TASK, WHOLE, Decision
 from eigenlings.text.names import Names
 from eigenlings.text.spreadsheets import parse_number
 
@@ -57,13 +56,7 @@ class RowReader:
         is_copy: bool,
     ) -> list[Decision]:
         """Read a row with the id of `old`. With `is_copy`, the row of `old` is in the file too."""
-
-        def is_same(*columns: str) -> bool:
-            return any(
-                all(meaning(row[c], c) == meaning(cells[c], c) for c in columns if c in row.cells)
-                for cells in versions
-            )
-
+        is_same = functools.partial(row.is_among, versions)
         # With only new words, a decision is still about the work that it was about.
         reworded = replace(
             old, reason=row["reason"], by=row["by"] or old.by, time=None, ends=(old.id,)
@@ -117,14 +110,11 @@ class RowReader:
 
     @functools.cached_property
     def _counted_tasks(self) -> Names:
-        return Names([*self._book.policy.scheme, WHOLE, FINAL, BONUS, EXTENSION])
+        return Names([*self._book.policy.scheme, *NOT_A_TASK, EXTENSION])
 
     @functools.cached_property
     def _all_tasks(self) -> Names:
-        """Return all the curriculum's tasks.
-
-        A mark for a task that does not count is kept, in case it counts later.
-        """
+        """Return all the curriculum's tasks. One that does not count now may count later."""
         curriculum = self._book.assignment.curriculum
         tasks = [task.id for task in curriculum.tasks_in(curriculum.modules)]
         questions = [question.id for question in all_questions(curriculum)]

@@ -30,10 +30,7 @@ class Selected(NamedTuple):
 
 
 class AssignmentChoice:
-    """Chooses the assignment.
-
-    If the command named none, `named` looks up an assignment's settings.
-    """
+    """Chooses the assignment. If the command gave no name, `named` finds one's settings."""
 
     def __init__(
         self,
@@ -56,10 +53,7 @@ class AssignmentChoice:
     def for_folder(
         self, out: Path, held: HeldAssignment | None = None, ledger: Ledger | None = None
     ) -> Selected:
-        """Choose the assignment for `out`.
-
-        Raises UsageError if that is unclear, or if `out` holds another.
-        """
+        """Choose the assignment. Raises UsageError if it is unclear, or if `out` holds another."""
         asked = self._named(held.name) if self._named and held else self._by_the_handouts()
         modules, why = self._modules(asked, held, out)
         chosen, record = replace(asked, chosen_modules=modules), self._record
@@ -147,7 +141,7 @@ class AssignmentChoice:
     def _refuse_to_drop_held_settings(
         self, chosen: Assignment, held: HeldAssignment, out: Path
     ) -> None:
-        """Refuse to drop the folder's settings, unless their own or a named file changes them."""
+        """Refuse to drop the folder's settings just because the command ran somewhere else."""
         settings = self._settings
         if settings and (settings.is_named or held.is_from(settings.path, out)):
             return

@@ -59,4 +59,5 @@ def kit_digest() -> str:
     """Return a digest of the kit's files, so that an upgrade rebuilds every page."""
     patterns = ("*.py", "*.html", "*.css", "*.js")
     paths = sorted(path for pattern in patterns for path in layout.PACKAGE.rglob(pattern))
-    return token([path.read_bytes() for path in paths if "bundled" not in path.parts])
+    bundled = layout.PACKAGE / "bundled"
+    return token([path.read_bytes() for path in paths if not path.is_relative_to(bundled)])

@@ -9,7 +9,7 @@ from eigenlings.atomic import first_free, write_atomically
 from eigenlings.errors import UsageError
 from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.output_folder import has_marks
-from eigenlings.grading.publishing import told_marks
+from eigenlings.grading.publishing import Inputs, told_marks
 from eigenlings.grading.update import locked_markbook, update
 from eigenlings.reports.totals import AssignmentMarks, totals_sheet
 from eigenlings.text.printable import one_line
@@ -18,13 +18,14 @@ from eigenlings.text.printable import one_line
 def marks_in_folder(path: Path) -> tuple[AssignmentMarks, list[str]]:
     """Return a folder's final marks, and messages if it had to be updated first."""
     with locked_markbook(path) as book:
+        inputs = Inputs(book)
         found = marks_in_book(book)
         present = {
             student: mark for student, mark in found.marks.items() if mark.status != "absent"
         }
-        if present == told_marks(book):
+        if present == told_marks(book) and not inputs.are_new:
             return found, []
-        _, lines = update(book)
+        _, lines = update(book, inputs)
         first = one_line(f"{path} has been brought up to date.")
         return marks_in_book(book), [first, *lines]
 
@@ -42,10 +43,8 @@ def marks_in_book(book: Markbook) -> AssignmentMarks:
 
 
 def write_totals(path: Path, sources: Sequence[tuple[Path, AssignmentMarks]]) -> list[str]:
-    """Write the totals, and back up any earlier sheet.
-
-    Assignments with the same name are named after their folders.
-    """
+    """Write the totals, and back up any earlier sheet."""
+    # Assignments with the same name are named after their folders.
     times = Counter(marks.name for _, marks in sources)
     assignments = [
         marks if times[marks.name] == 1 else replace(marks, name=folder.resolve().name)

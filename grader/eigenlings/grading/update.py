@@ -11,9 +11,8 @@ from eigenlings.grading.held import held_assignment, hold_class_lists
 from eigenlings.grading.judging import grade_work
 from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.output_folder import has_marks, locked_ledger
-from eigenlings.grading.publishing import Published, publish, take_edits
+from eigenlings.grading.publishing import Inputs, Published, publish
 from eigenlings.grading.slip_days import is_in_its_place, note_slip_days, sharing_slip_days
-from eigenlings.ledger.output_files import OutputFiles
 from eigenlings.text.printable import one_line
 
 
@@ -21,36 +20,34 @@ from eigenlings.text.printable import one_line
 def locked_markbook(
     path: Path, assignment: Assignment | None = None, wait: float = 0
 ) -> Iterator[Markbook]:
-    """Lock and open a graded folder, after reading people's edits to its files."""
+    """Lock and open a graded folder, under today's settings."""
     with locked_ledger(path, wait=wait, asked=assignment) as ledger:
         assignment = assignment or held_assignment(path, ledger)
         hold_class_lists(ledger, assignment)
-        book = Markbook(path, ledger, assignment)
-        note_slip_days(book)
-        take_edits(book, OutputFiles(path, ledger.outputs))
-        yield book
+        yield Markbook(path, ledger, assignment)
 
 
-def update(book: Markbook) -> tuple[Published, list[str]]:
+def update(book: Markbook, inputs: Inputs | None = None) -> tuple[Published, list[str]]:
     """Grade any work that has no result, and write the outputs. Also return the messages."""
     trouble = []
     try:
         grade_work(book, book.labels, recheck=False)
     except KitError as error:  # the work stays under review, and the other marks go on
         trouble = [f"Some work could not be graded: {error}"]
-    published, lines = finish(book)
+    published, lines = finish(book, inputs)
     return published, [*map(one_line, trouble), *lines]
 
 
-def finish(book: Markbook) -> tuple[Published, list[str]]:
-    """Write the outputs, and those of later assignments whose slip days have moved."""
-    on_slip_days = note_slip_days(book)
-    published = publish(book)
+def finish(book: Markbook, inputs: Inputs | None = None) -> tuple[Published, list[str]]:
+    """Write the outputs, and those of later assignments whose slip days have moved.
+
+    Give `inputs` if they have already been read.
+    """
+    published = publish(book, inputs or Inputs(book))
     lines = [
         *remarks.on_changes(published.changes),
         *_update_later_assignments(book),
         *remarks.on_reviews(published.reviews, book.path),
-        *on_slip_days,
         *published.warnings,
         *published.on_files,
     ]
@@ -68,7 +65,8 @@ def _update_later_assignments(book: Markbook) -> list[str]:
                 other = Markbook(each.out, ledger, held_assignment(each.out, ledger))
                 note_slip_days(other)
                 if other.is_stale():
-                    lines += remarks.on_changes(publish(other).changes, f" in {each.name}")
+                    published = publish(other, Inputs(other, with_slip_days=False))
+                    lines += remarks.on_changes(published.changes, f" in {each.name}")
         except KitError as error:
             lines.append(f"The slip days of {each.name} may be out of date: {error}")
     return lines

@@ -100,7 +100,7 @@ class Ledger:
     def revision(self, *facts: str) -> tuple[int | None, ...]:
         """Return a value that changes with the work, gradebooks, edits and the named facts."""
         value = self._database.value
-        tables = ("attempts", "readings", "gradebooks", "edits")
+        tables = ("attempts", "later_accounts", "readings", "gradebooks", "edits")
         return (
             *(value(f"SELECT MAX(number) FROM {table}") for table in tables),
             *(value("SELECT MAX(number) FROM facts WHERE name = ?", name) for name in facts),

@@ -72,10 +72,7 @@ class Database:
 
     @contextlib.contextmanager
     def transaction(self, keep: bool = True) -> Iterator[None]:
-        """Apply all the changes in the `with` block or none.
-
-        No other process can write meanwhile.
-        """
+        """Apply all the changes in the `with` block or none. Other writers have to wait."""
         with self._turn:
             if self._connection.in_transaction:
                 yield

@@ -15,11 +15,6 @@ class FileVersion(NamedTuple):
     inputs: str  # a digest of what it was made from, or ""
 
 
-class Export(NamedTuple):
-    mark: float | None  # None for an excusal
-    page: str  # the digest of the feedback page that went with it
-
-
 class OutputHistory:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -64,18 +59,17 @@ class OutputHistory:
         rows = {key: cells for each in self.sheet_versions(sheet) for key, cells in each.items()}
         return {key: cells for key, cells in rows.items() if cells is not None}
 
-    def add_exports(self, platform: str, exports: Mapping[str, Export]) -> None:
-        """Store the marks of a platform's sheet, by row, where they or their pages are new."""
+    def add_exports(self, platform: str, marks: Mapping[str, float | None]) -> None:
+        """Store the marks of a platform's sheet by row, if new. None stands for an excusal."""
         with self._database.transaction():
-            for row, export in exports.items():
-                if self.exports(platform, row)[-1:] != [export]:
-                    self._database.append(
-                        "exports", platform=platform, row=row, mark=export.mark, page=export.page
-                    )
+            for row, mark in marks.items():
+                if mark not in self.exports(platform, row):
+                    self._database.append("exports", platform=platform, row=row, mark=mark)
 
-    def exports(self, platform: str, row: str) -> list[Export]:
-        query = "SELECT mark, page FROM exports WHERE platform = ? AND row = ? ORDER BY number"
-        return [Export(*each) for each in self._database.rows(query, platform, row)]
+    def exports(self, platform: str, row: str) -> list[float | None]:
+        """Return every mark that was ever exported for a row."""
+        query = "SELECT mark FROM exports WHERE platform = ? AND row = ? ORDER BY number"
+        return [mark for (mark,) in self._database.rows(query, platform, row)]
 
     def add_sent(self, platform: str, pages: Mapping[str, str]) -> None:
         """Store the digests of feedback pages that have reached a platform, by student."""

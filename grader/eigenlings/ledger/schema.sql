@@ -5,6 +5,9 @@ CREATE TABLE attempts (
     number INTEGER PRIMARY KEY, submitter TEXT, identity TEXT, body TEXT,
     UNIQUE (submitter, identity)
 );
+-- An attempt's platform account, where it was learnt later: after an upgrade from 0.1 or 0.2.
+CREATE TABLE later_accounts (number INTEGER PRIMARY KEY, attempt INTEGER, body TEXT);
+CREATE INDEX later_accounts_by_attempt ON later_accounts (attempt);
 -- What the kit read in an attempt's files. The last counts. `submission` is compressed JSON.
 CREATE TABLE readings (
     number INTEGER PRIMARY KEY, attempt INTEGER, digest TEXT, body TEXT, submission BLOB
@@ -23,8 +26,8 @@ CREATE TABLE edits (number INTEGER PRIMARY KEY, id TEXT UNIQUE, last_decision IN
 
 CREATE TABLE decisions (number INTEGER PRIMARY KEY, id TEXT UNIQUE, body TEXT);
 
--- Marks that were put in a platform's sheet, each with the feedback page that went with it.
-CREATE TABLE exports (number INTEGER PRIMARY KEY, platform TEXT, row TEXT, mark REAL, page TEXT);
+-- Marks that were put in a platform's sheet. An excusal has no `mark`.
+CREATE TABLE exports (number INTEGER PRIMARY KEY, platform TEXT, row TEXT, mark REAL);
 CREATE INDEX exports_by_row ON exports (platform, row);
 -- The digests of feedback pages that the instructor has sent to a platform.
 CREATE TABLE sent (number INTEGER PRIMARY KEY, platform TEXT, student TEXT, page TEXT);

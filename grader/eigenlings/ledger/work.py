@@ -10,13 +10,14 @@ from eigenlings.ledger.database import Database, from_json, to_json
 from eigenlings.marks.attempts import Attempt, Reading
 from eigenlings.marks.decisions import token
 from eigenlings.marks.results import Result
+from eigenlings.platforms import Account
 
 
 @dataclass(frozen=True)
 class StoredResult:
     result: Result
     reading: int  # the number of the reading that was graded
-    intent: str
+    intent: str  # a digest of the seed, the limits and the instructor's own curriculum
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class WorkHistory:
     def add_attempt(self, attempt: Attempt, submission: Submission | None) -> int:
         """Store an attempt unless it is known, and its reading if that is new. Return its number.
 
-        `submission` is None where the files themselves were not kept. An attempt that has a
-        number is a new reading of that attempt, and completes its account.
+        `submission` is None where the files themselves were not kept. If `attempt` has a number,
+        its reading and account replace those of the stored attempt with that number.
         """
         database, account = self._database, attempt.account
         upload = account and (account.platform, account.upload_id, account.late)
@@ -42,7 +43,7 @@ class WorkHistory:
             attempt.digest, attempt.submitted and attempt.submitted.isoformat(), upload
         )
         text = to_json(submission).encode() if submission else b""
-        summary = to_json(replace(attempt.reading, account=account if attempt.number else None))
+        summary = to_json(attempt.reading)
         digest = hashlib.sha256(summary.encode() + text).hexdigest()
         with database.transaction():
             query = "SELECT number FROM attempts WHERE submitter = ? AND identity = ?"
@@ -53,6 +54,8 @@ class WorkHistory:
                 identity=identity,
                 body=to_json(replace(attempt, reading=Reading())),
             )
+            if attempt.number and account:
+                self._add_later_account(number, account)
             query = "SELECT digest FROM readings WHERE attempt = ? ORDER BY number DESC LIMIT 1"
             if database.value(query, number) != digest:
                 packed = zlib.compress(text) if text else None
@@ -60,6 +63,16 @@ class WorkHistory:
                     "readings", attempt=number, digest=digest, body=summary, submission=packed
                 )
         return number
+
+    def _add_later_account(self, attempt: int, account: Account) -> None:
+        query = "SELECT body FROM later_accounts WHERE attempt = ? ORDER BY number DESC LIMIT 1"
+        if self._database.value(query, attempt) != (body := to_json(account)):
+            self._database.append("later_accounts", attempt=attempt, body=body)
+
+    def later_accounts(self) -> dict[int, Account]:
+        """Return, by attempt, the accounts that were learnt after the attempt was stored."""
+        rows = self._database.rows("SELECT attempt, body FROM later_accounts ORDER BY number")
+        return {attempt: from_json(body, Account) for attempt, body in rows}
 
     def has_attempts(self) -> bool:
         return self._database.value("SELECT MAX(number) FROM attempts") is not None
@@ -71,11 +84,11 @@ class WorkHistory:
             " ON r.number = (SELECT MAX(number) FROM readings WHERE attempt = a.number)"
             " ORDER BY a.number"
         )
-        attempts = []
+        attempts, later_accounts = [], self.later_accounts()
         for number, body, reading_number, summary in rows:
             reading = replace(from_json(summary, Reading), number=reading_number)
             attempt = replace(from_json(body, Attempt), number=number, reading=reading)
-            if account := reading.account:
+            if account := later_accounts.get(number):
                 attempt = replace(attempt, account=account, submitted=account.submitted)
             attempts.append(attempt)
         return attempts
@@ -97,25 +110,29 @@ class WorkHistory:
         )
 
     def results(self, attempt: Attempt, files: str) -> list[StoredResult]:
-        """Return the last result, after the earlier ones that have the same intent."""
+        """Return the results that have the same intent as the last one, oldest first."""
         rows = self._database.rows(
             "SELECT body, reading, intent FROM results WHERE attempt = ? AND files = ?"
             " ORDER BY number",
             attempt.number,
             files,
         )
-        return [
-            StoredResult(from_json(body, Result), reading, intent)
-            for body, reading, intent in rows
-            if intent == rows[-1][2]
-        ]
+        return [_stored_result(*row) for row in rows if row[2] == rows[-1][2]]
 
-    def last_result(self) -> int | None:
-        """Return the number of the newest result of any attempt."""
-        return self._database.value("SELECT MAX(number) FROM results")
+    def last_result(self, attempt: Attempt, files: str) -> StoredResult | None:
+        rows = self._database.rows(
+            "SELECT body, reading, intent FROM results WHERE attempt = ? AND files = ?"
+            " ORDER BY number DESC LIMIT 1",
+            attempt.number,
+            files,
+        )
+        return _stored_result(*rows[0]) if rows else None
 
-    def add_gradebook(self, data: bytes, attempts: Sequence[int]) -> bool:
-        """Record a gradebook and the attempts that came with it. Return whether that is new."""
+    def result_count(self) -> int:
+        return self._database.value("SELECT MAX(number) FROM results") or 0
+
+    def add_gradebook(self, data: bytes, attempts: Sequence[int]) -> None:
+        """Store a gradebook, and the numbers of the attempts that came with it."""
         database, digest = self._database, hashlib.sha256(data).hexdigest()
         with database.transaction():
             seen = database.rows("SELECT digest, attempts FROM gradebooks ORDER BY number")
@@ -123,7 +140,6 @@ class WorkHistory:
             if seen[-1:] != [(digest, numbers := to_json(sorted(attempts)))]:
                 packed = None if is_known else zlib.compress(data)
                 database.append("gradebooks", digest=digest, attempts=numbers, data=packed)
-        return not is_known
 
     def gradebooks(self) -> list[SeenGradebook]:
         """Return one for each time that a gradebook was given, oldest first."""
@@ -133,3 +149,7 @@ class WorkHistory:
             SeenGradebook(digest, data[digest], from_json(attempts, list[int]))
             for digest, attempts, _ in rows
         ]
+
+
+def _stored_result(body: str, reading: int, intent: str) -> StoredResult:
+    return StoredResult(from_json(body, Result), reading, intent)

@@ -10,7 +10,7 @@ from eigenlings.marks.policy import Policy
 from eigenlings.marks.results import Doubt, Result
 from eigenlings.marks.reviews import Choice, NumberChoice, ReviewItem, answer, withdrawal
 from eigenlings.marks.student_record import PlatformMark, StudentRecord
-from eigenlings.text.printable import listed
+from eigenlings.text.printable import counted, listed
 from eigenlings.text.spreadsheets import number
 
 
@@ -109,7 +109,7 @@ def _about_an_old_mark(
         token(last.id, _work(record), policy.scope),
         f"A person gave {mark} for {what}, and {change}.",
         choices,
-        _typed_points(last.student, policy, last.task),
+        _typed_points(last.student, policy, last.task, ends=(last.id,)),
         (last.task,) if last.task in policy.scheme else (),
     )
 
@@ -133,9 +133,7 @@ def about_rival_attempts(record: StudentRecord, rivals: Sequence[Attempt]) -> Re
         )
         for attempt in rivals
     )
-    reason = (
-        f"{len(rivals)} different uploads arrived together, and no date shows which is the later."
-    )
+    reason = f"There are {len(rivals)} different uploads, and no date shows which is the latest."
     key = token([attempt.number for attempt in rivals])
     return ReviewItem("attempt", record.student, key, reason, choices)
 
@@ -216,9 +214,55 @@ def about_the_plug_in(record: StudentRecord) -> ReviewItem:
         "The course's own late plug-in has not given the penalty for these points; run "
         "`nbgrader export`, which asks it again."
     )
-    on_time = Decision("days", record.student, value=0)
-    choices = (Choice("on-time", "counts the work as on time", (on_time,)),)
-    return ReviewItem("penalty", record.student, _work(record), reason, choices)
+    return ReviewItem("penalty", record.student, _work(record), reason, (_on_time(record),))
+
+
+def about_the_days(record: StudentRecord, cause: str, *more: Choice) -> ReviewItem:
+    """Ask how many days late the work is."""
+    days, choices = Decision("days", record.student), [_on_time(record), *more]
+    if stated := record.decided("days", WHOLE):
+        kept = replace(days, value=stated.value, reason=stated.reason)
+        choices.append(Choice("keep", f"counts it as {_days(stated.value)} late", (kept,)))
+    after = ", after the extension" if record.decided("extension", WHOLE) else ""
+    typed = NumberChoice(f"counts it as that many days late{after}", days)
+    return ReviewItem("late", record.student, _work(record), f"{cause}.", tuple(choices), typed)
+
+
+def about_a_later_extension(
+    record: StudentRecord, stated: Decision, extension: Decision
+) -> ReviewItem:
+    """Ask whether days that a person counted already allow for an extension."""
+    rest = max((stated.value or 0) - (extension.value or 0), 0)
+    fewer = Decision("days", record.student, value=rest)
+    cause = (
+        f"A person counted the work as {_days(stated.value)} late, and an extension of "
+        f"{_days(extension.value)} was given after that"
+    )
+    effect = f"takes the extension off, which leaves {_days(rest)}"
+    return about_the_days(record, cause, Choice("subtract", effect, (fewer,)))
+
+
+def about_slip_days(record: StudentRecord) -> ReviewItem:
+    student = record.student
+    key = token("slip", student)
+    reason = (
+        "It is not known how many slip days are left. Either an earlier assignment's lateness is "
+        "under review, or the student cannot be recognised there without a roster."
+    )
+    choices = (
+        answer(student, key, "all-left", "assumes for now that no slip day has been used"),
+        answer(student, key, "none-left", "assumes that all slip days are used"),
+    )
+    return ReviewItem("slip", student, key, reason, choices)
+
+
+def _on_time(record: StudentRecord) -> Choice:
+    no_days = Decision("days", record.student, value=0)
+    return Choice("on-time", "counts the work as on time", (no_days,))
+
+
+def _days(count: float | None) -> str:
+    return counted(count or 0, "day")
 
 
 def renewed(decision: Decision) -> Decision:
@@ -238,11 +282,13 @@ def _marks(student: str, policy: Policy, tasks: Sequence[str], share: int) -> tu
     return tuple(Decision("mark", student, id, share * most, most) for id, most in worths)
 
 
-def _typed_points(student: str, policy: Policy, task: str) -> NumberChoice:
+def _typed_points(
+    student: str, policy: Policy, task: str, ends: tuple[str, ...] = ()
+) -> NumberChoice:
     most = policy.scheme.get(task, policy.max_points)
     what = task if task in policy.scheme else "the whole submission"
     effect = f"gives that many of {number(most)} points for {what}"
-    return NumberChoice(effect, Decision("mark", student, task, out_of=most))
+    return NumberChoice(effect, Decision("mark", student, task, out_of=most, ends=ends))
 
 
 def _share(points: float, out_of: float | None) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 from eigenlings.marks.decisions import Basis, Decision, last_of
 from eigenlings.platforms import Account
+
+_WESTMOST, _EASTMOST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=14))
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,6 @@ class Reading:
     parts: Mapping[str, str] = field(default_factory=dict)  # digests, by module or question
     blank: tuple[str, ...] = ()  # the written questions that have no answer
     file_choices: tuple[FileChoice, ...] = ()
-    account: Account | None = None  # where the attempt was stored without all of its own
     number: int = 0
 
 
@@ -52,25 +53,27 @@ class Attempt:
     def is_older_than(self, other: "Attempt") -> bool:
         """Say whether a platform shows that this was handed in before `other`."""
         if self.submitted and other.submitted and self.submitted != other.submitted:
-            return _comparable(self.submitted, other.submitted) < _comparable(
-                other.submitted, self.submitted
-            )
-        own, theirs = (each.account.upload_id if each.account else None for each in (self, other))
-        return own is not None and theirs is not None and own < theirs
+            return _is_before(self.submitted, other.submitted)
+        own, theirs = self.account, other.account
+        if not (own and theirs and own.platform == theirs.platform):
+            return False
+        return bool(own.upload_id and theirs.upload_id and own.upload_id < theirs.upload_id)
 
 
-def _comparable(time: datetime, other: datetime) -> datetime:
-    return time if time.tzinfo else time.replace(tzinfo=other.tzinfo or UTC)
+def _is_before(one: datetime, other: datetime) -> bool:
+    """Say whether `one` is the earlier time. If only one has a zone, the other may be in any."""
+    if bool(one.tzinfo) == bool(other.tzinfo):
+        return one < other
+    return one.replace(tzinfo=one.tzinfo or _WESTMOST) < other.replace(
+        tzinfo=other.tzinfo or _EASTMOST
+    )
 
 
 def counted_attempt(attempts: Sequence[Attempt], decisions: Sequence[Decision]) -> Attempt | None:
     """Return the attempt that a person chose, or else the latest."""
     choice = last_of(decisions, "attempt")
-    if choice and choice.kind == "attempt":
-        for attempt in attempts:
-            if str(attempt.number) == choice.choice:
-                return attempt
-    return latest_attempt(attempts)
+    chosen = (each for each in attempts if choice and str(each.number) == choice.choice)
+    return next(chosen, None) or latest_attempt(attempts)
 
 
 def latest_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
@@ -104,11 +107,23 @@ def _is_dated(attempt: Attempt) -> bool:
 
 
 def rivals_of(latest: Attempt, attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Return `latest`, and any other work that arrived with it and has no earlier date."""
+    """Return `latest`, and any other work that could be the latest.
+
+    That is new work that arrived in the same run with no earlier date, and work whose time cannot
+    be compared because a time zone is missing.
+    """
     together = [each for each in attempts if each.first_seen == latest.first_seen]
     known = {each.digest for each in attempts if each.number < together[0].number}
-    undecided = [e for e in together if e.digest not in known and not e.is_older_than(latest)]
+    others = [each for each in together if each.digest not in known]
+    others += [each for each in attempts if _lacks_a_zone_to_compare(each, latest)]
+    undecided = [each for each in others if not each.is_older_than(latest)]
     return list({each.digest: each for each in [*undecided, latest]}.values())
+
+
+def _lacks_a_zone_to_compare(one: Attempt, other: Attempt) -> bool:
+    if not (one.submitted and other.submitted):
+        return False
+    return bool(one.submitted.tzinfo) != bool(other.submitted.tzinfo)
 
 
 def is_about(decision: Decision, attempt: Attempt | None) -> bool:

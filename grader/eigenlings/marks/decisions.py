@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 WHOLE = ""  # the whole submission, before any late penalty
 FINAL = "final"  # the whole submission, after any late penalty
 BONUS = "bonus"  # points that are added to what was earned
+NOT_A_TASK = (WHOLE, FINAL, BONUS)
 
 Kind: TypeAlias = Literal[
     # About one student or group.
@@ -29,7 +30,6 @@ Kind: TypeAlias = Literal[
     # About other decisions: it only ends those in `ends`.
     "withdrawal",
 ]
-FOR_THE_CLASS = ("credit", "rubric", "dismissal")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Basis:
     part: str = ""  # the digest of the module or the answer that the decision is about
     scope: str = ""  # for a total, the digest of the tasks; for the class, the settings' value
     last_attempt: int = 0  # the number of the student's newest attempt
+    members: tuple[str, ...] = ()  # for a group's name, the students that it stood for
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Decision:
     source: str = ""  # a digest of the row in a file that it was taken from
     by: str = ""
     restates: int = 0  # the number of the decision that this one only rewords or confirms
+    restores: str = ""  # the id of the decision that an undo brought back as this one
     # The ledger fills these in.
     id: str = ""
     number: int = 0  # decisions are made in this order
@@ -70,15 +72,21 @@ class Decision:
         return self.restates or self.number
 
     @property
+    def is_for_a_task(self) -> bool:
+        """Whether this is about one task or question, and not the whole submission."""
+        return self.task not in NOT_A_TASK
+
+    @property
+    def is_for_the_class(self) -> bool:
+        return self.kind in ("credit", "rubric", "dismissal") or not self.student
+
+    @property
     def is_total(self) -> bool:
         return self.kind == "mark" and self.task in (WHOLE, FINAL)
 
     @property
     def is_adopted(self) -> bool:
-        """Return whether this mark was adopted from a platform.
-
-        `choice` then names the platform.
-        """
+        """Whether this is a total that was taken from a platform, which `choice` names."""
         return self.is_total and bool(self.choice)
 
     @property

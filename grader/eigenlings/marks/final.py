@@ -58,36 +58,41 @@ def final_mark(record: StudentRecord, policy: Policy) -> FinalMark:
     tasks, reviews = task_marks(record, policy)
     late = lateness_of(record, policy.late)
     total, old_total = _total_by_hand(record, policy)
-    decisions = _shown_decisions(record, total)
-    mark = FinalMark(record.student, "graded", None, policy.max_points, tasks, late)
-    mark = replace(mark, decisions=decisions, result=record.result)
+    status = _status(record, tasks, total)
+    mark = FinalMark(record.student, status, None, policy.max_points, tasks, late)
+    mark = replace(mark, decisions=_shown_decisions(record, total), result=record.result)
     if record.is_removed:
-        return replace(mark, status="absent")
+        return mark
 
     if total or old_total or record.is_excused:  # the tasks' points then decide nothing
         reviews = [old_total] if old_total else []
-    if late.review and not (total and total.task == FINAL):
+    lateness_counts = not (total and total.task == FINAL)
+    if late.review and lateness_counts:
         reviews.append(late.review)
     reviews += _about_the_chosen_attempt(record)
-    if record.is_excused:
-        mark = replace(mark, status="excused")
-    elif not record.attempt and not any(each.kind == "mark" for each in record.decisions):
-        mark = replace(mark, status="absent")
-    elif not reviews and not total and any(task.points is None for task in tasks.values()):
-        mark = replace(mark, status="pending")
-    elif not reviews:
+    if status == "graded" and not reviews:
         mark = _added_up(mark, record, policy, total)
-        if late.days and not (total and total.task == FINAL):
+        if late.days and lateness_counts:
             mark = _less_the_penalty(mark, record, policy)
-        reviews += mark.reviews
 
-    reviews += _about_platform_marks(record, policy, mark)
-    reviews += record.other_reviews
-    if reviews:
-        return replace(
-            mark, status="needs_review", points=None, penalty=0, working=(), reviews=reviews
-        )
-    return mark
+    reviews += [*mark.reviews, *_about_platform_marks(record, policy, mark), *record.other_reviews]
+    if not reviews:
+        return mark
+    return replace(mark, status="needs_review", points=None, penalty=0, working=(), reviews=reviews)
+
+
+def _status(
+    record: StudentRecord, tasks: Mapping[str, TaskMark], total: Decision | None
+) -> FinalStatus:
+    """Return the status that the mark has if no review item is open."""
+    if record.is_removed:
+        return "absent"
+    if record.is_excused:
+        return "excused"
+    if not record.attempt and not any(each.kind == "mark" for each in record.decisions):
+        return "absent"
+    is_complete = total or all(task.points is not None for task in tasks.values())
+    return "graded" if is_complete else "pending"
 
 
 def _ready(record: StudentRecord, policy: Policy) -> StudentRecord:

@@ -34,10 +34,7 @@ def with_id_checked(
 
 
 def with_doubt(task: TaskResult, doubt: Doubt) -> TaskResult:
-    """Add a doubt to a task.
-
-    A second reason is joined to the first, under the more serious kind.
-    """
+    """Add a doubt to a task. Two doubts become one, of the more serious kind."""
     if not (first := task.doubt):
         return replace(task, doubt=doubt)
     if doubt.reason in first.reason:

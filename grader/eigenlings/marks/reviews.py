@@ -1,8 +1,17 @@
 """Describe a review item: a question that a person must answer before a mark is final."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from eigenlings.marks.decisions import Decision, token
+
+# Every kind of review item. `resolve` uses this to tell a kind with no open item from a typo.
+KINDS = (
+    *("files", "conflict", "overlooked", "unreadable", "unread", "ungraded", "data"),
+    *("packages", "versions", "arguments", "tests", "problems", "id", "key"),
+    *("late", "slip", "penalty", "changed", "modules", "rubric", "markers", "attempt"),
+    *("gradebook", "sheet", "row", "bad-row", "student", "upgrade", "earlier", "deleted"),
+)
 
 
 @dataclass(frozen=True)
@@ -47,9 +56,16 @@ class ReviewItem:
         return f"{self.reason} Choices: {'; '.join(self.effects)}."
 
 
-def answer(student: str, key: str, word: str, effect: str) -> Choice:
-    """Make a choice that only records the answer to the item with this key."""
-    return Choice(word, effect, (Decision("answer", student, key, choice=word),))
+def by_kind(items: Iterable[ReviewItem]) -> dict[str, list[ReviewItem]]:
+    kinds: dict[str, list[ReviewItem]] = {}
+    for item in items:
+        kinds.setdefault(item.kind, []).append(item)
+    return kinds
+
+
+def answer(student: str, key: str, word: str, effect: str, *decisions: Decision) -> Choice:
+    """Make a choice that records the answer to the item with this key, after any `decisions`."""
+    return Choice(word, effect, (*decisions, Decision("answer", student, key, choice=word)))
 
 
 def withdrawal(*decisions: Decision) -> Decision:

@@ -1,7 +1,7 @@
 """Work out the points of each task and written question, for `final_mark`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from eigencheck.diagnosis.credit import credit_for
@@ -26,6 +26,13 @@ class TaskMark:
     # The marks by hand that give the points. There are several where markers agree.
     by_hand: tuple[Decision, ...] = ()
     items: tuple[RubricItem, ...] = ()  # the rubric's items that apply
+
+
+def by_module(tasks: Iterable[TaskMark]) -> dict[str, list[TaskMark]]:
+    modules: dict[str, list[TaskMark]] = {}
+    for task in tasks:
+        modules.setdefault(task.id.partition(".")[0], []).append(task)
+    return modules
 
 
 def task_marks(
@@ -57,17 +64,10 @@ def _automatic_marks(
 ) -> tuple[dict[str, TaskMark], list[ReviewItem]]:
     if record.attempt is None:
         return {id: TaskMark(id, 0, policy.scheme[id]) for id in ids}, []
-    checked, reviews = _by_id(record.result), []
+    checked = _by_id(record.result)
     marks = {id: _checked_mark(checked[id], policy) for id in ids if id in checked}
-    if lowered := _lowered(record, policy, marks):
-        earlier, before = lowered
-        review = asking.about_a_lower_result(record, earlier, _points(before), _points(marks))
-        choice = record.answer_to(review.key)
-        if choice is None:
-            reviews.append(review)
-            marks |= {id: replace(mark, points=None) for id, mark in before.items()}
-        elif choice == "earlier":
-            marks |= before
+    kept, reviews = _marks_from_before_an_upgrade(record, policy, marks)
+    marks |= kept
 
     doubts: dict[Doubt, dict[str, float]] = defaultdict(dict)
     for id, mark in marks.items():
@@ -83,6 +83,19 @@ def _automatic_marks(
         reviews.append(asking.about_unchecked_tasks(record, policy, unchecked))
         marks |= {id: TaskMark(id, None, policy.scheme[id]) for id in unchecked}
     return marks, reviews
+
+
+def _marks_from_before_an_upgrade(
+    record: StudentRecord, policy: Policy, now: dict[str, TaskMark]
+) -> tuple[dict[str, TaskMark], list[ReviewItem]]:
+    """If the same work earned more before, ask. Return the marks that replace those in `now`."""
+    if not (lowered := _lowered(record, policy, now)):
+        return {}, []
+    earlier, before = lowered
+    review = asking.about_a_lower_result(record, earlier, _points(before), _points(now))
+    if choice := record.answer_to(review.key):
+        return before if choice == "earlier" else {}, []
+    return {id: replace(mark, points=None) for id, mark in before.items()}, [review]
 
 
 def _by_id(result: Result | None) -> dict[str, TaskResult]:

@@ -37,7 +37,7 @@ from eigenlings.intake.submission import Submission
 from eigenlings.ledger.work import StoredResult
 from eigenlings.marks.asking import renewed
 from eigenlings.marks.attempts import Attempt
-from eigenlings.marks.decisions import BONUS, FINAL, Basis, Decision, token
+from eigenlings.marks.decisions import BONUS, FINAL, WHOLE, Basis, Decision, token
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.results import Doubt, Result, TaskResult
 from eigenlings.marks.reviews import withdrawal
@@ -236,9 +236,13 @@ def _keep_the_state_of_marks(sync: LedgerSync, old: _OldFiles, row: SubmissionRo
         mark = record.decided("mark", cell.task)
         if mark and cell.name in entries.open_cells:
             decisions.append(replace(renewed(mark), basis=Basis(work=token("earlier work"))))
-    # Both counted work as on time where there was no due date.
+    # Both counted stated days despite an extension, and work with no due date as on time.
     if any(item.kind == "late" for item in book.mark_of(label).reviews):
-        decisions.append(Decision("days", label, value=0))
+        stated = record.decided("days", WHOLE)
+        days = Decision("days", label, value=0)
+        decisions.append(
+            replace(days, value=stated.value, reason=stated.reason) if stated else days
+        )
     decide(book, decisions, BY)
 
 

@@ -11,7 +11,7 @@ from eigenlings.grading.class_facts import ClassFacts
 from eigenlings.grading.deciding import decide
 from eigenlings.grading.edited_sheets import note_grades, note_platform_sheet
 from eigenlings.grading.markbook import Markbook
-from eigenlings.ledger.outputs import Export, FileVersion
+from eigenlings.ledger.outputs import FileVersion
 from eigenlings.marks.decisions import FINAL, Decision
 from eigenlings.marks.results import Final
 from eigenlings.migration.old_folder import BY, OldFolder, as_utf_8, grades_in
@@ -69,27 +69,22 @@ def store_exports(old: OldFolder, book: Markbook, finals: Mapping[str, Final]) -
             exported = {id: [mark] for id, mark in _scaled(book, sheet, finals).items()}
         for id, marks in exported.items():
             for mark in marks:
-                book.ledger.outputs.add_exports(name, {id: Export(mark, "")})
-        owners = owners_of_rows(book, name)
+                book.ledger.outputs.add_exports(name, {id: mark})
+        owners = book.facts.owners_of_rows(name)
         for id, mark in memory.by_hand.items():
             if id in owners:
                 most = sheet.maximum if sheet else None
                 title = PLATFORMS[name].title
                 decide(book, [Decision("mark", owners[id], FINAL, mark, most, choice=title)], BY)
-                book.ledger.outputs.add_exports(name, {id: Export(mark, "")})
+                book.ledger.outputs.add_exports(name, {id: mark})
                 marked.add(owners[id])
     return marked
-
-
-def owners_of_rows(book: Markbook, platform: str) -> dict[str, str]:
-    students = book.students.values()
-    return {each.rows[platform]: each.label for each in students if platform in each.rows}
 
 
 def _scaled(book: Markbook, sheet: Gradebook, finals: Mapping[str, Final]) -> dict[str, float]:
     return {
         id: sheet.scaled(final.points, final.max_points)
-        for id, student in owners_of_rows(book, sheet.platform).items()
+        for id, student in book.facts.owners_of_rows(sheet.platform).items()
         if (final := finals.get(student)) and final.points is not None
     }
 

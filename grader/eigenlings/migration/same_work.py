@@ -51,6 +51,7 @@ class _KnownWork:
         self._book, self._last, self._origin, self._stack = book, last, origin, stack
         self._former = book.ledger.recall(_FORMER_DIGESTS, dict[str, str]) or {}
         self._identified = set(self._former.values())
+        self._completed = book.ledger.work.later_accounts().keys()
         self._by_account: dict[tuple[str, str], str] = {}
         self._attempts: dict[str, list[Attempt]] = defaultdict(list)
         for attempt in book.ledger.work.attempts():
@@ -71,7 +72,9 @@ class _KnownWork:
             account = replace(account, name=account.label, id=id, reference=reference)
             account = replace(account, upload_id=upload_id, second_reading=None)
         is_replaced = any(old.number < each.number <= self._last for each in attempts)
-        is_the_upload = _is_the_same_upload(old, account, is_replaced)
+        is_the_upload = _is_the_same_upload(
+            old, account, is_replaced, old.number in self._completed
+        )
         return HandIn(submission, account, same_as=old.number if is_the_upload else 0)
 
     def store(self) -> None:
@@ -140,12 +143,14 @@ def _passed(result: Result) -> set[str]:
     return {task.id for task in result.tasks if task.status == "passed"}
 
 
-def _is_the_same_upload(old: Attempt, account: Account | None, is_replaced: bool) -> bool:
+def _is_the_same_upload(
+    old: Attempt, account: Account | None, is_replaced: bool, has_whole_account: bool
+) -> bool:
     """Return whether this is the old upload itself, and not the same files handed in again."""
     if account is None:
         return old.account is None
-    if old.reading.account:
-        return _date_of(old.reading.account) == _date_of(account)
+    if old.account and has_whole_account:
+        return _date_of(old.account) == _date_of(account)
     if is_replaced or old.digest == unknown_work(old.submitter):
         return True
     return old.account is not None and _date_of(old.account)[:2] == _date_of(account)[:2]

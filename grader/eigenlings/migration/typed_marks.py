@@ -12,12 +12,10 @@ from pathlib import Path
 
 from eigenlings.grading.deciding import checked, decide
 from eigenlings.grading.markbook import Markbook
-from eigenlings.ledger.outputs import Export
 from eigenlings.marks.decisions import FINAL, Decision, token
 from eigenlings.marks.results import Result
 from eigenlings.marks.reviews import Choice, ReviewItem, answer
 from eigenlings.migration.old_folder import BY, SHEET_DIGESTS, OldFolder, as_utf_8, grades_in
-from eigenlings.migration.old_sheets import owners_of_rows
 from eigenlings.platforms import Gradebook, read_gradebook
 from eigenlings.text.names import Names
 from eigenlings.text.printable import listed
@@ -117,7 +115,7 @@ class TypedMarks:
 
     def _in_gradebook(self, file: Path) -> Iterator[_Typed]:
         sheet = read_gradebook(as_utf_8(file), self._book.facts.titles)
-        owners = owners_of_rows(self._book, sheet.platform)
+        owners = self._book.facts.owners_of_rows(sheet.platform)
         for id, row in sheet.rows.items():
             if row.mark is None:
                 continue
@@ -126,7 +124,7 @@ class TypedMarks:
                 continue
             own = self._own_marks(sheet, student)
             # The upload of this sheet may replace it, whoever gave it.
-            self._book.ledger.outputs.add_exports(sheet.platform, {id: Export(row.mark, "")})
+            self._book.ledger.outputs.add_exports(sheet.platform, {id: row.mark})
             if all(_differs(row.mark, each) for each in own):
                 most = self._book.policy.max_points
                 points = sheet.points(row.mark, most)

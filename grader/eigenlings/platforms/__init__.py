@@ -5,7 +5,7 @@ from eigenlings.platforms.feedback import Delivery, feedback_files, why_no_feedb
 from eigenlings.platforms.gradebook import Gradebook, GradebookRow
 from eigenlings.platforms.interface import Account, UnsureOfReceiver
 from eigenlings.platforms.registry import PLATFORMS
-from eigenlings.platforms.sheets import filled_sheet, new_gradebook, read_gradebook
+from eigenlings.platforms.sheets import filled_sheet, new_gradebook, read_gradebook, sources_of_rows
 
 __all__ = [
     "PLATFORMS",
@@ -20,5 +20,6 @@ __all__ = [
     "new_gradebook",
     "owners",
     "read_gradebook",
+    "sources_of_rows",
     "why_no_feedback",
 ]

@@ -56,9 +56,11 @@ def feedback_files(
 
 
 def why_no_feedback(account: Account, book: Gradebook | None) -> str | None:
-    """Return the reason why no page can reach this account through its platform, if any."""
+    """Return the reason why this account's page has to be left out of the zip, if any."""
     try:
         PLATFORMS[account.platform].feedback_file(account, "", book)
-    except (Unaddressable, UnsureOfReceiver) as reason:
+    except Unaddressable as reason:
         return str(reason)
+    except UnsureOfReceiver:
+        pass  # there is then no zip at all
     return None

@@ -52,6 +52,11 @@ class Gradebook:
         """Tell whether two marks are equal once the platform has rounded them."""
         return bool(abs(mark - as_value) < 0.501 * 10**-self.decimals)
 
+    def has_mark(self, id: str, mark: float | None) -> bool:
+        """Tell whether the row `id` shows this mark. None stands for an excusal."""
+        row = self.rows[id]
+        return row.excused if mark is None else row.mark is not None and self.shows(mark, row.mark)
+
     def scaled(self, points: float, out_of: float) -> float:
         """Convert the kit's points to a mark in this gradebook."""
         if self.maximum is None:

@@ -83,3 +83,18 @@ def _cell(book: Gradebook, mark: float | Literal["excused"] | None) -> str:
 
 def _inert(cell: str) -> str:
     return cell if cell.strip() == "-" else no_formula(cell)
+
+
+def sources_of_rows(books: Sequence[Gradebook]) -> dict[str, Gradebook]:
+    """Return, by row id, the newest of one platform's gradebooks that has that student.
+
+    An export may hold only one section, so a student who is missing from it keeps their row.
+    """
+    sources: dict[str, Gradebook] = {}
+    known: set[str] = set()  # other ids, in case a student's row id differs between exports
+    for book in reversed(books):
+        by_name = not PLATFORMS[book.platform].rows_have_account_ids
+        ids = {id: (*row.ids, row.name) if by_name else row.ids for id, row in book.rows.items()}
+        sources |= {id: book for id in ids if id not in sources and known.isdisjoint(ids[id])}
+        known = known.union(*ids.values())
+    return sources

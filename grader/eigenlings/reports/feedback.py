@@ -10,7 +10,7 @@ from eigenlings.marks.decisions import Decision
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.lateness import Lateness
 from eigenlings.marks.policy import Policy
-from eigenlings.marks.task_marks import TaskMark
+from eigenlings.marks.task_marks import TaskMark, by_module
 from eigenlings.reports.excerpts import listings_of
 from eigenlings.reports.rendering import render
 
@@ -22,10 +22,7 @@ def feedback_page(
     name: str = DEFAULT_NAME,
     titles: Mapping[str, str] | None = None,
 ) -> str:
-    """Render a student's page.
-
-    `titles` names the tasks that students do not know by a function name.
-    """
+    """Render a student's page. `titles` names the tasks that are not functions."""
     tasks = [task for task in mark.tasks.values() if task.id not in policy.questions]
     result = mark.result
     return render(
@@ -34,7 +31,7 @@ def feedback_page(
         mark=mark,
         result=result,
         unread=cause_in(result.reason) if result and result.reason and not result.tasks else "",
-        modules=by_module([task for task in tasks if task.result]).items(),
+        modules=by_module(task for task in tasks if task.result).items(),
         titles=titles or {},
         unchecked=[task for task in tasks if not task.result and task.by_hand],
         questions=policy.questions.values(),
@@ -43,22 +40,13 @@ def feedback_page(
     )
 
 
-def by_module(tasks: Sequence[TaskMark]) -> dict[str, list[TaskMark]]:
-    modules: dict[str, list[TaskMark]] = {}
-    for task in tasks:
-        modules.setdefault(task.id.partition(".")[0], []).append(task)
-    return modules
-
-
 def cause_in(reason: str) -> str:
     """Return only the cause from a reason. The fix that follows it is for the instructor."""
     return re.split(r"; |\. (?=[A-Z])", reason, maxsplit=1)[0].removesuffix(".") + "."
 
 
 def shared_mark(group: str, marks: Sequence[FinalMark]) -> FinalMark:
-    """Return the part of the mark that is the same for all members, so that nothing private is
-    shared.
-    """
+    """Return only what is the same in all members' marks, so that nothing private is shown."""
     first = marks[0]
     tasks = {
         id: task

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from eigenlings.marks.reviews import ReviewItem
+from eigenlings.marks.reviews import ReviewItem, by_kind
 from eigenlings.reports.changed_marks import MarkChange
 from eigenlings.reports.rendering import render
 from eigenlings.reports.tally import Tally
@@ -16,16 +16,13 @@ def overview_page(
     changes: Sequence[MarkChange] = (),
     warnings: Sequence[str] = (),
 ) -> str:
-    by_kind: dict[str, list[ReviewItem]] = {}
-    for item in reviews:
-        by_kind.setdefault(item.kind, []).append(item)
     return render(
         "index.html",
         name=name,
         tally=tally,
         graded=len(tally.with_status("graded")),
         to_review=tally.with_status("needs_review"),
-        reviews=by_kind,
+        reviews=by_kind(reviews),
         students={mark.student for mark in tally.marks},
         pending=tally.with_status("pending"),
         misconceptions=sorted(tally.misconceptions.values(), key=lambda m: -len(m.students)),

@@ -21,10 +21,7 @@ class Misconception:
 
 
 class Tally:
-    """A class's statistics.
-
-    Figures on marks use final marks, and figures on tasks use the checks.
-    """
+    """A class's statistics. Those for each task ignore marks by hand."""
 
     def __init__(self, policy: Policy, marks: Sequence[FinalMark]) -> None:
         self.marks = marks

@@ -4,11 +4,12 @@ import contextlib
 import functools
 import threading
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from eigenlings.content.assignment import Assignment
 from eigenlings.errors import KitError
-from eigenlings.grading.held import held_assignment
+from eigenlings.grading.held import held_assignment, settings_file_of
 from eigenlings.grading.judging import grade_work
 from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.output_folder import open_ledger
@@ -95,9 +96,9 @@ class Desk:
     def _grade_chosen_work(self, decisions: Iterable[Decision]) -> None:
         book, students = self.book, []
         for decision in decisions:
-            ended = [book.log.by_id[id] for id in decision.ends if id in book.log.by_id]
+            ended = book.log.ended_by(decision)
             if any(each.kind in ("file", "attempt", "removal") for each in [decision, *ended]):
-                students += book.facts.find(decision.student)
+                students += book.log.students_of(decision)
         if students:
             try:
                 with self.outputs.turn:
@@ -128,14 +129,16 @@ class Desk:
         for decision in new:
             self._last_decision = decision.number
             if students := self.book.facts.find(decision.student) if decision.student else []:
-                for student in students:
+                for student in [*students, *self.book.log.students_of(decision)]:
                     self._marks.pop(student, None)
             elif decision.kind != "dismissal":
                 self._marks.clear()
 
     def _inputs(self, assignment: Assignment) -> object:
         """Return a value that changes with the inputs that `is_stale` does not cover."""
-        return self._ledger.work.last_result(), input_times(assignment)
+        file = assignment.settings_file or settings_file_of(self.path, self._ledger)
+        times = input_times(replace(assignment, settings_file=file))
+        return self._ledger.work.result_count(), times
 
     def _ledger_file(self) -> int | None:
         file = self.path / LEDGER

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from eigenlings.platforms import Account
 from eigenlings.platforms.altered_names import letters
-from eigenlings.students.matching import Identity, given_name_first, id_key, text_key
+from eigenlings.students.matching import Identity, given_name_first, id_key
+from eigenlings.text.names import text_key
 from eigenlings.text.printable import listed
 
 _Index = dict[str, set[tuple[str, ...]]]  # the labels of each student or group that has a key
@@ -64,6 +65,13 @@ class ClassList:
             for labels in found:
                 return [self.students[label] for label in labels]
         return []
+
+    def labels_of(self, text: str) -> list[str]:
+        """Return the labels of the students whom `find` gives, or none if that is ambiguous."""
+        try:
+            return [student.label for student in self.find(text)]
+        except AmbiguousName:
+            return []
 
     @functools.cached_property
     def _indexes(self) -> list[tuple[Callable[[str], str], _Index]]:

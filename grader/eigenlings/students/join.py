@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from eigenlings.platforms import Account, Gradebook
+from eigenlings.platforms import Account, Gradebook, sources_of_rows
 from eigenlings.students import records
 from eigenlings.students.class_list import AmbiguousName, ClassList, Student, Unclear
 from eigenlings.students.labels import unique_labels
-from eigenlings.students.matching import Identity, Matcher, id_key, name_keys, text_key
+from eigenlings.students.matching import Identity, Matcher, id_key, name_keys
 from eigenlings.students.records import PersonRecord
 from eigenlings.students.roster_files import GroupMember, RosterEntry
+from eigenlings.text.names import text_key
 from eigenlings.text.printable import listed
 
 
@@ -19,16 +20,17 @@ def join_class(
     gradebooks: Sequence[Gradebook] = (),
     roster: Sequence[RosterEntry] = (),
     groups: Sequence[GroupMember] = (),
+    exact_ids: bool = False,
 ) -> ClassList:
     """Work out who is in a class, and which uploads and gradebook rows are each student's.
 
     `submitters` has the label and account of every upload so far, in the order first seen.
-    `gradebooks` are in the order seen. The last of each platform counts, and earlier ones keep
-    old labels known.
+    `gradebooks` are in the order seen. Each student's newest row counts, and earlier ones keep
+    old labels known. With `exact_ids`, the uploads "ada" and "Ada" are from two people.
     """
     join = _Join(submitters)
     join.add_known_people(gradebooks, roster)
-    join.add_plain_uploads({text_key(member.group) for member in groups})
+    join.add_plain_uploads({text_key(member.group) for member in groups}, exact_ids)
     is_complete = bool(roster) or any(book.is_export for book in gradebooks)
     join.add_groups(groups, is_complete)
     return join.class_list()
@@ -53,8 +55,8 @@ class _Join:
             known += records.row_records(by_platform[name])
         row_numbers = {record.row: n for n, record in enumerate(known) if record.row}
         links = []
-        last_books = {name: versions[-1] for name, versions in by_platform.items()}
-        for accounts, account, found in records.placed_accounts(self._submitters, last_books):
+        whole_books = {name: _with_every_row(versions) for name, versions in by_platform.items()}
+        for accounts, account, found in records.placed_accounts(self._submitters, whole_books):
             rows = [row_numbers[account.platform, id] for id in found.rows]
             if found.is_group and found.group:
                 self._group_uploads[text_key(found.group)] += accounts
@@ -116,7 +118,7 @@ class _Join:
             self._students[label] = student if is_same else replace(student, label=label)
         return labels
 
-    def add_plain_uploads(self, group_names: set[str]) -> None:
+    def add_plain_uploads(self, group_names: set[str], exact_ids: bool) -> None:
         """Match each upload that is not from a platform to a student or group, by its name."""
         known = ClassList(dict(self._students))
         group_names = group_names | {text_key(s.group) for s in self._students.values() if s.group}
@@ -136,7 +138,7 @@ class _Join:
             elif key in group_names or key in by_upload:
                 self._group_uploads[by_upload.get(key, key)].append(label)
             else:
-                strangers[key].append(label)
+                strangers[label if exact_ids else key].append(label)
         for label, own in uploads.items():
             self._give_uploads(label, own)
         self._add([_plain_student(own[0], own) for own in strangers.values()])
@@ -212,6 +214,12 @@ class _Join:
 
     def _in_order(self, uploads: Iterable[str]) -> tuple[str, ...]:
         return tuple(sorted(uploads, key=self._order.__getitem__))
+
+
+def _with_every_row(books: Sequence[Gradebook]) -> Gradebook:
+    """Return the newest gradebook, with the rows that only earlier ones have."""
+    rows = {id: book.rows[id] for id, book in sources_of_rows(books).items()}
+    return replace(books[-1], rows=rows)
 
 
 def _plain_student(label: str, uploads: Sequence[str]) -> Student:

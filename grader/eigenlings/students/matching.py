@@ -1,12 +1,15 @@
 """Decide which records are about the same person: by ids, and by name only without them."""
 
 import itertools
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from eigenlings.platforms.altered_names import letters
+from eigenlings.text.names import text_key
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +32,6 @@ class Identity:
             tuple({name: None for part in parts for name in part.names}),
             tuple({folder: None for part in parts for folder in part.folders}),
         )
-
-
-def text_key(text: str) -> str:
-    """Return a text in a form in which letter case and spacing do not count."""
-    plain = text if text.isascii() else unicodedata.normalize("NFC", text)
-    return " ".join(plain.casefold().split())
 
 
 def id_key(text: str) -> str:
@@ -110,17 +107,20 @@ class Matcher:
             records[self.person_of(record)].append(record)
         return records
 
+    def _records_by(self, keys_of: Callable[[Identity], Iterable[T]]) -> dict[T, list[int]]:
+        records = defaultdict(list)
+        for record, identity in enumerate(self._identities):
+            for key in keys_of(identity):
+                records[key].append(record)
+        return records
+
     def _can_be_one(self, people: set[int]) -> bool:
         sources = [self._sources[person] for person in people]
         return sum(map(len, sources)) == len(frozenset().union(*sources))
 
     def _join_by_ids(self) -> None:
-        by_id, by_number = defaultdict(list), defaultdict(list)
-        for record, identity in enumerate(self._identities):
-            for id in {*identity.ids, *identity.folders}:
-                by_id[id].append(record)
-            for number in identity.numbers:
-                by_number[number].append(record)
+        by_id = self._records_by(lambda identity: {*identity.ids, *identity.folders})
+        by_number = self._records_by(lambda identity: identity.numbers)
         own_sources = list(self._sources)
         for number in sorted(by_number):
             self.join(by_number[number])
@@ -137,18 +137,14 @@ class Matcher:
                 self.join([*by_number[number], *by_id[number[1]]])
 
     def _join_by_names(self) -> None:
-        records = self._records_by_person()
-        kinds = {self._sources[person] for person in records}
+        kinds = {self._sources[person] for person in self._records_by_person()}
         if not any(one.isdisjoint(other) for one, other in itertools.combinations(kinds, 2)):
             return
-        by_name = defaultdict(set)
-        with_ids = set()
-        for person, own in records.items():
-            for record in own:
-                for name in self._identities[record].names:
-                    by_name[name].add(person)
-                if self._identities[record].ids:
-                    with_ids.add(person)
+        by_name = self._records_by(lambda identity: identity.names)
+        same_name = [set(map(self.person_of, records)) for records in by_name.values()]
+        with_ids = {
+            self.person_of(n) for n, identity in enumerate(self._identities) if identity.ids
+        }
         # Where two sources share ids at all, two records with different ids are two people.
         share_ids = {pair for kind in kinds for pair in itertools.permutations(kind, 2)}
 
@@ -157,7 +153,7 @@ class Matcher:
             differ = {one, other} <= with_ids and not share_ids.isdisjoint(pairs)
             return self._sources[one].isdisjoint(self._sources[other]) and not differ
 
-        for namesakes in _connected(by_name.values()):
+        for namesakes in _connected(same_name):
             one_of_each_kind = {(self._sources[n], n in with_ids): n for n in namesakes}.values()
             matches = [may_match(*pair) for pair in itertools.combinations(one_of_each_kind, 2)]
             if any(matches) and not (all(matches) and self.join(namesakes)):

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from eigenlings.platforms import PLATFORMS, Account, Gradebook, GradebookRow
+from eigenlings.platforms import PLATFORMS, Account, Gradebook, GradebookRow, sources_of_rows
 from eigenlings.platforms.interface import Placement
-from eigenlings.students.matching import Identity, given_name_first, id_key, name_keys, text_key
+from eigenlings.students.matching import Identity, given_name_first, id_key, name_keys
 from eigenlings.students.roster_files import RosterEntry
+from eigenlings.text.names import text_key
 
 
 @dataclass(slots=True)
@@ -32,17 +33,15 @@ def roster_record(entry: RosterEntry) -> PersonRecord:
 
 
 def row_records(books: Sequence[Gradebook]) -> list[PersonRecord]:
-    """Describe each row of a platform's latest gradebook.
-
-    Earlier gradebooks only add old labels.
-    """
-    book, platform = books[-1], PLATFORMS[books[-1].platform]
+    """Describe each student in one platform's gradebooks, by the newest row that they have."""
+    platform = PLATFORMS[books[-1].platform]
     old_labels: dict[str, dict[str, None]] = defaultdict(dict)
     for earlier in books[:-1]:
         for id, row in earlier.rows.items():
             old_labels[id][platform.account_of(row).label] = None
     records = []
-    for id, row in book.rows.items():
+    for id, book in sources_of_rows(books).items():
+        row = book.rows[id]
         account = platform.account_of(row)
         records.append(
             PersonRecord(

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eigenlings.errors import UsageError
-from eigenlings.students.matching import text_key
+from eigenlings.text.names import text_key
 from eigenlings.text.printable import one_line
 from eigenlings.text.spreadsheets import Row, Table, read_table, unguarded
 

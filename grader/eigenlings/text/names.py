@@ -16,13 +16,13 @@ class Names:
         self._exact = set(names)
         self._alike = defaultdict(list)
         for name in self._exact:
-            self._alike[_loosely(name)].append(name)
+            self._alike[loose_key(name)].append(name)
 
     def get(self, cell: str) -> str | None:
         typed = unguarded(cell)
         if typed in self._exact:
             return typed
-        alike = self._alike.get(_loosely(typed), [])
+        alike = self._alike.get(loose_key(typed), [])
         return alike[0] if len(alike) == 1 else None
 
     def find(self, cell: str, what: str) -> str:
@@ -41,6 +41,13 @@ def nearest_name(typed: str, names: Collection[str]) -> str | None:
     return close[0] if close and typed else None
 
 
-def _loosely(name: str) -> str:
-    words = " ".join(unicodedata.normalize("NFC", name).casefold().split())
-    return words.lstrip("'0") if words.removeprefix("'").isdecimal() else words
+def text_key(text: str) -> str:
+    """Return a text in a form in which letter case and spacing do not count."""
+    plain = text if text.isascii() else unicodedata.normalize("NFC", text)
+    return " ".join(plain.casefold().split())
+
+
+def loose_key(name: str) -> str:
+    """Return `text_key`, without the zeros that a spreadsheet drops from the start of a number."""
+    key = text_key(name)
+    return key.lstrip("'0") if key.removeprefix("'").isdecimal() else key

@@ -15,6 +15,7 @@ _NOT_UTF_8 = 'it is not a CSV file in UTF-8; open it in a spreadsheet and save i
 # A spreadsheet set to semicolons starts a new cell at each, whatever the file's separator.
 _BEFORE_A_FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
 _GUARD = re.compile(r"(?:^|(?<=;))'(?=[\s\"]*[=+\-@＝＋－＠])")
+_FENCE, _RULE = re.compile(r"(?:`{3,}|~{3,})\w*"), re.compile(r"[-:\s]{3,}")
 _NUMBER = re.compile(r"\+?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 
 
@@ -72,7 +73,7 @@ def parse_table(
         ((n, line) for n, line in enumerate(lines) if _is_header(line, heading)), (len(lines), "")
     )
     delimiter = max(",;\t|", key=first.count)
-    header, *rows = _rows(lines[above:], delimiter, above) or [Row(0, [])]
+    header, *rows = _without_markdown(_rows(lines[above:], delimiter, above)) or [Row(0, [])]
     width = len(header.cells)
     for place, row in enumerate(rows):
         if "".join(row.cells[width:]).strip():
@@ -104,6 +105,22 @@ def _rows(lines: list[str], delimiter: str, above: int) -> list[Row]:
     except csv.Error as error:
         raise ValueError(f"line {line} has a stray double quote ({error})") from None
     return rows
+
+
+def _without_markdown(rows: list[Row]) -> list[Row]:
+    """Drop a table's ruled line and a closing code fence, which come with pasted text."""
+    kept = []
+    for place, row in enumerate(rows):
+        text = "".join(row.cells).strip()
+        if _FENCE.fullmatch(text):
+            if row is not rows[-1]:
+                raise ValueError(
+                    f"line {row.line} is a Markdown code fence; delete it, and any text that is "
+                    "not part of the table"
+                )
+        elif not (place == 1 and _RULE.fullmatch(text)):
+            kept.append(row)
+    return kept
 
 
 def _heading(name: str) -> str:

@@ -76,10 +76,7 @@ class _Search:
         answer.unseen = submission.digest if answer.doubt else ""
 
     def _elsewhere(self, question: Prompt, submission: Submission) -> tuple[str, list[str]]:
-        """Search elsewhere for an answer whose own place is empty.
-
-        Return a doubt, and any text found.
-        """
+        """Look elsewhere for an answer whose place is empty. Return a doubt, and any text."""
         source = submission.sources.get(question.module or "")
         # A file named for another question answers that one.
         unread = [

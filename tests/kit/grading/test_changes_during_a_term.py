@@ -1,9 +1,14 @@
 """Settings, gradebooks and decisions that change after an assignment was graded."""
 
+import re
+from pathlib import Path
+
 import pytest
 from support.instructor import EX1, EX2, TRACE, VALUES, VECTORS, Refused, work
 from support.platform_files import canvas_export
 from support.small_class import refuses
+
+from eigenlings.marks.reviews import KINDS
 
 LATE = "late_percent_a_day = 10\ndue = 2027-02-{:02}T23:59:00Z\n"
 
@@ -32,9 +37,10 @@ def test_settings_that_are_rewritten_for_the_next_homework_leave_the_last_one(ne
     new.collect(on_blackboard(EX1, 3))
     new.grade(*options)
     assert new.column() == {"ada": "7.2"}
-    new.configure(start.format(2) + LATE.format(20))
+    new.configure(start.format(2) + LATE.format(20).replace("10", "25") + f'points."{TRACE}" = 5')
     new.command("totals", new.out, "--out", "totals.csv")
     assert new.column() == new.column("total", "../totals.csv") == {"ada": "7.2"}
+    assert "keeps the settings that it was last graded with" in new.resolve("ada", "latest")
 
 
 @pytest.mark.parametrize("setting", ["credit.minor = 0.5", "max_days_late = 0", 'groups = "g.csv"'])
@@ -52,7 +58,7 @@ def test_a_column_that_the_stored_gradebook_lacks_does_not_drop_its_excusals(wee
     week.configure('gradebook_column = "Homework 1"')
     refuses(week, "gradebook_column")
     export(week, {"101": "EX"}, "Homework 1")
-    week.configure('gradebook_column = "Homework one"')
+    week.configure('modules = ["ex1"]\ngradebook_column = "Homework one"')
     with pytest.raises(Refused, match="gradebook_column"):
         week.command("totals", week.out, "--out", "totals.csv")
     assert week.column("status")["ada_101"] == "excused"
@@ -138,3 +144,51 @@ def test_a_platforms_mark_outside_the_usual_range_can_be_adopted_and_given_a_rea
     assert week.column() == {"ada_101": "11", "bo_102": "-1", "cy_103": ""}
     assert [row[-1] for row in week.rows("canvas.csv")[2:]] == ["11.00", "-1.00"]
     assert "Extra credit." in week.feedback("ada_101")
+
+
+def test_a_new_roster_reaches_a_folder_that_the_settings_do_not_name(week):
+    (week.home / "roster.csv").write_text("student,name,canvas\nalovelace,Ada,101\n")
+    week.configure("")
+    week.grade()
+    week.configure('roster = "roster.csv"')
+    week.command("totals", week.out, "--out", "totals.csv")
+    assert week.column("total", "../totals.csv")["alovelace"] == "9"
+    assert "keeps the settings" not in week.resolve("sheet", "use")
+
+
+def test_a_kind_with_no_open_item_is_no_error_but_a_misspelt_one_is(week):
+    assert "No item of the kind sheet is open." in week.resolve("sheet", "use")
+    with pytest.raises(Refused, match="shet"):
+        week.resolve("shet", "use")
+    kinds = (Path(__file__).parents[3] / "docs/marks.md").read_text(encoding="utf-8")
+    rows = kinds.partition("| Kind |")[2].partition("\n\n")[0].splitlines()[2:]
+    named = {kind for row in rows for kind in re.findall("`(.+?)`", row.split("|")[1])}
+    assert {"late", "deleted"} <= named <= set(KINDS)
+
+
+def test_the_settings_time_zone_orders_times_that_have_none(new):
+    new.configure('modules = ["ex1"]\ntime_zone = "America/New_York"')
+    new.collect(on_blackboard(EX1, 3))  # at 17:00 UTC
+    new.grade()
+    metadata = (
+        "submission_1:\n  :submitters:\n  - :name: Ada\n    :sid: ada\n"
+        "  :created_at: 2027-02-03 15:00:00 Z\n"
+    )
+    earlier = {f"submission_1/{EX1}.py": work(wrong=[VECTORS])}
+    new.collect(earlier | {"submission_metadata.yml": metadata})
+    new.grade()
+    assert new.column() == {"ada": "9"}
+    new.configure('modules = ["ex1"]')
+    new.grade()
+    assert new.reviews() == {"ada": "attempt"}
+
+
+def test_totals_reports_a_new_mark_for_a_misspelt_student(week):
+    week.adjust("adda_101,,7,,")
+    assert "no student 'adda_101'" in week.command("totals", week.out, "--out", "totals.csv")
+
+
+def test_the_terms_folder_is_refused_with_the_names_of_its_output_folders(new):
+    new.command("grade", new.collect(on_blackboard(EX1, 3)), "--modules", "ex1")
+    with pytest.raises(Refused, match=r"give one of marks.eigenlings"):
+        new.command("resolve", ".", "late", "on-time")

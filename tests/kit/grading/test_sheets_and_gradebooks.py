@@ -118,15 +118,12 @@ def test_another_assignments_column_is_refused(week):
         export(week, {}, "Homework 2")
 
 
-@pytest.mark.parametrize("way", ["command", "gradebook"])
-def test_the_zip_holds_the_pages_that_changed_since_any_were_sent(week, way):
+def test_the_zip_holds_the_pages_that_changed_since_any_were_sent(week):
     export(week, {})
-    week.grade()
+    # An upload of the marks does not show that the pages were uploaded too.
+    assert "eigenlings sent" in export(week, {"101": "100.00", "102": "55.56"})
     assert len(week.pages_in("canvas-feedback.zip")) == 2
-    if way == "command":
-        week.command("sent", week.out)
-    else:
-        export(week, {"101": "100.00", "102": "55.56"})
+    week.command("sent", week.out)
     assert not (week.out / "canvas-feedback.zip").exists()
     week.adjust("bo_102,,,,See me.")
     week.grade()

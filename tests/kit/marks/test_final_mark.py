@@ -93,6 +93,39 @@ def test_an_extension_moves_the_due_date():
     assert final_mark(student, late()).points == 9
 
 
+@pytest.mark.parametrize(("word", "points"), [("subtract", 9), ("keep", 7), ("on-time", 10)])
+def test_an_extension_after_the_days_were_stated_is_asked_about(word, points):
+    days, extension = Decision("days", "s", value=3), Decision("extension", "s", value=2)
+    assert final_mark(record(decisions=[extension, days]), late()).points == 7
+    assert final_mark(record(decisions=[days, extension]), POLICY).points == 10
+    (item,) = final_mark(record(decisions=[days, extension]), late()).reviews
+    (choice,) = (each for each in item.choices if each.word == word)
+    answered = record(decisions=[days, extension, *choice.decisions])
+    assert final_mark(answered, late()).points == points
+
+
+@pytest.mark.parametrize(("hours", "counts"), [(-15, "work"), (-13, None), (11, None), (13, "new")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_time_with_no_zone_is_ordered_only_where_no_zone_would_change_that(hours, counts, order):
+    noon = datetime(2027, 3, 1, 12)
+    times = {"work": noon, "new": noon.replace(tzinfo=UTC) + timedelta(hours=hours)}
+    attempts = [
+        Attempt("s", digest, DUE + timedelta(n), submitted=time, number=n)
+        for n, (digest, time) in enumerate(list(times.items())[::order], 1)
+    ]
+    student = replace(record(), attempts=attempts)
+    kinds = [item.kind for item in final_mark(student, POLICY).reviews]
+    assert (kinds, student.attempt.digest) == ([], counts) if counts else kinds == ["attempt"]
+
+
+def test_upload_ids_of_different_platforms_are_not_compared():
+    one, other = (
+        Attempt("s", name, DUE, account=Account(name, "S", "1", upload_id=id))
+        for name, id in [("gradescope", 5), ("canvas", 900)]
+    )
+    assert not one.is_older_than(other)
+
+
 @pytest.mark.parametrize(
     ("first_seen", "in_first_run", "points"),
     [(after(days=2), True, 10), (after(days=-1), False, 10), (after(days=2), False, None)],

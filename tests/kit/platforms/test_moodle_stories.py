@@ -84,6 +84,7 @@ def test_individual_work_with_lateness_an_extension_and_namesakes(teacher, separ
 
 def test_a_regrade_replaces_the_kits_marks_and_asks_about_a_persons(teacher):
     grade(teacher, CLASS.values(), download(WORK))
+    teacher.command("sent", teacher.out)
     people = changed(
         p1={"grade": "95.00"},
         p2={"grade": "0.00", **LATER},

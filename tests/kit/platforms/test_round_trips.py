@@ -81,6 +81,7 @@ def test_a_regrade_keeps_speedgraders_marks_and_sends_only_the_pages_that_change
     files = {f"{name}_{n}_{n}00_{FILE}": PARTLY for n, name in enumerate("abcd", 7)}
     fill(teacher, export("", "", "EX", ""), files)
     assert in_canvas(teacher) == {"7": "10.00", "8": "10.00", "10": "10.00"}
+    teacher.command("sent", teacher.out)
     del files[f"a_7_700_{FILE}"]
     fill(teacher, export("10.00", "13.00", "EX", "10.00"), files | {f"a_7_2000_{FILE}": RIGHT})
     assert in_canvas(teacher) == {"7": "18.00", "10": "10.00"}

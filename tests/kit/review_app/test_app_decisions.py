@@ -171,7 +171,7 @@ def test_a_download_has_the_latest_marks_and_only_pages_that_were_not_sent(app):
 
 def test_the_app_follows_the_settings_and_a_ledger_that_was_replaced(app, teacher):
     app.change("bo_102", "days", days="1")
-    teacher.configure(SETTINGS.replace("= 10", "= 50"))
+    teacher.configure('modules = ["ex1"]\n' + SETTINGS.replace("= 10", "= 50"))
     assert app.total("bo_102") == "4.5"
     shutil.copy(teacher.out / "ledger.sqlite", teacher.home / "synced")
     (teacher.home / "synced").replace(teacher.out / "ledger.sqlite")

@@ -262,3 +262,22 @@ def test_a_bad_roster_or_groups_file_is_refused_with_the_cause(tmp_path, read, t
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(UsageError, match=words):
         read(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    "text", ["```csv\nstudent,name\nada,Ada\n```\n", "| student | name |\n|---|:-:|\n| ada | Ada |"]
+)
+def test_markdown_around_a_roster_is_no_student(tmp_path, text):
+    (path := tmp_path / "roster.csv").write_text(text)
+    assert read_roster(path) == [RosterEntry("ada", "Ada")]
+
+
+def test_text_below_a_code_fence_is_refused(tmp_path):
+    (path := tmp_path / "roster.csv").write_text("```\nstudent\nada\n```\nBest wishes\n")
+    with pytest.raises(UsageError, match="line 4 is a Markdown code fence"):
+        read_roster(path)
+
+
+@pytest.mark.parametrize(("exact_ids", "labels"), [(False, ["ada"]), (True, ["Ada", "ada"])])
+def test_letter_case_tells_students_apart_only_where_ids_are_exact(exact_ids, labels):
+    assert list(join_class({"ada": None, "Ada": None}, exact_ids=exact_ids).students) == labels

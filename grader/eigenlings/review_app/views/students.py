@@ -12,10 +12,10 @@ from werkzeug import Response
 from eigenlings.grading.deciding import decide
 from eigenlings.grading.markbook import Work
 from eigenlings.grading.student_pages import feedback_for, task_titles
-from eigenlings.marks.decisions import BONUS, FINAL, WHOLE, Decision
+from eigenlings.marks.decisions import BONUS, NOT_A_TASK, WHOLE, Decision
 from eigenlings.marks.student_record import StudentRecord
+from eigenlings.marks.task_marks import by_module
 from eigenlings.reports.excerpts import listings_of
-from eigenlings.reports.feedback import by_module
 from eigenlings.reports.name_order import in_reading_order
 from eigenlings.review_app.desk import Desk
 from eigenlings.review_app.evidence import kept_files
@@ -117,14 +117,14 @@ def _decisions_in(
 ) -> list[Decision]:
     reason = "\n".join(form.get("reason", "").strip().splitlines())
     task = form.get("task", WHOLE)
-    if task not in (WHOLE, FINAL, BONUS, *desk.book.policy.scheme):
+    if task not in (*NOT_A_TASK, *desk.book.policy.scheme):
         raise ValueError(f"the assignment has no task {task[:80]!r}")
 
     def value(field: str) -> float:
         return typed_number(form.get(field, ""), f"the box for {field.replace('_', ' ')}")
 
     match form["what"]:
-        case "mark" if form.get("points", "").strip() or task in (WHOLE, FINAL, BONUS):
+        case "mark" if form.get("points", "").strip() or task in NOT_A_TASK:
             if form.get("points", "").strip().startswith("+") and task != BONUS:
                 raise ValueError("a number with + could be a bonus or the mark; leave out the +")
             return [Decision("mark", name, task, value("points"), reason=reason)]

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from flask import Blueprint, abort, current_app, redirect, request, send_file, url_for
 from werkzeug import Response
 
-from eigenlings.grading.exports import PlatformExport, platforms_of, zipped
+from eigenlings.grading.exports import PlatformExport, platforms_of
+from eigenlings.grading.feedback_zips import zipped
 from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.student_pages import feedback_for, feedback_name, students_files
 from eigenlings.ledger.output_files import OutputFiles
@@ -75,12 +76,12 @@ def platform_pages(platform: str) -> Response:
     """Serve the zip, and store that its pages were sent."""
     only_unsent = request.form.get("choice") != "all"
     with _as_previewed() as (book, marks):
-        upload = _upload(book, platform, marks)
-        if not (content := upload.zip_of_pages(only_unsent)):
+        feedback = _upload(book, platform, marks).feedback
+        if not (content := feedback.content(only_unsent)):
             raise ValueError("no page is left to send; reload the page to download all of them")
-        upload.note_as_sent()
+        feedback.note_as_sent()
     _outputs().note_a_change()
-    return _download(upload.zip_name if only_unsent else upload.full_zip_name, content)
+    return _download(feedback.name if only_unsent else feedback.full_name, content)
 
 
 @contextlib.contextmanager
