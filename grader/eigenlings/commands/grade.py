@@ -41,7 +41,7 @@ def run(options: Namespace) -> Iterable[str]:
     settings = read_settings(path, shared.named_curriculum(options))
 
     def named(name: str | None) -> Assignment:
-        # With others listed, a name that is typed and not among them is likelier a slip.
+        # If the settings list assignments, an unknown name on the command line is refused.
         may_be_new = name != options.assignment or set(settings.assignments) == {DEFAULT_NAME}
         if name and name not in settings.assignments and may_be_new and not options.modules:
             found = settings.assignment(name, settings.default.curriculum.core)

@@ -57,4 +57,6 @@ def chosen_assignment(options: Namespace, settings: Path | None) -> "Assignment"
     from eigenlings.content.settings import read_settings
 
     stated = read_settings(settings, named_curriculum(options))
-    return stated.assignment(getattr(options, "assignment", None), options.modules)
+    if "assignment" in options:
+        return stated.chosen(options.assignment, options.modules)
+    return stated.assignment(None, options.modules)

@@ -42,6 +42,15 @@ class Settings:
     # Holds the output folder of each named assignment that has no `out` of its own.
     outputs: Path | None = None
 
+    def chosen(self, name: str | None, modules: list[str] | None) -> Assignment:
+        """Return the assignment to hand out. If all in the file have names, one must be given."""
+        if not (name or modules or DEFAULT_NAME in self.assignments):
+            raise UsageError(
+                f"give --assignment NAME, which is one of {', '.join(self.assignments)}. For an "
+                f"assignment that is not in {FILE_NAME}, give its --modules"
+            )
+        return self.assignment(name, modules)
+
     def assignment(self, name: str | None = None, modules: list[str] | None = None) -> Assignment:
         """Return the named assignment. If `modules` is given, the file need not list it."""
         name = name or DEFAULT_NAME

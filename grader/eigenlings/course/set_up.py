@@ -15,7 +15,7 @@ from nbgrader.preprocessors import ClearSolutions
 from eigencheck.selfcheck.handout_folder import skeleton_path
 from eigenlings import handout
 from eigenlings.atomic import write_atomically
-from eigenlings.content.assignment import DEFAULT_NAME, Assignment
+from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.content.questions import all_questions
 from eigenlings.content.settings import FILE_NAME, Settings, read_settings, save_modules
@@ -30,7 +30,6 @@ from eigenlings.errors import UsageError
 from eigenlings.grading.adjustments_file import REQUIRED
 from eigenlings.handout.problems import advice_on_problems
 from eigenlings.handout.writing import read_manifest
-from eigenlings.text.printable import listed
 from eigenlings.text.spreadsheets import to_csv
 
 _LOG = logging.getLogger(__name__)
@@ -47,12 +46,7 @@ def set_up_course(
     """Create or update an assignment, and return the messages. `modules` are added to its own."""
     folder = folder.resolve()
     stated = _read_settings(folder / FILE_NAME, curriculum)
-    if not (name or modules or DEFAULT_NAME in stated.assignments):
-        raise UsageError(
-            f"give --assignment NAME; this course has {listed([*stated.assignments], 20)}. "
-            "To add an assignment, also give its --modules"
-        )
-    settings = stated.assignment(name, modules)
+    settings = stated.chosen(name, modules)
     handout.refuse_answer_folders(folder / "source" / settings.name, settings.curriculum)
     if hub.under_jupyterhub():
         hub.refuse_exposed_answers(settings.curriculum)

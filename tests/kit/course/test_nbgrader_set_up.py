@@ -19,6 +19,7 @@ from support.pytest_modules import curriculum_with
 from support.the_kit import curriculum
 
 import eigenlings.course
+from eigenlings import cli
 from eigenlings.audit.leaks import leaks_in
 from eigenlings.content import skeletons
 from eigenlings.content.curriculum import Curriculum
@@ -233,10 +234,12 @@ def test_hints_and_a_question_come_back_when_the_settings_have_them_again(tmp_pa
     assert names_in(notebook) == whole
 
 
-def test_a_course_of_named_assignments_gets_no_further_one_by_a_slip(tmp_path):
+@pytest.mark.parametrize("command", ["course .", "handout new", "gradescope --out new.zip"])
+def test_a_forgotten_name_does_not_hand_out_the_whole_core(tmp_path, monkeypatch, capsys, command):
     (tmp_path / "eigenlings.toml").write_text('[assignments.hw1]\nmodules = ["ex1"]')
-    with pytest.raises(UsageError, match="--assignment NAME; this course has hw1"):
-        set_up_course(tmp_path, None)
+    monkeypatch.chdir(tmp_path)
+    assert cli.run(command.split()) == 2
+    assert "--assignment NAME, which is one of hw1" in capsys.readouterr().err
     assert list(contents(tmp_path)) == ["eigenlings.toml"]
 
 

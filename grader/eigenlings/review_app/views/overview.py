@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from eigenlings.grading.similar import dismissed_pairs, stored_pairs
 from eigenlings.reports.tally import Tally
+from eigenlings.review_app.views.similar import open_pairs
 from eigenlings.review_app.web import render, the_desk
 
 views = Blueprint("overview", __name__)
@@ -12,6 +12,5 @@ views = Blueprint("overview", __name__)
 @views.get("/")
 def page() -> str:
     desk = the_desk()
-    dismissed = set(dismissed_pairs(desk.book))
-    pairs = sum(pair.key not in dismissed for pair in stored_pairs(desk.book))
+    pairs = len(open_pairs(desk.book))
     return render("overview.html", tally=Tally(desk.book.policy, desk.present()), pairs=pairs)

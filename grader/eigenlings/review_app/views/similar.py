@@ -6,25 +6,30 @@ from flask import Blueprint, abort, request
 from werkzeug import Response
 
 from eigenlings.grading.deciding import decide
+from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.similar import dismissed_pairs, sources_of, stored_pairs
 from eigenlings.marks.decisions import Decision
 from eigenlings.review_app.web import after_saving, render, the_desk
 from eigenlings.similarity import side_by_side
+from eigenlings.similarity.pairs import Pair
 
 views = Blueprint("similar", __name__)
 _LISTED_AROUND = 40  # the pair that is shown
+
+
+def open_pairs(book: Markbook) -> list[Pair]:
+    """Return the pairs that were found when the outputs were last written, less those dismissed."""
+    dismissed = set(dismissed_pairs(book))
+    pairs = (each for each in stored_pairs(book) if each.student in book.students)
+    return [each for each in pairs if each.key not in dismissed]
 
 
 @views.get("/similar")
 def page() -> str:
     """Show the pair that `pair` names, or else the strongest."""
     book, wanted = the_desk().book, request.args.get("pair")
-    dismissed = set(dismissed_pairs(book))
-    # The pairs were found when the outputs were last written.
-    pairs = [each for each in stored_pairs(book) if each.student in book.students]
-    pairs = [each for each in pairs if each.key not in dismissed]
-    if not pairs:
-        return render("similar_done.html", dismissed=len(dismissed))
+    if not (pairs := open_pairs(book)):
+        return render("similar_done.html", dismissed=len(set(dismissed_pairs(book))))
     at = next((at for at, pair in enumerate(pairs) if pair.key == wanted), 0)
     return render(
         "similar.html",
