@@ -1,9 +1,9 @@
 """Turn the rows of adjustments.csv into decisions, and show the decisions in that file."""
 
 import functools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from eigenlings.errors import UsageError
@@ -16,7 +16,6 @@ from eigenlings.grading.adjustments_file import (
     AdjustmentRow,
     AdjustmentsFile,
     cells_of,
-    meaning,
     parse_adjustments,
 )
 from eigenlings.grading.deciding import basis_for, decide
@@ -32,14 +31,6 @@ from eigenlings.students import AmbiguousName
 from eigenlings.text.spreadsheets import number, read_bytes
 
 _CONTENT = [column for column in COLUMNS if column not in ("id", "action")]
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """A row of a file, with a digest that identifies it if it is read again."""
-
-    row: AdjustmentRow
-    source: str
 
 
 def read_adjustments(folder: Path) -> AdjustmentsFile:
@@ -94,11 +85,11 @@ class Adjustments:
         self._files.write(FILE_NAME, self._file.with_rows(rows), keep=would_lose)
 
     def _own_cells_by_decision(self) -> dict[str, Mapping[str, str]]:
-        sightings = [each for each in sightings_of(self._file.rows) if each.row.own_cells]
         return {
-            key: each.row.own_cells
-            for each in sightings
-            for key in filter(None, [each.row["id"].casefold(), each.source])
+            key: row.own_cells
+            for row in self._file.rows
+            for key in (row.id, row.source)
+            if key and row.own_cells
         }
 
     def _copies(self) -> Iterator[tuple[str, AdjustmentsFile]]:
@@ -115,30 +106,30 @@ class Adjustments:
                     self.remarks.append(f"{path.name} cannot be read: {error}.")
 
     def _take_rows(self, name: str, rows: Sequence[AdjustmentRow]) -> None:
-        sightings = sightings_of(rows)
-        in_file = {each.source for each in sightings} | {row["id"].casefold() for row in rows}
+        in_file = {row.source for row in rows} | {row.id for row in rows}
         ids = [self._log.by_id[id] for id in in_file if id in self._log.by_id]
         newest = max((decision.number for decision in ids), default=0)
-        untouched = {row["id"].casefold() for row in rows if self._is_as_written(row)}
-        for sighting in sightings:
-            taken = self._log.taken_from(sighting.source)
+        untouched = {row.id for row in rows if self._is_as_written(row)}
+        for row in rows:
+            taken = self._log.taken_from(row.source)
             last = taken[-1] if taken else None
-            # The kit has written the file since. Only a person can add the row to that version.
-            is_typed_again = last is not None and not sighting.row["id"] and newest >= last.number
+            # The kit gave this row an id when it wrote this version of the file. If the row
+            # is here without one, a person has typed it again.
+            is_typed_again = last is not None and not row["id"] and newest >= last.number
             if last and not is_typed_again and self._is_settled(last, in_file):
                 continue
             try:
-                decisions, doubt = self._read(sighting, untouched)
+                decisions, doubt = self._read(row, untouched)
             except ValueError as error:
-                self._note_a_bad_row(name, sighting, error)
+                self._note_a_bad_row(name, row, error)
                 continue
             if name != FILE_NAME:
                 doubt = f"is not in {FILE_NAME}"
             elif last and not is_typed_again:
                 doubt = "was applied before, and has since been replaced or withdrawn"
-            if decisions := [replace(each, source=sighting.source) for each in decisions]:
-                key = token(sighting.source, last and last.id)
-                self._decide_or_ask(name, sighting.row, key, decisions, doubt)
+            if decisions := [replace(each, source=row.source) for each in decisions]:
+                key = token(row.source, last and last.id)
+                self._decide_or_ask(name, row, key, decisions, doubt)
 
     def _decide_or_ask(
         self, name: str, row: AdjustmentRow, key: str, decisions: Sequence[Decision], doubt: str
@@ -166,29 +157,29 @@ class Adjustments:
         successor = self._log.successor(taken)
         return bool(taken.ends) or not successor or bool({successor.id, successor.source} & in_file)
 
-    def _read(self, sighting: Sighting, untouched: set[str]) -> tuple[list[Decision], str]:
+    def _read(self, row: AdjustmentRow, untouched: set[str]) -> tuple[list[Decision], str]:
         """Return the decisions that a row asks for, and any reason to doubt that it is meant."""
-        row, id = sighting.row, sighting.row["id"].casefold()
-        old, action = self._log.by_id.get(id), _action_of(row)
+        old, action = self._log.by_id.get(row.id), _action_of(row)
         if not old:
             return [] if action == WITHDRAW else self._reader.decisions_in(row), ""
         is_current = self._log.stands(old) or self._log.is_withdrawn(old)
         if action == WITHDRAW and self._log.stands(old):
             return [withdrawal(old)], ""
         if self._is_as_written(row):
-            if action and not is_current and not self._log.taken_from(sighting.source):
+            if action and not is_current and not self._log.taken_from(row.source):
                 self._remark_on_a_late_action(row)
             return [renewed(old)] if action == KEEP and is_current else [], ""
-        decisions = self._reader.changes_to(old, row, self._versions[id], id in untouched)
+        is_copy = row.id in untouched  # the file also has the row that it was copied from
+        decisions = self._reader.changes_to(old, row, self._versions[row.id], is_copy)
         if action == WITHDRAW and all(each.basis for each in decisions):  # it was only reworded
             return [], ""
         if action == KEEP:
             decisions = [replace(each, basis=None) for each in decisions]
-        is_meant = self._log.stands(old) or (is_current and action != WITHDRAW) or id in untouched
+        is_meant = self._log.stands(old) or (is_current and action != WITHDRAW) or is_copy
         return decisions, "" if is_meant else "changes a decision that was replaced or withdrawn"
 
     def _remark_on_a_late_action(self, row: AdjustmentRow) -> None:
-        versions = self._versions[row["id"].casefold()]
+        versions = self._versions[row.id]
         if all(version["action"] != row["action"].casefold() for version in versions):
             self.remarks.append(
                 f"{FILE_NAME}, line {row.line}: `{row['action']}` did nothing, as a later "
@@ -205,14 +196,14 @@ class Adjustments:
         return versions
 
     def _is_as_written(self, row: AdjustmentRow) -> bool:
-        return row.is_among(self._versions.get(row["id"].casefold(), []), *_CONTENT)
+        return row.is_among(self._versions.get(row.id, []), *_CONTENT)
 
     def _on_what_was_seen(self, decision: Decision) -> Decision:
         """Tie a decision to the work that the last outputs showed, which the person had seen."""
         if decision.basis or decision.kind == "days":  # days are often typed ahead, for new work
             return decision
         basis, before = basis_for(self._book, decision, self._last.last_attempt), self._last.scheme
-        # A total is for the tasks in those outputs too, unless it is out of the new points.
+        # A total is for the tasks that those outputs had, unless its out_of is the new maximum.
         today = self._book.policy.max_points
         is_for_new_tasks = decision.out_of == today != round(sum(before.values()), 4)
         if decision.is_total and before and not is_for_new_tasks:
@@ -237,28 +228,25 @@ class Adjustments:
             for word, most in [("new-points", mark.out_of), ("old-points", before)]
         ]
 
-    def _note_a_bad_row(self, name: str, sighting: Sighting, error: ValueError) -> None:
-        row = sighting.row
+    def _note_a_bad_row(self, name: str, row: AdjustmentRow, error: ValueError) -> None:
         if name != FILE_NAME:
             self.remarks.append(f"{name}, line {row.line}, cannot be read: {error}.")
             return
         self._unread.append(row)
-        old = self._log.by_id.get(row["id"].casefold())
+        old = self._log.by_id.get(row.id)
         students = [row["student"] or (old.student if old else "(nobody)")]
         if isinstance(error, AmbiguousName):
             students = error.candidates
         said = ", ".join(row[column] for column in COLUMNS[:4] if row[column])
         reason = f"A row in {FILE_NAME} ({said[:200]}) cannot be used: {error}; fix or delete it."
         for student in students:
-            ignore = answer(student, sighting.source, "ignore", "ignores the row")
-            self._bad_rows.append(
-                ReviewItem("bad-row", student, sighting.source, reason, (ignore,))
-            )
+            ignore = answer(student, row.source, "ignore", "ignores the row")
+            self._bad_rows.append(ReviewItem("bad-row", student, row.source, reason, (ignore,)))
 
 
 def _action_of(row: AdjustmentRow) -> str:
     """Return a row's action. Raises ValueError if the action or the id is not valid."""
-    id, action = row["id"].casefold(), row["action"].casefold()
+    id, action = row.id, row["action"].casefold()
     if id and not is_decision_id(id):
         raise ValueError(
             f"{row['id'][:40]!r} is not an id (leave that cell empty, and put double quotes "
@@ -269,13 +257,3 @@ def _action_of(row: AdjustmentRow) -> str:
     if action == WITHDRAW and not id:
         raise ValueError(f"it has no id, so there is nothing to {WITHDRAW}")
     return action
-
-
-def sightings_of(rows: Sequence[AdjustmentRow]) -> list[Sighting]:
-    times: Counter[str] = Counter()
-    sightings = []
-    for row in rows:
-        digest = token([meaning(row[column], column) for column in COLUMNS])
-        times[digest] += 1
-        sightings.append(Sighting(row, token(digest, times[digest])))
-    return sightings

@@ -1,10 +1,11 @@
 """Read and write the rows of adjustments.csv, in the form in which a person saved it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from eigenlings.marks.decisions import Decision
+from eigenlings.marks.decisions import Decision, token
 from eigenlings.marks.policy import Policy
 from eigenlings.marks.task_marks import mark_given_by
 from eigenlings.text.names import loose_key
@@ -34,9 +35,14 @@ class AdjustmentRow:
     own_cells: Mapping[str, str] = field(default_factory=dict)  # in columns that a person added
     line: int = 0
     surplus: Sequence[str] = ()  # cells beyond the header, which make the row unusable
+    source: str = ""  # a digest by which the row is recognised when it is read again
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
+
+    @property
+    def id(self) -> str:
+        return self["id"].casefold()
 
     def is_among(self, versions: Iterable[Mapping[str, str]], *columns: str) -> bool:
         """Say whether one of `versions` means the same as this row in all these columns."""
@@ -90,15 +96,14 @@ def parse_adjustments(data: bytes) -> AdjustmentsFile:
         for n, cell in enumerate(table.header)
         if n not in places.values() and (cell.strip() or any(row.cells[n] for row in table.rows))
     }
-    rows = [
-        AdjustmentRow(
-            {name: _text(row.cells[place]) for name, place in places.items()},
-            {name: row.cells[place] for name, place in own.items() if row.cells[place]},
-            row.line,
-            row.surplus,
-        )
-        for row in table.rows
-    ]
+    rows, times = [], Counter[str]()
+    for row in table.rows:
+        cells = {name: _text(row.cells[place]) for name, place in places.items()}
+        own_cells = {name: row.cells[place] for name, place in own.items() if row.cells[place]}
+        digest = token([meaning(cells.get(column, ""), column) for column in COLUMNS])
+        times[digest] += 1
+        source = token(digest, times[digest])
+        rows.append(AdjustmentRow(cells, own_cells, row.line, row.surplus, source))
     return AdjustmentsFile(rows, list(own), table.delimiter, table.bom)
 
 

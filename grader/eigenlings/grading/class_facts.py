@@ -193,9 +193,9 @@ def _rows_that_describe(
 
 
 def _dated(attempt: Attempt, rows: Sequence[GradebookRow]) -> Attempt:
-    """Date an attempt by the last time that it was handed in, as the platform does.
+    """Give an attempt the last time at which its files were handed in, as the platform does.
 
-    Of several rows about that time, the least late counts, as one may show a later extension.
+    If several rows have that time, the least late one counts, because it may show an extension.
     """
     if not rows:
         return attempt

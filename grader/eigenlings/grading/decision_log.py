@@ -29,8 +29,8 @@ class DecisionLog:
         self.under_reused_names: dict[str, list[Decision]] = defaultdict(list)
         self.catch_up()
 
-    def catch_up(self) -> list[Decision]:
-        """Read the decisions that were made since the last call, and return them."""
+    def catch_up(self) -> bool:
+        """Read the decisions that were made since the last call. Return whether there were any."""
         new = self._ledger.decisions(after=self.last_number)
         for decision in new:
             self.by_id[decision.id], self.last_number = decision, decision.number
@@ -38,7 +38,7 @@ class DecisionLog:
             if decision.source:
                 self._by_source[decision.source].append(decision)
             self._file(decision)
-        return new
+        return bool(new)
 
     def history(self, student: str) -> list[Decision]:
         """Return every decision about a student or their group, oldest first."""

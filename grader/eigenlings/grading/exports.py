@@ -96,11 +96,16 @@ class PlatformExport:
                 if self.platform.excused and not gradebook.rows[id].excused:
                     yield id, "excused"
             elif mark.points is not None:
-                value = gradebook.scaled(mark.points, mark.max_points)
+                points = mark.max_points if self._is_capped(mark) else mark.points
+                value = gradebook.scaled(points, mark.max_points)
                 # Canvas gives a row's mark to the whole group. So a partner's mark, which was
                 # only adopted from the gradebook, must not be written over the group's new one.
                 if self._book.students[student].submitters or not gradebook.has_mark(id, value):
                     yield id, value
+
+    def _is_capped(self, mark: FinalMark) -> bool:
+        """Say whether a bonus takes a mark above what the platform imports."""
+        return self.platform.skips_marks_above_maximum and (mark.points or 0) > mark.max_points
 
     def _write_sheet(self, gradebook: Gradebook, files: OutputFiles) -> list[str]:
         # Stored first: after a kill, a mark that was uploaded is still known as the kit's.
@@ -144,7 +149,7 @@ class PlatformExport:
         return any(len(each) > 1 for each in marks.values())
 
     def _remarks_on(self, student: str) -> Iterator[str]:
-        """Say why the sheet has no mark for a student, or may have it in the wrong row."""
+        """Say why the sheet may not give a student their mark."""
         title, id, status = (
             self.platform.title,
             self._rows.get(student),
@@ -153,6 +158,8 @@ class PlatformExport:
         account = self._book.students[student].account
         if account and account.second_reading and not self._book.facts.gradebooks:
             yield "A file name could give two ids; add --gradebook to settle it"
+        if id in self.cells and self._is_capped(self._marks[student]):
+            yield f"Given the maximum in {self.sheet_name}, as {title} imports no higher mark"
         if status == "absent" or id in self.cells:
             return
         if not id:

@@ -26,6 +26,8 @@ from eigenlings.platforms import (
     why_no_feedback,
 )
 
+# Under these names, the ledger has the digest of each student's page in the zip, and as last sent.
+_ZIP, _SENT = "{}-feedback.zip", "(sent to {})"
 # Gives the page for one student, or for all who share an account.
 PageFor = Callable[[Sequence[str]], str]
 
@@ -55,7 +57,7 @@ class FeedbackZips:
     ) -> None:
         self._book, self._gradebook, self._marks = book, gradebook, marks
         self._platform = PLATFORMS[platform]
-        self.name, self.full_name = _zip_name(platform), f"{platform}-feedback-all.zip"
+        self.name, self.full_name = _ZIP.format(platform), f"{platform}-feedback-all.zip"
         self._pages: list[_Page] = []
         self._left_out: dict[str, list[str]] = defaultdict(list)  # the students, by reason
         for account, students in self._receivers() if self._platform.takes_feedback else []:
@@ -93,7 +95,7 @@ class FeedbackZips:
         return zipped(contents) if contents else None
 
     def note_as_sent(self) -> None:
-        self._book.ledger.outputs.add_sent(self._platform.name, _digests(self._pages))
+        _note_as_sent(self._book.ledger, self._platform.name, _digests(self._pages))
 
     def write(self, files: OutputFiles) -> tuple[list[str], list[str]]:
         """Write the zips. Return their names, and what to tell the instructor."""
@@ -103,8 +105,7 @@ class FeedbackZips:
         except UnsureOfReceiver as error:
             names, lines = [], [f"No {self.name}: {error}."]
         # `eigenlings sent` refers to these pages, even if the marks have changed by then.
-        pages = _digests(self._pages if names else [])
-        self._book.ledger.outputs.add_sheet(self.name, {s: {"page": pages[s]} for s in pages})
+        self._book.ledger.outputs.add_sheet(self.name, _digests(self._pages if names else []))
         return names, [*lines, *self._on_those_left_out(bool(names))]
 
     def _receivers(self) -> Iterator[tuple[Account, list[str]]]:
@@ -130,7 +131,7 @@ class FeedbackZips:
         return list(filter(None, ids))
 
     def _unsent_pages(self) -> list[_Page]:
-        sent = self._book.ledger.outputs.sent(self._platform.name)
+        sent = self._book.ledger.outputs.sheet_rows(_SENT.format(self._platform.name), str)
         return [page for page in self._pages if sent.get(page.students[0]) != page.digest]
 
     def _write_zips(self, files: OutputFiles) -> Iterator[str]:
@@ -183,10 +184,15 @@ def note_zips_as_sent(ledger: Ledger) -> int:
     """Store that the zips of feedback in the folder were uploaded. Return how many pages."""
     count = 0
     for platform in PLATFORMS:
-        rows = ledger.outputs.sheet_rows(_zip_name(platform))
-        ledger.outputs.add_sent(platform, {student: row["page"] for student, row in rows.items()})
-        count += len(rows)
+        pages = ledger.outputs.sheet_rows(_ZIP.format(platform), str)
+        _note_as_sent(ledger, platform, pages)
+        count += len(pages)
     return count
+
+
+def _note_as_sent(ledger: Ledger, platform: str, pages: dict[str, str]) -> None:
+    sheet = _SENT.format(platform)
+    ledger.outputs.add_sheet(sheet, ledger.outputs.sheet_rows(sheet, str) | pages)
 
 
 def zipped(contents: Mapping[str, bytes]) -> bytes:
@@ -195,10 +201,6 @@ def zipped(contents: Mapping[str, bytes]) -> bytes:
         for name, content in sorted(contents.items()):
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
-
-
-def _zip_name(platform: str) -> str:
-    return f"{platform}-feedback.zip"
 
 
 def _digests(pages: Iterable[_Page]) -> dict[str, str]:

@@ -79,13 +79,19 @@ def grade_class(
             if download:
                 ledger.work.add_gradebook(download, attempts)
             book = Markbook(out, ledger, chosen)
-            absent = _not_among(book, uploads)
-            _ask_about_deleted_results(book, absent)
-            reused = grade_work(book, book.labels, recheck=True, jobs=jobs, private=[submissions])
-            published, told = finish(book)
-            lines.append(remarks.on_counts(published.marks.values(), reused))
-            lines += _on_attempts(book, absent, set(attempts))
-            return [*map(one_line, lines), *told]
+            lines += _grade_and_publish(book, uploads, attempts, jobs, submissions)
+            return list(map(one_line, lines))
+
+
+def _grade_and_publish(
+    book: Markbook, uploads: Sequence[Upload], attempts: list[int], jobs: int | None, origin: Path
+) -> list[str]:
+    absent = _not_among(book, uploads)
+    _ask_about_deleted_results(book, absent)
+    reused = grade_work(book, book.labels, recheck=True, jobs=jobs, private=[origin])
+    published, lines = finish(book)
+    counts = remarks.on_counts(published.marks.values(), reused)
+    return [counts, *_on_attempts(book, absent, set(attempts)), *lines]
 
 
 def _with_answers(hand_ins: Iterable[HandIn], assignment: Assignment) -> Iterator[HandIn]:

@@ -100,7 +100,7 @@ def _decision(book: Markbook, row: MarkerRow) -> Decision:
         if _was_shown(each, row) or (each.offline and _is_by(each, row.marker))
     ]
     entry = row.entry
-    # An older page showed a conflict without putting its comments in the box.
+    # An older page left the comments of conflicting marks out of its box, so add them here.
     comments = [each.reason for each in replaced if made_in(each.source) in row.replaces]
     entry = replace(
         entry, comment="\n".join(filter(None, dict.fromkeys([*comments, entry.comment])))

@@ -22,7 +22,7 @@ from eigenlings.reports import grades, reviews_csv
 from eigenlings.reports.changed_marks import MarkChange, changes
 from eigenlings.reports.overview import overview_page
 from eigenlings.reports.tally import Tally
-from eigenlings.text.spreadsheets import number, to_csv
+from eigenlings.text.spreadsheets import to_csv
 
 _TOLD = "(final marks)"  # the name under which the ledger keeps the marks that were last reported
 
@@ -83,9 +83,9 @@ def publish(book: Markbook, inputs: Inputs) -> Published:
     names += written
     warnings += lines
 
-    told = told_marks(book).items()  # under the labels of that time
+    told = told_marks(book)  # a student's label may have changed since
     changed = changes(
-        {s: mark for old, mark in told for s in book.facts.find(old) or [old]}, present
+        {s: told[old] for old in told for s in book.facts.find(old) or [old]}, present
     )
     tally = Tally(book.policy, present)
     page = overview_page(book.assignment.name, tally, open_items, names, changed, warnings)
@@ -98,27 +98,12 @@ def publish(book: Markbook, inputs: Inputs) -> Published:
 
 def told_marks(book: Markbook) -> dict[str, Final]:
     """Return the marks as they were when the outputs were last written in full."""
-    return {
-        student: Final(
-            cells["status"],  # type: ignore[arg-type]
-            float(cells["points"]) if cells["points"] else None,
-            float(cells["max_points"]),
-        )
-        for student, cells in book.ledger.outputs.sheet_rows(_TOLD).items()
-    }
+    return book.ledger.outputs.sheet_rows(_TOLD, Final)
 
 
 def note_as_told(book: Markbook, marks: Mapping[str, Final]) -> None:
     """Record the marks as reported. Call this last, so that a killed run's changes are listed."""
-    rows = {
-        student: {
-            "status": mark.status,
-            "points": number(mark.points),
-            "max_points": number(mark.max_points),
-        }
-        for student, mark in marks.items()
-    }
     with book.ledger.transaction():
-        book.ledger.outputs.add_sheet(_TOLD, rows)
+        book.ledger.outputs.add_sheet(_TOLD, marks)
         last = LastUpdate(book.facts.last_attempt, dict(book.policy.scheme))
         book.ledger.remember(LAST_UPDATE, last)

@@ -20,9 +20,9 @@ _AT_ONCE = 50  # attempts in one transaction, which other writers have to wait f
 class HandIn:
     submission: Submission  # with its written answers
     account: Account | None = None
-    submitted: datetime | None = None  # where the time comes from somewhere else than `account`
-    is_on_time: bool = False  # if it has no date, also when it arrives in a later run
-    same_as: int = 0  # the number of the attempt that it is, where the ledger cannot tell
+    submitted: datetime | None = None  # if the time is not in `account`
+    is_on_time: bool = False  # whether work with no date is on time even in a later run
+    same_as: int = 0  # the number of a stored attempt that this is, after an upgrade
 
 
 def receive(ledger: Ledger, assignment: Assignment, hand_ins: Iterable[HandIn]) -> list[int]:

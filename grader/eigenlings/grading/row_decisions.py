@@ -55,9 +55,9 @@ class RowReader:
         versions: Sequence[Mapping[str, str]],
         is_copy: bool,
     ) -> list[Decision]:
-        """Read a row with the id of `old`. With `is_copy`, the row of `old` is in the file too."""
+        """Read a changed row of the decision `old`. With `is_copy`, its first row is there too."""
         is_same = functools.partial(row.is_among, versions)
-        # With only new words, a decision is still about the work that it was about.
+        # If only the reason changed, the decision stays tied to the same work.
         reworded = replace(
             old, reason=row["reason"], by=row["by"] or old.by, time=None, ends=(old.id,)
         )

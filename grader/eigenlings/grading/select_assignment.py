@@ -152,7 +152,7 @@ class AssignmentChoice:
             raise UsageError(self._without_settings(f"{out} was marked", lost, held.settings))
 
     def _check_recorded_settings(self, chosen: Assignment) -> list[str]:
-        """Refuse to mark without settings that every handout had. Remark on any that some had."""
+        """Refuse to mark without settings that all handouts had. If only some had them, say so."""
         now, settings = chosen.changed_settings.keys(), self._settings
         richer = [record for record in self._records if record.changed_settings - now]
         if not richer:
@@ -189,6 +189,7 @@ class AssignmentChoice:
 
 
 def _agreed(records: Collection[StatedRecord]) -> StatedRecord | None:
+    """Return a handout's record, if all of them have the same modules and assignment."""
     names = {record.assignment for record in records} - {None}
     if len({record.modules for record in records}) != 1 or len(names) > 1:
         return None

@@ -74,7 +74,7 @@ def _slip_days_left(earlier: Sequence[Markbook], book: Markbook) -> dict[str, fl
     name, allowance = book.assignment.name, book.assignment.slip_days
     classes = {each.assignment.name: each.facts.class_list for each in [*earlier, book]}
     people = [each for each in match_term(classes, book.facts.lists.roster) if name in each.labels]
-    # If nobody is recognised in an assignment, its students go by other ids there.
+    # If an earlier assignment shares no student with this one, it must use other ids.
     are_matched = all(
         not each.students or any(each.assignment.name in person.labels for person in people)
         for each in earlier

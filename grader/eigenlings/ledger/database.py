@@ -37,9 +37,10 @@ class Database:
 
     @staticmethod
     def create(path: Path) -> None:
-        """Create an empty ledger atomically."""
+        """Create an empty ledger atomically. Only its owner can read it, as it holds the seed."""
         partial = path.with_name(f".{os.getpid()}-ledger.partial")
         partial.unlink(missing_ok=True)
+        partial.touch(mode=0o600)
         script = _SCHEMA.read_text(encoding="utf-8")
         try:
             with contextlib.closing(sqlite3.connect(partial)) as connection:

@@ -47,13 +47,13 @@ class OutputFiles:
     def edited(self, name: str) -> bytes | None:
         """Return a file's content, unless it is absent or is as the kit wrote it.
 
-        If the file is saved again after this, it is not replaced, so the next run can read it.
+        If a person saves the file after this call, it is not overwritten. The next run reads it.
         """
         self._as_read[name] = data = self._read(name)
         return None if data is None or self._is_own(name, data) else data
 
     def is_current(self, name: str, inputs: str) -> bool:
-        """Say whether the file is there, untouched, and made from these inputs. If so it stays."""
+        """Say whether the file is unedited and made from these inputs. If so, it is kept."""
         versions = self._versions.get(name)
         if inputs and versions and versions[-1].inputs == inputs and self.as_written(name):
             self._wanted.add(name)
@@ -111,7 +111,7 @@ class OutputFiles:
 
     def _keep(self, name: str) -> None:
         path = self.path / name
-        # Scripts take each file of a subfolder for a student's.
+        # Not in a subfolder such as results/, where scripts would take it for a student's.
         home = self.path / EARLIER if "/" in name else self.path
         home.mkdir(exist_ok=True)
         kept = first_free(lambda number: home / f"{path.stem}.edited-{number}{path.suffix}")

@@ -1,12 +1,13 @@
-"""Store the facts that go out: files and sheets written, marks exported, and pages sent."""
+"""Store the facts that go out: files and sheets written, and marks exported."""
 
 import itertools
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from eigenlings.ledger.database import Database, from_json, to_json
 
+T = TypeVar("T")
 Cells: TypeAlias = dict[str, str]  # of one row, by heading
 
 
@@ -32,13 +33,12 @@ class OutputHistory:
             versions[name].append(FileVersion(digest, inputs))
         return dict(versions)
 
-    def add_sheet(self, sheet: str, rows: Mapping[str, Cells]) -> None:
-        """Store a version of a sheet, as the rows that differ from the last version."""
+    def add_sheet(self, sheet: str, rows: Mapping[str, object]) -> None:
+        """Store a version of a sheet, or of any values by key, as the rows that have changed."""
         with self._database.transaction():
-            query = "SELECT version, key, body FROM sheet_rows WHERE sheet = ? ORDER BY number"
-            stored = self._database.rows(query, sheet)
+            stored = self._stored_rows(sheet)
             before = {key: body for _, key, body in stored}
-            now = dict.fromkeys(before) | {key: to_json(cells) for key, cells in rows.items()}
+            now = dict.fromkeys(before) | {key: to_json(row) for key, row in rows.items()}
             version = stored[-1][0] + 1 if stored else 1
             for key, body in now.items():
                 if body != before.get(key):
@@ -48,16 +48,19 @@ class OutputHistory:
 
     def sheet_versions(self, sheet: str) -> list[dict[str, Cells | None]]:
         """Return each version as the rows that changed in it. A dropped row is None."""
-        query = "SELECT version, key, body FROM sheet_rows WHERE sheet = ? ORDER BY number"
         return [
             {key: body and from_json(body, Cells) for _, key, body in rows}
-            for _, rows in itertools.groupby(self._database.rows(query, sheet), lambda row: row[0])
+            for _, rows in itertools.groupby(self._stored_rows(sheet), lambda row: row[0])
         ]
 
-    def sheet_rows(self, sheet: str) -> dict[str, Cells]:
-        """Return the last version of a sheet."""
-        rows = {key: cells for each in self.sheet_versions(sheet) for key, cells in each.items()}
-        return {key: cells for key, cells in rows.items() if cells is not None}
+    def sheet_rows(self, sheet: str, kind: type[T]) -> dict[str, T]:
+        """Return the last version of a sheet, whose rows have the type `kind`."""
+        bodies = {key: body for _, key, body in self._stored_rows(sheet)}
+        return {key: from_json(body, kind) for key, body in bodies.items() if body}
+
+    def _stored_rows(self, sheet: str) -> list[Any]:
+        query = "SELECT version, key, body FROM sheet_rows WHERE sheet = ? ORDER BY number"
+        return self._database.rows(query, sheet)
 
     def add_exports(self, platform: str, marks: Mapping[str, float | None]) -> None:
         """Store the marks of a platform's sheet by row, if new. None stands for an excusal."""
@@ -70,16 +73,3 @@ class OutputHistory:
         """Return every mark that was ever exported for a row."""
         query = "SELECT mark FROM exports WHERE platform = ? AND row = ? ORDER BY number"
         return [mark for (mark,) in self._database.rows(query, platform, row)]
-
-    def add_sent(self, platform: str, pages: Mapping[str, str]) -> None:
-        """Store the digests of feedback pages that have reached a platform, by student."""
-        with self._database.transaction():
-            known = self.sent(platform)
-            for student, page in pages.items():
-                if known.get(student) != page:
-                    self._database.append("sent", platform=platform, student=student, page=page)
-
-    def sent(self, platform: str) -> dict[str, str]:
-        """Return the digest of the page that each student was sent last."""
-        query = "SELECT student, page FROM sent WHERE platform = ? ORDER BY number"
-        return dict(self._database.rows(query, platform))

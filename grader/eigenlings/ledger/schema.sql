@@ -29,11 +29,10 @@ CREATE TABLE decisions (number INTEGER PRIMARY KEY, id TEXT UNIQUE, body TEXT);
 -- Marks that were put in a platform's sheet. An excusal has no `mark`.
 CREATE TABLE exports (number INTEGER PRIMARY KEY, platform TEXT, row TEXT, mark REAL);
 CREATE INDEX exports_by_row ON exports (platform, row);
--- The digests of feedback pages that the instructor has sent to a platform.
-CREATE TABLE sent (number INTEGER PRIMARY KEY, platform TEXT, student TEXT, page TEXT);
 -- Each version of each file that the kit wrote. `inputs` is a digest of what it was made from.
 CREATE TABLE files (number INTEGER PRIMARY KEY, name TEXT, digest TEXT, inputs TEXT);
 -- The rows that changed in each version of each sheet. A row that was dropped has no `body`.
+-- The marks that were last reported, and the feedback pages that were sent, are sheets too.
 CREATE TABLE sheet_rows (
     number INTEGER PRIMARY KEY, sheet TEXT, version INTEGER, key TEXT, body TEXT
 );

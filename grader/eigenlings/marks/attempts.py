@@ -82,7 +82,7 @@ def latest_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
     for position, attempt in enumerate(attempts):
         earlier = attempts[:position]
         if any(attempt.is_older_than(other) for other in earlier):
-            # The same files were handed in before, which can only make them less late.
+            # If it has the same files as `latest`, its earlier date counts.
             if latest and latest.digest == attempt.digest:
                 latest = attempt
         elif not _is_dated(attempt):
@@ -94,9 +94,9 @@ def latest_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
 
 
 def _repeats(attempt: Attempt, latest: Attempt) -> bool:
-    """Return whether an attempt only repeats `latest`, which then keeps its date.
+    """Say whether an attempt hands in the files of `latest` again, which then keeps its date.
 
-    An attempt that loses the platform's late flag is not a repeat.
+    If the platform no longer flags the files as late, the new attempt counts instead.
     """
     was_late, is_late = (bool(each.account and each.account.late) for each in (latest, attempt))
     return latest.digest == attempt.digest and _is_dated(latest) and was_late <= is_late

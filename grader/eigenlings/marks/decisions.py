@@ -34,7 +34,7 @@ Kind: TypeAlias = Literal[
 
 @dataclass(frozen=True)
 class Basis:
-    """What a decision was made on. When that changes, a person has to look at it again."""
+    """What a decision was based on. If that changes, a person has to confirm the decision."""
 
     work: str = ""  # the digest of all that was handed in, or "" if nothing was
     part: str = ""  # the digest of the module or the answer that the decision is about
@@ -55,7 +55,7 @@ class Decision:
     items: tuple[str, ...] = ()
     basis: Basis | None = None  # None until the decision is made
     ends: tuple[str, ...] = ()  # the ids of decisions that it replaces or withdraws by name
-    # A marker who works offline cannot see later marks, and so replaces only their own.
+    # From a marker's offline page. It replaces only that marker's earlier mark, not other marks.
     offline: bool = False
     source: str = ""  # a digest of the row in a file that it was taken from
     by: str = ""

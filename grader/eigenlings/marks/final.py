@@ -54,7 +54,7 @@ class FinalMark:
 
 def final_mark(record: StudentRecord, policy: Policy) -> FinalMark:
     """Return the mark with its working, or the review items that stand in its way."""
-    record = _ready(record, policy)
+    record = _without_the_replaced(record, policy)
     tasks, reviews = task_marks(record, policy)
     late = lateness_of(record, policy.late)
     total, old_total = _total_by_hand(record, policy)
@@ -95,8 +95,8 @@ def _status(
     return "graded" if is_complete else "pending"
 
 
-def _ready(record: StudentRecord, policy: Policy) -> StudentRecord:
-    """Return the record without replaced decisions, and without answered platform marks."""
+def _without_the_replaced(record: StudentRecord, policy: Policy) -> StudentRecord:
+    """Drop replaced decisions, and the platform marks that a person chose to replace."""
     marks = [
         mark
         for mark in record.platform_marks

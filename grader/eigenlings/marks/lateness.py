@@ -27,7 +27,7 @@ class Lateness:
     # After this assignment. None where the term has none, or where they are not known.
     slip_days_left: float | None = None
     review: ReviewItem | None = None
-    is_assumed: bool = False  # to be on time, as work with no date that came in the first run
+    is_assumed: bool = False  # whether it counts as on time only because it has no date
 
     @property
     def cell(self) -> str:
@@ -45,7 +45,7 @@ def lateness_of(record: StudentRecord, policy: LatePolicy) -> Lateness:
     if attempt is None or record.is_excused or record.is_removed:
         return Lateness(slip_days_left=left)
     days, review = _days(record, attempt, policy)
-    # Work by email is no earlier than the upload that it follows.
+    # Work that came by email after a late upload is late too.
     uploads = [attempt] if attempt.account else record.attempts[: record.attempts.index(attempt)]
     flagged = any(each.account and each.account.late for each in uploads)
     is_undated = not (attempt.account or attempt.submitted or record.decided("days", WHOLE))

@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal, TypeAlias
 
 import msgspec
@@ -76,7 +75,7 @@ class TaskResult:
 
 @dataclass(frozen=True)
 class Final:
-    """The final mark, after adjustments and lateness. The kit never computes from this copy."""
+    """A summary of the final mark, after decisions and lateness."""
 
     status: FinalStatus
     points: float | None
@@ -128,11 +127,3 @@ class Result:
         total = sum(task.points for task in self.tasks)
         is_total = self.points is not None and abs(self.points - total) < 1e-3
         return is_total or self.status != "graded"
-
-
-def stored_result(path: Path) -> Result | None:
-    """Return the stored result, or None if it is missing or unusable."""
-    try:
-        return Result.from_json(path.read_text(encoding="utf-8-sig"))
-    except (FileNotFoundError, ValueError):
-        return None

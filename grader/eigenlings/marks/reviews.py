@@ -33,7 +33,7 @@ class NumberChoice:
 class ReviewItem:
     kind: str
     student: str
-    # Stays the same while the same thing is unclear. A group's members share it, and one answer.
+    # Identifies the question between runs. A group's members share it, so one answer is enough.
     key: str
     reason: str
     choices: tuple[Choice, ...]

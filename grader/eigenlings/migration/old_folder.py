@@ -18,7 +18,7 @@ import msgspec
 
 from eigenlings.errors import UsageError
 from eigenlings.intake.submission import Submission
-from eigenlings.marks.results import Result, stored_result
+from eigenlings.marks.results import Result
 from eigenlings.platforms import Account
 from eigenlings.text.spreadsheets import parse_table, read_bytes, unguarded
 
@@ -51,7 +51,7 @@ def has_old_marks(path: Path) -> bool:
     if (path / "reviews.csv").exists() and (path / "grades.csv").exists():
         return False
     for file in _result_files(path):
-        if stored_result(file):
+        if _result_in(file):
             return "versions" not in json.loads(file.read_bytes())
     return (path / RECORD / "last-run.json").exists()
 
@@ -67,7 +67,7 @@ class OldFolder:
         self.remarks: list[str] = []
         self.results: dict[str, Result | None] = {}  # by student; None where it is damaged
         for file in sorted(_result_files(path)):
-            result, is_recorded = stored_result(file), self._hand_in_file(file.stem).exists()
+            result, is_recorded = _result_in(file), self._hand_in_file(file.stem).exists()
             # A sync tool's copy of a result is no student.
             if is_recorded or (result.student == file.stem if result else file.stem in self.grades):
                 self.results[file.stem] = result
@@ -132,3 +132,11 @@ def as_utf_8(file: Path) -> bytes:
         if encoding == "windows-1252":
             return data.decode().encode()
     return data.decode(encoding, errors="replace").encode("utf-8-sig")
+
+
+def _result_in(path: Path) -> Result | None:
+    """Return the stored result, or None if it is missing or unusable."""
+    try:
+        return Result.from_json(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, ValueError):
+        return None

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from eigenlings.errors import UsageError
-from eigenlings.grading.adjustments import sightings_of
 from eigenlings.grading.adjustments_file import (
     FILE_NAME,
     AdjustmentRow,
@@ -53,7 +52,7 @@ class OldAdjustments:
         self._tasks = Names([*tasks, *questions, WHOLE])
         file = self._read()
         self._read_rows = [self._old_row(row) for row in file.rows]
-        self._sources = [each.source for each in sightings_of(file.rows)]
+        self._sources = [row.source for row in file.rows]
         self._seen_work = old.recall("adjusted-work", dict[str, str]) or {}
 
     def store(self, markers: OldMarkers) -> None:

@@ -127,7 +127,7 @@ class TypedMarks:
             self._book.ledger.outputs.add_exports(sheet.platform, {id: row.mark})
             if all(_differs(row.mark, each) for each in own):
                 most = self._book.policy.max_points
-                points = sheet.points(row.mark, most)
+                points = _as_points(sheet, row.mark, most)
                 is_certain = not (own and self._was_regraded and file.name != "canvas.csv")
                 try:
                     mark = checked(self._book, Decision("mark", student, FINAL, points))
@@ -173,3 +173,11 @@ def _question_about(typed: _Typed) -> ReviewItem:
         answer(mark.student, key, "ignore", "leaves the mark unchanged"),
     )
     return ReviewItem("sheet", mark.student, key, reason, choices)
+
+
+def _as_points(sheet: Gradebook, mark: float, out_of: float) -> float:
+    """Convert a mark to the shortest number of points that gives it: 84.21% is 16 of 19."""
+    if sheet.maximum is None:
+        return mark
+    choices = [round(mark / sheet.maximum * out_of, digits) for digits in range(5)]
+    return next((each for each in choices if sheet.scaled(each, out_of) == mark), choices[-1])

@@ -63,7 +63,7 @@ class Blackboard(Platform):
                 files.append(Claim(account, entry, match["file"]))
             else:
                 receipts.append(Claim(account, entry, "receipt.html"))
-        # One who only typed into the text box has a receipt alone, which a person has to read.
+        # A student who only typed into the text box has just a receipt. A person must read it.
         with_files = {claim.account for claim in files}
         files += [receipt for receipt in receipts if receipt.account not in with_files]
         return newest_versions(files), [entry for entry, _ in found]

@@ -63,13 +63,6 @@ class Gradebook:
             return points
         return round(points / out_of * self.maximum, 2) if out_of else 0
 
-    def points(self, mark: float, out_of: float) -> float:
-        """Convert a mark to the shortest number of points that gives it: 84.21% is 16 of 19."""
-        if self.maximum is None:
-            return mark
-        choices = [round(mark / self.maximum * out_of, digits) for digits in range(5)]
-        return next((each for each in choices if self.scaled(each, out_of) == mark), choices[-1])
-
     def written(self, mark: float) -> str:
         """Format a mark as this gradebook does."""
         if self.maximum is None:

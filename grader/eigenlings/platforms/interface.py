@@ -22,7 +22,7 @@ class Account:
     id: str | None
     late: bool = field(default=False, compare=False)  # flagged as late, by an unknown time
     submitted: datetime | None = field(default=None, compare=False)  # may have no time zone
-    reference: str = field(default="", compare=False)  # what the platform's uploads go by
+    reference: str = field(default="", compare=False)  # names the upload on the platform
     # The group that handed in the work, if the download alone says so. See also `Platform.place`.
     group: str | None = field(default=None, compare=False)
     upload_id: int | None = field(default=None, compare=False)  # higher for a later upload
@@ -93,6 +93,7 @@ class Platform(abc.ABC):
     rows_have_account_ids = True  # False if a download and a gradebook share only names
 
     skips_blank_marks = False  # most importers take a blank as "erase"
+    skips_marks_above_maximum = False
     zero = ""  # how to write a mark of 0, if the importer does not take the usual form
     excused = ""  # how to write an excusal, if the importer takes one
     takes_feedback = False  # as a zip

@@ -44,6 +44,7 @@ class Moodle(Platform):
         "pages in moodle-feedback.zip show the marks: upload it only when students may see them."
     )
     dates_work_in_gradebook = skips_blank_marks = takes_feedback = True
+    skips_marks_above_maximum = True
     ids_last = False
     # The newest importer takes 0 for no mark. Moodle keeps five decimals, so it stores this as 0.
     zero = "0.000001"

@@ -32,7 +32,8 @@ def changes(before: Mapping[str, Final], marks: Sequence[FinalMark]) -> list[Mar
 def _differ(old: Final, new: Final) -> bool:
     if "excused" in (old.status, new.status):
         return old.status != new.status
-    return old.points != new.points or bool(old.points and old.max_points != new.max_points)
+    is_rescaled = bool(old.points) and number(old.max_points) != number(new.max_points)
+    return is_rescaled or number(old.points) != number(new.points)
 
 
 def _worded(mark: Final, with_total: bool) -> str:

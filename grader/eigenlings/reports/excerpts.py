@@ -64,7 +64,7 @@ class Listing:
     def function(self, name: str, marked: int | None) -> Excerpt | None:
         """Return the definition that was graded, with its docstring cut to a line.
 
-        That is the last one, unless the last is only a stub below the answer.
+        If the name is defined several times, that is the last definition that is not a stub.
         """
         if not (
             spans := [(start, self._end_of(start)) for start in self._definitions.get(name, [])]

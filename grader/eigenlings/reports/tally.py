@@ -70,7 +70,7 @@ class Tally:
         for mistake in task.mistakes or ([task.mistake] if task.mistake else []):
             new = Misconception(task.id, mistake, messages.get(mistake, task.message))
             known = self.misconceptions.setdefault((task.id, mistake), new)
-            # The shortest has the least that is particular to one student.
+            # The shortest message has the fewest details about one student.
             known.message = min(known.message, new.message, key=len)
             known.students.append(student)
 

@@ -50,7 +50,8 @@ def given_name_first(name: str) -> str:
 def name_keys(name: str, keeps_order: bool = True) -> tuple[str, ...]:
     """Return the forms under which a name is compared.
 
-    If the surname may come first, as in Canvas's "lovelaceada", any part of it can be the start.
+    Without `keeps_order` the surname may come first, as in Canvas's "lovelaceada". Nothing shows
+    where it ends, so every rotation of the letters is a form.
     """
     if not name:
         return ()

@@ -16,7 +16,7 @@ class Person:
     ids: tuple[str, ...]  # those that hold in every assignment, in lower case
     labels: Mapping[str, str]  # their label in each assignment that has them
     on_roster: bool = False
-    # Whether they could be the same as another person, who has the same name or a same id.
+    # Whether they may be the same person as another, who shares a name or an id with them.
     is_unclear: bool = False
 
 

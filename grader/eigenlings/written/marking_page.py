@@ -29,7 +29,7 @@ class AnswerCard:
     decisions: Sequence[Decision]  # all that stand on this question. A new entry replaces them
     opinions: Sequence[tuple[Decision, TaskMark]]  # the marks for this answer, with their points
     comment: str
-    taken: Sequence[str]  # the `made` of entries that a browser may still hold
+    taken: Sequence[str]  # `MarkerRow.made` of each stored entry, so that a browser can drop it
 
     @property
     def is_conflict(self) -> bool:

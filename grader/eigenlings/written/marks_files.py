@@ -31,7 +31,7 @@ class MarkerRow:
 
     @property
     def source(self) -> str:
-        """Name the row in every file that holds it. Editing it in a spreadsheet changes this."""
+        """Identify the row, whichever file it is in. An edit in a spreadsheet changes this."""
         return f"{self.made} {token(self.entry.points, self.entry.comment, *self.entry.items)}"
 
 

@@ -1,5 +1,7 @@
 """Exports of one section, renamed groups, and names that look like something else."""
 
+import os
+
 import pytest
 from support.instructor import EX1, TRACE, VECTORS, work
 from support.platform_files import Participant, canvas_export, moodle_folder, worksheet
@@ -80,3 +82,8 @@ def test_an_edit_is_found_whatever_the_student_is_called(new):
     assert len(new.rows("reviews.csv")[1:]) == 1
     new.resolve("sheet", "use")
     assert new.column() == {"(out of)": "7", "bo": "5"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_only_its_owner_can_read_the_ledger_which_holds_the_seed(week):
+    assert (week.out / "ledger.sqlite").stat().st_mode & 0o077 == 0

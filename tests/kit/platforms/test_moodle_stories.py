@@ -97,6 +97,13 @@ def test_a_regrade_replaces_the_kits_marks_and_asks_about_a_persons(teacher):
     assert list(pages(teacher)) == ["小明 王_2"]
 
 
+def test_a_bonus_does_not_take_a_mark_above_what_moodle_imports(teacher):
+    grade(teacher, CLASS.values(), download(WORK))
+    teacher.adjust("Zoë Müller_1,bonus,1,,")
+    assert "imports no higher mark (1): Zoë Müller_1" in teacher.grade()
+    assert marks(teacher) == MARKS and teacher.column()["Zoë Müller_1"] == "10"
+
+
 def test_a_reopened_attempt_counts_only_once_something_is_handed_in(teacher):
     grade(teacher, CLASS.values(), download(WORK))
     reopened = LATER | {"status": "Reopened - 3 days 20 hours late -  - "}
