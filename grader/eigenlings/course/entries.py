@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from eigenlings.course.cell_names import task_id
-from eigenlings.course.gradebook import Entries, GradedCell, LastWritten, SubmissionRow
+from eigenlings.course.gradebook_rows import Entries, GradedCell, LastWritten, SubmissionRow
 from eigenlings.grading.deciding import basis_for, checked, decide
 from eigenlings.grading.markbook import Markbook
 from eigenlings.marks.asking import renewed
@@ -63,7 +63,8 @@ class StudentEntries:
 
     def _ledger_entries(self) -> Entries:
         """Return the ledger's values for the boxes that a person can type in."""
-        record, policy, entries = self._record, self._book.policy, Entries()
+        record, policy = self._record, self._book.policy
+        entries = Entries(comments=self._comments_by_cell(), extra_credit=self._extra_credit())
         unmarked = replace(record, decisions=[d for d in record.decisions if d.kind != "mark"])
         automatic = task_marks(unmarked, policy)[0]
         is_open = self.mark.status in ("needs_review", "pending")
@@ -76,13 +77,13 @@ class StudentEntries:
                 entries.marks[cell.name] = rescaled(points, most, cell.points)
             if is_open and self.mark.tasks[cell.task].points is None:
                 entries.open_cells.add(cell.name)
-        for name in self._row.comment_ids:
-            if reasons := [each.reason for each in self._remarks_on(task_id(name))]:
-                entries.comments[name] = "\n".join(dict.fromkeys(reasons))
-        entries.extra_credit = self._extra_credit()
         if extension := record.decided("extension", WHOLE):
             entries.extension = _DAY * (extension.value or 0)
         return entries
+
+    def _comments_by_cell(self) -> dict[str, str]:
+        texts = {name: _reasons(self._remarks_on(task_id(name))) for name in self._row.comment_ids}
+        return {name: text for name, text in texts.items() if text}
 
     def _extra_credit(self) -> dict[str, float]:
         """Return the bonus by cell: in the boxes where it was typed, or else in the first."""
@@ -96,9 +97,11 @@ class StudentEntries:
 
     def _remarks_on(self, task: str) -> list[Decision]:
         """Return the comments on the work that counts, and the marks that have a reason."""
-        by_hand = self.mark.tasks[task].by_hand if task in self.mark.tasks else ()
         comments = [d for d in self.mark.decisions if d.kind == "comment" and d.task == task]
-        return [each for each in [*by_hand, *comments] if each.reason]
+        return [each for each in [*self._by_hand(task), *comments] if each.reason]
+
+    def _by_hand(self, task: str) -> Sequence[Decision]:
+        return self.mark.tasks[task].by_hand if task in self.mark.tasks else ()
 
     def _missing_answers(self) -> set[str]:
         """Return the questions that have 0 because their answer cell is missing."""
@@ -182,9 +185,7 @@ class StudentEntries:
             if typed is None:
                 yield from [withdrawal(*marks)] if marks else []
             elif typed != shown.marks.get(name) or name in shown.open_cells:
-                by_hand = self.mark.tasks[cell.task].by_hand if cell.task in self.mark.tasks else ()
-                reason = "\n".join(dict.fromkeys(d.reason for d in by_hand if d.reason))
-                points = min(typed, cell.points)
+                points, reason = min(typed, cell.points), _reasons(self._by_hand(cell.task))
                 yield Decision("mark", self._team, cell.task, points, cell.points, reason)
 
     def _bonus(self, shown: Entries, saved: Saved) -> Iterator[Decision]:
@@ -241,6 +242,10 @@ class StudentEntries:
         ignore = answer(self._label, key, "ignore", "leaves the mark as it is")
         item = ReviewItem("sheet", self._label, key, reason, (*choices, ignore))
         self._book.ledger.add_edits([item])
+
+
+def _reasons(decisions: Iterable[Decision]) -> str:
+    return "\n".join(dict.fromkeys(each.reason for each in decisions if each.reason))
 
 
 def _is_flagged(notebook: str, row: SubmissionRow, is_in_doubt: bool) -> bool:

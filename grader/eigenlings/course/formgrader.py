@@ -19,7 +19,7 @@ from nbgrader.server_extensions.formgrader.base import BaseApiHandler, BaseHandl
 
 from eigenlings.course.entries import Saved
 from eigenlings.course.folders import SILENT, CourseAssignment, course_assignments
-from eigenlings.course.gradebook import (
+from eigenlings.course.gradebook_rows import (
     AssignmentRows,
     Entries,
     GradedCell,

@@ -14,7 +14,7 @@ from nbgrader.preprocessors import NbGraderPreprocessor
 from eigenlings.atomic import write_atomically
 from eigenlings.course.cell_names import GUARD, grade_id
 from eigenlings.course.folders import CourseAssignment, read_notebook
-from eigenlings.course.gradebook import generated_rows
+from eigenlings.course.gradebook_rows import generated_rows
 from eigenlings.course.source import to_bytes
 
 _NO_KERNEL = {"name": "eigenlings-is-not-loaded-by-nbgrader_config.py", "display_name": "none"}

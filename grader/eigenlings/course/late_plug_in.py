@@ -11,7 +11,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from traitlets.config import Config
 
 from eigenlings.course.folders import CourseAssignment
-from eigenlings.course.gradebook import AssignmentRows
+from eigenlings.course.gradebook_rows import AssignmentRows
 from eigenlings.grading.course_settings import PLUG_IN_PENALTIES
 from eigenlings.grading.markbook import Markbook
 from eigenlings.marks.decisions import WHOLE

@@ -13,7 +13,7 @@ from eigenlings.course.cell_names import check_points
 from eigenlings.course.entries import Saved, StudentEntries
 from eigenlings.course.extensions import take_extensions
 from eigenlings.course.folders import CourseAssignment, is_safe_id
-from eigenlings.course.gradebook import AssignmentRows, LastWritten, SubmissionRow
+from eigenlings.course.gradebook_rows import AssignmentRows, LastWritten, SubmissionRow
 from eigenlings.course.late_plug_in import LatePlugIn
 from eigenlings.course.marked import write_autograded
 from eigenlings.course.released_questions import questions_in, released_form

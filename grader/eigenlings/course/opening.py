@@ -8,7 +8,7 @@ from nbgrader.api import Gradebook
 
 from eigenlings.content.settings import FILE_NAME
 from eigenlings.course.folders import CourseAssignment
-from eigenlings.course.gradebook import AssignmentRows, generated_rows
+from eigenlings.course.gradebook_rows import AssignmentRows, generated_rows
 from eigenlings.course.ledger_sync import LedgerSync
 from eigenlings.errors import UsageError
 from eigenlings.grading.course_settings import course_settings_in

@@ -110,7 +110,7 @@ class _CurrentFeedback:
     """A mixin for `release_feedback` that sends no page which is out of date."""
 
     def start(self: Any) -> None:
-        from eigenlings.course.feedback import prepare_release
+        from eigenlings.course.feedback_folders import prepare_release
 
         is_strict = not isinstance(self, default.ExchangeReleaseFeedback)
         for assignment in _named(self):
@@ -175,7 +175,7 @@ def _convert_one_by_one(
 
 def _convert_ours(converter: BaseConverter, assignment: CourseAssignment) -> None:
     from eigenlings.course.autograde import autograde
-    from eigenlings.course.feedback import generate_feedback
+    from eigenlings.course.feedback_folders import generate_feedback
 
     with _reported(converter.log):
         if isinstance(converter, Autograde):

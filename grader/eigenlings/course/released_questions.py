@@ -7,7 +7,7 @@ from eigenlings.content.assignment import Assignment
 from eigenlings.content.questions import Question, asked_questions
 from eigenlings.course.cell_names import CHECK, task_id
 from eigenlings.course.folders import CourseAssignment
-from eigenlings.course.gradebook import GradedCell
+from eigenlings.course.gradebook_rows import GradedCell
 from eigenlings.written.form import AnswerForm, notebook_form
 
 

@@ -22,10 +22,10 @@ from eigenlings.content.settings import FILE_NAME, Settings, read_settings, save
 from eigenlings.course import configuration, hub, source
 from eigenlings.course.cell_names import WRITTEN, grade_id
 from eigenlings.course.folders import CourseAssignment, read_notebook
-from eigenlings.course.gradebook import generated_rows
+from eigenlings.course.gradebook_rows import generated_rows
 from eigenlings.course.guard import guarded
 from eigenlings.course.opening import is_generated, open_for_command, upgrade
-from eigenlings.course.students import configure_students
+from eigenlings.course.student_config import configure_students
 from eigenlings.errors import UsageError
 from eigenlings.grading.adjustments_file import REQUIRED
 from eigenlings.handout.problems import advice_on_problems

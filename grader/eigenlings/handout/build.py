@@ -109,21 +109,7 @@ def _from_templates(
         keep_trailing_newline=True,
         trim_blocks=True,
     )
-    rows = [
-        {
-            "name": module,
-            "short": short_name(module),
-            "file": work_path(module, notebook),
-            "topic": skeletons.introduction(curriculum, module).partition("\n")[0].rstrip("."),
-            "function": curriculum.outline()[module][0],
-            "points": {t.function: assignment.points_of(t) for t in assignment.tasks_of(module)},
-            "problems": sum(
-                assignment.points_of(p) for p in scored_problems(assignment) if p.module == module
-            ),
-            "written": sum(q.points for q in questions_of(assignment) if q.module == module),
-        }
-        for module in modules
-    ]
+    rows = [_table_row(assignment, module, notebook) for module in modules]
     tests = [task for task in assignment.tasks if isinstance(task, PytestTask)]
     facts = {
         "assignment": assignment,
@@ -153,4 +139,20 @@ def _from_templates(
     return {
         name: templates.get_template(f"{name.lstrip('.')}.jinja").render(facts).encode()
         for name in _TEMPLATES
+    }
+
+
+def _table_row(assignment: Assignment, module: str, notebook: bool) -> dict[str, object]:
+    """Return what the README says about one module."""
+    curriculum = assignment.curriculum
+    scored = [problem for problem in scored_problems(assignment) if problem.module == module]
+    return {
+        "name": module,
+        "short": short_name(module),
+        "file": work_path(module, notebook),
+        "topic": skeletons.introduction(curriculum, module).partition("\n")[0].rstrip("."),
+        "function": curriculum.outline()[module][0],
+        "points": {t.function: assignment.points_of(t) for t in assignment.tasks_of(module)},
+        "problems": sum(map(assignment.points_of, scored)),
+        "written": sum(q.points for q in questions_of(assignment) if q.module == module),
     }

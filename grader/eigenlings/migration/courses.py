@@ -23,7 +23,7 @@ from eigenlings.course import configuration
 from eigenlings.course.autograde import hand_in_of
 from eigenlings.course.cell_names import CHECK
 from eigenlings.course.folders import PRIVATE, CourseAssignment, as_utc
-from eigenlings.course.gradebook import SubmissionRow, generated_rows
+from eigenlings.course.gradebook_rows import SubmissionRow, generated_rows
 from eigenlings.course.late_plug_in import OPTIONS
 from eigenlings.course.ledger_sync import COLLECTED, LedgerSync
 from eigenlings.course.opening import open_locked

@@ -57,28 +57,33 @@ def store_gradebooks(old: OldFolder, book: Markbook) -> None:
 def store_exports(old: OldFolder, book: Markbook, finals: Mapping[str, Final]) -> set[str]:
     """Store the marks that were exported. Return the students who were marked on a platform."""
     marked = set()
-    for name in PLATFORMS:
+    for name, platform in PLATFORMS.items():
         memory, given = old.recall(name, _Memory) or _Memory(), book.facts.gradebooks.get(name)
-        exported = {id: list(marks) for id, marks in memory.exported.items()}
-        # 0.2 had dealt with each mark in its last gradebook.
-        for id, row in given.rows.items() if given and old.has_record else []:
-            if row.mark is not None and id not in memory.found:
-                exported.setdefault(id, []).insert(0, row.mark)
         sheet = given or sheet_in(old.path / f"{name}.csv", book.facts)
         if sheet and not old.has_record:
-            exported = {id: [mark] for id, mark in _scaled(book, sheet, finals).items()}
-        for id, marks in exported.items():
-            for mark in marks:
-                book.ledger.outputs.add_exports(name, {id: mark})
-        owners = book.facts.owners_of_rows(name)
+            exported = list(_scaled(book, sheet, finals).items())
+        else:
+            exported = list(_recorded_exports(memory, given))
+        for id, mark in exported:
+            book.ledger.outputs.add_exports(name, {id: mark})
+        owners, most = book.facts.owners_of_rows(name), sheet.maximum if sheet else None
         for id, mark in memory.by_hand.items():
             if id in owners:
-                most = sheet.maximum if sheet else None
-                title = PLATFORMS[name].title
-                decide(book, [Decision("mark", owners[id], FINAL, mark, most, choice=title)], BY)
+                adopted = Decision("mark", owners[id], FINAL, mark, most, choice=platform.title)
+                decide(book, [adopted], BY)
                 book.ledger.outputs.add_exports(name, {id: mark})
                 marked.add(owners[id])
     return marked
+
+
+def _recorded_exports(memory: _Memory, last: Gradebook | None) -> Iterator[tuple[str, float]]:
+    """Yield each row's id with each mark that an upload may replace, oldest first."""
+    # 0.2 had dealt with each mark in its last gradebook.
+    for id, row in last.rows.items() if last else []:
+        if row.mark is not None and id not in memory.found:
+            yield id, row.mark
+    for id, marks in memory.exported.items():
+        yield from ((id, mark) for mark in marks)
 
 
 def _scaled(book: Markbook, sheet: Gradebook, finals: Mapping[str, Final]) -> dict[str, float]:

@@ -9,7 +9,7 @@ import logging
 import os
 import shutil
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from eigenlings.atomic import first_free, write_atomically
@@ -115,21 +115,25 @@ def _keep_the_days(old: OldFolder, book: Markbook, restated: Collection[str]) ->
     if not book.policy.late.costs_points:
         return
     recounted = []
-    for name, result in old.results.items():
-        days = number_in(old.grades.get(name, {}), "late")
-        status = result.final.status if result and result.final else None
-        is_settled = status == "graded" or (status and days)
-        if name in restated or name not in old.grades or not is_settled:
-            continue
+    for name, days in _settled_days(old):
         lates = [book.mark_of(label).late for label in book.facts.find(name)]
-        if any(late.review or (late.days or 0) != (days or 0) for late in lates):
-            decide(book, [Decision("days", name, value=days or 0)], BY)
+        if name not in restated and any(late.review or (late.days or 0) != days for late in lates):
+            decide(book, [Decision("days", name, value=days)], BY)
             recounted += [] if lates[0].review else [name]
     if recounted:
         old.remarks.append(
             f"Today's rules would count other days late for {listed(recounted, 20)}. Each keeps "
             f"the old days, as a row in {adjustments_file.FILE_NAME} that you can withdraw."
         )
+
+
+def _settled_days(old: OldFolder) -> Iterator[tuple[str, float]]:
+    """Yield each student whose days late were known at the last run, with those days."""
+    for name, result in old.results.items():
+        if result and result.final and name in old.grades:
+            days = number_in(old.grades[name], "late") or 0
+            if days or result.final.status == "graded":
+                yield name, days
 
 
 def _keep_the_class(book: Markbook, finals: Mapping[str, Final]) -> None:
@@ -143,6 +147,7 @@ def _keep_the_class(book: Markbook, finals: Mapping[str, Final]) -> None:
 def _keep_the_points(
     old: OldFolder, book: Markbook, finals: Mapping[str, Final], decided: Collection[str]
 ) -> None:
+    """Store the old mark as a decision, wherever the current rules give another."""
     fixed = []
     for student, final in finals.items():
         points = book.mark_of(student).points

@@ -18,7 +18,7 @@ from eigenlings.marks.decisions import Decision, token
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.reviews import ReviewItem
 from eigenlings.review_app.input_files import input_times
-from eigenlings.review_app.outputs import Outputs, keep_in_the_sandbox
+from eigenlings.review_app.output_writer import Outputs, keep_in_the_sandbox
 
 
 @functools.cache

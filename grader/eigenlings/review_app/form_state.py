@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from eigenlings.grading.markbook import Markbook
 from eigenlings.marks.decisions import Decision, token
-from eigenlings.review_app.wording import describe, when
+from eigenlings.review_app.descriptions import describe, when
 
 _MOST_TOLD = 10
 
@@ -16,7 +16,7 @@ class OutOfDate(Exception):
 
 
 def state_of(book: Markbook, about: object) -> str:
-    """Return what a form carries: how far the ledger had come, and a digest of its subject."""
+    """Return a form's state: the last decision, the last attempt, and a digest of `about`."""
     return f"{book.log.last_number}-{book.facts.last_attempt}-{token(about)}"
 
 

@@ -1,4 +1,4 @@
-"""Give the views their desk, their forms' numbers, and the ways to answer a request."""
+"""What all the views use: the open markbook, numbers from forms, and rendering."""
 
 import functools
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from eigenlings.grading.answer_cards import is_to_mark
 from eigenlings.grading.deciding import can_undo
 from eigenlings.marks.decisions import Decision
 from eigenlings.reports import rendering as reports
-from eigenlings.review_app import wording
+from eigenlings.review_app import descriptions
 from eigenlings.review_app.desk import Desk, key_of
 from eigenlings.text import pages
 from eigenlings.text.printable import printable
@@ -24,7 +24,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def the_desk() -> Desk:
-    """Return the desk, up to date. It is this request's alone until the request ends."""
+    """Return the desk, refreshed and locked until this request ends."""
     desk: Desk = current_app.extensions["desk"]
     if not g.get("has_turn"):
         desk.turn.acquire()
@@ -75,8 +75,8 @@ def render(template: str, **values: Any) -> str:
         "open_late": len({item.id for item in items if item.kind == "late"}),
         "to_mark": {id: sum(is_to_mark(m, id) for m in waiting) for id in book.policy.questions},
         "saved": _just_saved(desk),
-        "describe": functools.partial(wording.describe, book),
-        "when": functools.partial(wording.when, book),
+        "describe": functools.partial(descriptions.describe, book),
+        "when": functools.partial(descriptions.when, book),
         "can_undo": functools.partial(can_undo, book),
     }
     return render_alone(template, **frame, **values)
@@ -97,6 +97,6 @@ def _just_saved(desk: Desk) -> list[Decision]:
 @functools.cache
 def _environment() -> jinja2.Environment:
     environment = pages.environment(_TEMPLATES, reports.TEMPLATES, MARKING.parent)
-    environment.filters |= reports.FILTERS | {"key": key_of, "kind_title": wording.kind_title}
+    environment.filters |= reports.FILTERS | {"key": key_of, "kind_title": descriptions.kind_title}
     environment.globals |= {"url_for": url_for, "request": request}
     return environment

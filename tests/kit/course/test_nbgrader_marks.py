@@ -180,6 +180,12 @@ def test_the_work_in_submitted_counts_also_if_it_is_the_older(course):
         assert instructor_at(course).column()["new"] == points
 
 
+def test_ids_that_differ_only_in_letter_case_are_two_students(course):
+    hand_in(course, "X1", {EX1: work(wrong=[VALUES])})
+    quickly_autograde(course, "--student=X1")
+    assert scores(course).items() >= {"x1": "9.0", "X1": "6.0"}.items()
+
+
 def test_changed_points_keep_the_share_of_a_mark_by_hand(course):
     mark_by_hand(course, "x1", {CHECK: 1.5})
     change_settings(course, "late_percent", f"points.{VALUES} = 6\nlate_percent")

@@ -20,7 +20,7 @@ from support.review_visits import (
 
 from eigenlings.errors import KitError, UsageError
 from eigenlings.grading.output_folder import locked_ledger
-from eigenlings.review_app import outputs
+from eigenlings.review_app import output_writer
 from eigenlings.review_app.desk import Desk, key_of
 from eigenlings.review_app.server import listening_server
 
@@ -180,7 +180,7 @@ def test_a_form_is_refused_after_grade_has_brought_new_work(app, teacher):
 
 
 def test_a_decision_is_saved_while_another_run_has_the_folder(app, teacher, monkeypatch):
-    monkeypatch.setattr(outputs, "QUIET_SECONDS", 0.01)
+    monkeypatch.setattr(output_writer, "QUIET_SECONDS", 0.01)
     tried, written, update = threading.Event(), threading.Event(), app.desk.outputs.update
 
     def watched_update():

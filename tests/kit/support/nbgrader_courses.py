@@ -19,7 +19,7 @@ from support.the_kit import curriculum
 
 from eigenlings.content import generated
 from eigenlings.course import set_up_course
-from eigenlings.course.gradebook import AssignmentRows
+from eigenlings.course.gradebook_rows import AssignmentRows
 from eigenlings.grading import judging
 from eigenlings.ledger.work import WorkHistory
 

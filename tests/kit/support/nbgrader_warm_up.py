@@ -15,7 +15,7 @@ import eigencheck.authoring
 import eigencheck.experiment  # noqa: F401
 import eigenlings.course.autograde
 import eigenlings.course.export
-import eigenlings.course.feedback
+import eigenlings.course.feedback_folders
 import eigenlings.course.generate
 import eigenlings.course.plugin
 import eigenlings.migration.courses  # noqa: F401

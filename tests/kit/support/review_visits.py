@@ -25,7 +25,7 @@ CLASS = {
     "di_104_9014_second.py": work(),
     f"ed_105_9005_{EX1}.py": work(),
     f"flo_106_9006_{EX1}.py": work(wrong=[VECTORS]) + f"# {HOSTILE}\n",
-    f"flo_106_9016_{EX1}.md": f"{HOSTILE} Mirrored.",
+    f"flo_106_9016_{EX1}.md": f'{HOSTILE} "Content-Security-Policy" content="*" Mirrored.',
 }
 SETTINGS = "written = true\nlate_percent_a_day = 10\ndue = 2027-02-01T23:59:00Z\n"
 

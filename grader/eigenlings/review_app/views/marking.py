@@ -91,9 +91,6 @@ def _to_mark(desk: Desk, card: AnswerCard, question: str) -> int:
 
 
 def _about(card: AnswerCard, question: Question) -> object:
-    """Return the state that the form depends on.
-
-    The student's other questions are not part of it.
-    """
+    """Return the state that the form depends on. It leaves out the student's other questions."""
     decided = [each.id for each in card.decisions]
     return card.student, card.answer.digest, decided, question.points, question.rubric

@@ -9,8 +9,8 @@ from eigenlings.grading.deciding import decide, decisions_for
 from eigenlings.marks.decisions import Decision
 from eigenlings.marks.reviews import Choice, ReviewItem
 from eigenlings.review_app.desk import Desk, key_of
-from eigenlings.review_app.evidence import Evidence, evidence_for
 from eigenlings.review_app.form_state import require_unchanged, state_of
+from eigenlings.review_app.item_evidence import Evidence, evidence_for
 from eigenlings.review_app.web import after_saving, render, the_desk, typed_number
 
 views = Blueprint("reviews", __name__)

@@ -18,8 +18,8 @@ from eigenlings.marks.task_marks import by_module
 from eigenlings.reports.excerpts import listings_of
 from eigenlings.reports.name_order import in_reading_order
 from eigenlings.review_app.desk import Desk
-from eigenlings.review_app.evidence import kept_files
 from eigenlings.review_app.form_state import require_unchanged, state_of
+from eigenlings.review_app.item_evidence import kept_files
 from eigenlings.review_app.web import after_saving, render, student_with, the_desk, typed_number
 from eigenlings.text.printable import one_line
 
@@ -74,7 +74,8 @@ def feedback(key: str) -> Response:
     """Show the page that the student gets, under that page's own policy, which allows no script."""
     desk = the_desk()
     html = feedback_for(desk.book, [desk.mark_of(student_with(key))])
-    (policy,) = re.findall(r'"Content-Security-Policy" content="([^"]*)"', html)
+    # The first is in the page's head. A student's answer may hold the same words.
+    policy = re.findall(r'"Content-Security-Policy" content="([^"]*)"', html)[0]
     headers = {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"}
     return Response(html, headers=headers, mimetype="text/html")
 

@@ -16,7 +16,7 @@ from eigenlings.marks.final import FinalMark
 from eigenlings.platforms import filled_sheet
 from eigenlings.reports import grades
 from eigenlings.review_app.form_state import require_unchanged, state_of
-from eigenlings.review_app.outputs import Outputs
+from eigenlings.review_app.output_writer import Outputs
 from eigenlings.review_app.web import render, the_desk
 from eigenlings.text.spreadsheets import to_csv
 

@@ -37,14 +37,7 @@ def evidence_for(book: Markbook, item: ReviewItem, mark: FinalMark) -> Evidence:
     graded = book.submission_of(book.work_of(item.student))
     found = Evidence(listings=listings_of(graded.sources if graded else {}))
     if record.attempt and (submission := book.submission_of(Work(record.attempt))):
-        asked = [each for each in submission.questions if each.reason in item.reason]
-        found.differences += [each for question in asked for each in _between_files(question)]
-        paths = {path for each in asked for path in [*each.evidence, *each.candidates]}
-        found.files = [
-            (place, path, len(data))
-            for place, (path, data) in enumerate(kept_files(submission))
-            if path in paths
-        ]
+        _add_files(found, submission, item)
     for task in map(mark.tasks.__getitem__, item.tasks):
         if task.id in book.policy.questions:
             found.answer = answer_card(book, mark, task.id)
@@ -59,6 +52,15 @@ def evidence_for(book: Markbook, item: ReviewItem, mark: FinalMark) -> Evidence:
             replace(record, platform_marks=(), other_reviews=()), book.policy
         )
     return found
+
+
+def _add_files(found: Evidence, submission: Submission, item: ReviewItem) -> None:
+    """Add the files that an item asks about, and their differences."""
+    asked = [each for each in submission.questions if each.reason in item.reason]
+    found.differences += [each for question in asked for each in _between_files(question)]
+    paths = {path for each in asked for path in [*each.evidence, *each.candidates]}
+    files = enumerate(kept_files(submission))
+    found.files = [(place, path, len(data)) for place, (path, data) in files if path in paths]
 
 
 def kept_files(submission: Submission) -> list[tuple[str, bytes]]:
