@@ -24,7 +24,7 @@ from eigenlings.intake.nodes import (
     is_archive,
     open_archive,
 )
-from eigenlings.intake.upload import Upload
+from eigenlings.intake.student_upload import Upload
 from eigenlings.platforms import Account, owners
 from eigenlings.students.labels import unique_labels
 from eigenlings.text.printable import one_line

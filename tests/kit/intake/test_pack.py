@@ -17,7 +17,7 @@ from eigencheck.tasks.handout_record import RECORD
 from eigenlings.content.assignment import Limits
 from eigenlings.errors import UsageError
 from eigenlings.handout import handout_files, write_handout
-from eigenlings.intake.upload import read_folder
+from eigenlings.intake.student_upload import read_folder
 
 pytestmark = pytest.mark.slow
 

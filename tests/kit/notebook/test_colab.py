@@ -16,7 +16,7 @@ from support.the_kit import assignment, curriculum
 from eigenlings.audit.leaks import leaks_in
 from eigenlings.errors import UsageError
 from eigenlings.handout import write_handout
-from eigenlings.intake.upload import read_folder
+from eigenlings.intake.student_upload import read_folder
 
 pytestmark = pytest.mark.slow
 
