@@ -24,7 +24,7 @@ import numpy as np
 def whiten(Z: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """Return Z with each column divided by its training standard deviation: n x d.
 
-    All the variances are positive.
+    All the variances are positive, but some may be as small as 1e-11.
 
     >>> whiten(np.array([[6.0, 1.0], [-3.0, 4.0], [9.0, -2.0]]), np.array([9.0, 4.0]))
     array([[ 2. ,  0.5],

@@ -71,8 +71,9 @@ def joint_probabilities(X: np.ndarray, perplexity: float) -> np.ndarray:
     point i has its own sigma, at which its probabilities over the n - 1 other points, by
     Euclidean distance, have the given perplexity within 0.1%. The diagonal of P is zero.
 
-    A point may be far from all the others, so that its weights are all tiny. Some points may form
-    a tight cluster, in which the probability of a distant point underflows to exactly 0.
+    A point may be far from all the others, so that its weights add up to as little as 1e-9. Some
+    points may form a tight cluster, in which the probability of a distant point underflows to
+    exactly 0.
 
     >>> X = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0], [3.0, 1.5]])
     >>> joint_probabilities(X, 2.5).round(2)

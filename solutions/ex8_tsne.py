@@ -44,7 +44,7 @@ def kl_divergence(P: np.ndarray, Q: np.ndarray) -> float:
     """Return the sum of p log(p / q) over all entries of two n x n joint matrices.
 
     The logarithm is the natural one. A zero p adds nothing: both diagonals are zero, and P may
-    hold other zeros too. Off the diagonal, Q is positive.
+    hold other zeros too. Off the diagonal, Q is positive, but may be as small as 1e-10.
 
     >>> P = np.array([[0.0, 0.3, 0.1], [0.3, 0.0, 0.1], [0.1, 0.1, 0.0]])
     >>> Q = np.array([[0.0, 0.1, 0.2], [0.1, 0.0, 0.2], [0.2, 0.2, 0.0]])

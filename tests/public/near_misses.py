@@ -1,5 +1,7 @@
 """Compare values in a property, and recognise a result that is rounded or guarded."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -42,6 +44,28 @@ def near(
 def unchanged(after: ArrayLike, before: ArrayLike, cause: str = "", **options: float) -> Check:
     """Compare two results that should be equal. `cause` says where to look if they are not."""
     return near(after, before, f"yours changes by up to {{gap}}. {cause}".rstrip(". "), **options)
+
+
+def grows_by(wanted: float, factor: float) -> Check:
+    """Check by what factor a result grows when its data is doubled, and say what that shows."""
+    causes = {
+        1: "So you rescale the data or the result",
+        wanted**0.5: "So you take a root too many, or leave out a square",
+        wanted**2: "So you square once too often, or leave out a root",
+    }
+    cause = next((text for value, text in causes.items() if near(factor, value)), "")
+    seen = f"yours grows by the factor {{got}}. {cause}".rstrip(". ")
+    return not np.isfinite(factor) or near(factor, wanted, seen)
+
+
+def cut_at(bar: float, count_of: Callable[[np.ndarray], np.ndarray], falling: np.ndarray) -> Check:
+    """Check that a count takes the values above `bar`, and else say where it stops."""
+    count = count_of(falling)
+    if count == np.sum(falling > bar) or count not in range(len(falling) + 1):
+        return True
+    if count in (0, len(falling)):
+        return Broken(f"you count {'all' if count else 'none'} of them. Check your comparison")
+    return Broken(f"yours stops at about {falling[int(count)]:.2g}. Check what you compare with")
 
 
 def is_nearly_right(case: Case, got: Plain) -> bool:

@@ -3,12 +3,12 @@
 import functools
 
 import numpy as np
-from near_misses import near, unchanged
+from near_misses import grows_by, near, unchanged
 from pca_answers import Directions, is_matrix
 from pca_inputs import cloud, orthonormal, table_shape
 from rules import SCIKIT_LEARN, SVD
 
-from eigencheck.authoring import PARTLY, Answer, Each, EitherSign, Task, between
+from eigencheck.authoring import PARTLY, Answer, Broken, Each, EitherSign, Task, between
 
 EARLIER = ["ex3_pca.covariance", "ex3_pca.pca_eig", "ex3_pca.pca_svd"]
 
@@ -63,9 +63,44 @@ pca_wide = Task(
 def variances_are_those_along_the_components(f, X, k):
     """Each component should have length 1, and its variance should be that of the data along it."""
     variances, W = f(X, k)
-    return near((W**2).sum(axis=0), 1, "one of yours has the squared length {got}") and near(
+    unscaled = "one of yours has the squared length {got}. So they are not scaled one by one"
+    return near((W**2).sum(axis=0), 1, unscaled) and near(
         variances, (X @ W).var(axis=0, ddof=1), "you give {got} where the data has {wanted}"
     )
+
+
+@pca_wide.clue
+def ignores_the_column_means(f, X, k):
+    """Shifting all the rows of X by the same step should leave the variances unchanged."""
+    return unchanged(f(X + X[0], k)[0], f(X, k)[0], "So the centring is wrong")
+
+
+@pca_wide.clue
+def puts_the_largest_first(f, X, k):
+    """The variances should be the largest ones, with the largest first."""
+    every = f(X, len(X) - 1)[0]
+    return (np.diff(every) <= 0).all() or Broken("yours are not in that order. Check your sorting")
+
+
+@pca_wide.clue
+def keeps_k(f, X, k):
+    """With k = 1 there should be one variance."""
+    return (count := len(f(X, 1)[0])) == 1 or Broken(f"you return {count}. Keep only the first k")
+
+
+@pca_wide.clue
+def has_squared_units(f, X, k):
+    """Doubling X should make each variance four times as large."""
+    return grows_by(4, f(2 * X, k)[0].sum() / f(X, k)[0].sum())
+
+
+@pca_wide.clue
+def components_are_perpendicular(f, X, k):
+    """The components should be perpendicular to each other."""
+    W = f(X, len(X) - 1)[1]
+    W = W / np.linalg.norm(W, axis=0)
+    cause = "Check that you take the eigenvectors as columns, and scale each column as a whole"
+    return near(np.triu(W.T @ W, 1), 0, "two of yours have the cosine {got}. " + cause)
 
 
 def two_batches(rng, size, single=False):
@@ -95,6 +130,15 @@ merge_batches = Task(
         "together is not zero. What is it?",
     ],
 )
+
+
+@merge_batches.clue
+def counts_the_gap(f, n_a, mean_a, S_a, n_b, mean_b, S_b):
+    """Two batches with no spread should get their covariance from the gap between their means."""
+    rows = np.repeat([mean_a, mean_b], [n_a, n_b], axis=0)
+    _, S = f(n_a, mean_a, 0 * S_a, n_b, mean_b, 0 * S_b)
+    seen = "an entry is {got}, not {wanted}. Check your term for that gap, and the divisor"
+    return near(S, np.cov(rows.T), seen)
 
 
 @merge_batches.holds
@@ -156,6 +200,20 @@ randomized_components = Task(
 )
 
 
+@randomized_components.clue
+def follows_a_single_column(f, X, sketch, k):
+    """With a sketch of one column, the component should be the rows, weighted by C @ sketch."""
+    moved = X - X.mean(axis=0)
+    wanted, got = moved.T @ moved @ sketch[:, 0], f(moved, sketch[:, :1], 1)[:, 0]
+    cosine = abs(got @ wanted) / np.linalg.norm(got) / np.linalg.norm(wanted)
+    if near(cosine, 1, within=1e-6):
+        return True
+    first = np.linalg.svd(moved)[2][0]
+    if abs(got @ first) / np.linalg.norm(got) > abs(wanted @ first) / np.linalg.norm(wanted):
+        return Broken("yours is nearer to the exact one, as it is after power iterations. Use none")
+    return Broken("yours is not. Check that Q comes from the sketch that you are given")
+
+
 @randomized_components.holds
 def depends_on_the_span_of_the_sketch(f, X, sketch, k):
     """Stretching the sketch's columns should leave the result unchanged."""
@@ -201,6 +259,31 @@ kernel_pca = Task(
         "All four terms are entries or means of the kernel matrix.",
     ],
 )
+
+
+@kernel_pca.clue
+def sizes_are_the_eigenvalues(f, X, gamma, k):
+    """A column's squares should add up to its eigenvalue, with the largest first."""
+    sizes = (f(X, gamma, 3) ** 2).sum(axis=0)
+    if near(sizes, 1):
+        return Broken("yours all add up to 1, as those of unit eigenvectors do")
+    if sizes.max() < 0.01:
+        return Broken("yours are tiny, as the smallest eigenvalues are. Check their order")
+    return (np.diff(sizes) <= 1e-6).all() or Broken(
+        "yours do not fall. Check their order and their scale"
+    )
+
+
+@kernel_pca.clue
+def has_the_right_width(f, X, gamma, k):
+    """Two points at distance 1 should have the kernel value exp(-gamma)."""
+    pairs = [f(np.array([[0, 0], [distance, 0]], float), gamma, 1) for distance in (1, 1000)]
+    near_by, apart = ((scores**2).sum() for scores in pairs)
+    is_centred = near(pairs[0].sum(), 0) and not near(near_by, apart)
+    seen = (
+        "your scores fit a value of {got}, not {wanted}. Check your kernel, and the scores' scale"
+    )
+    return not is_centred or near(1 - near_by / apart, np.exp(-gamma), seen)
 
 
 @kernel_pca.holds
@@ -261,9 +344,25 @@ def is_symmetric(f, X, k):
 def replaces_only_the_small_variances(f, X, k):
     """The first k variances should stay as they are, and the others should become their mean."""
     mine, own = (np.linalg.eigvalsh(S)[::-1] for S in (f(X, k), np.cov(X.T)))
-    return near(mine[:k], own[:k], "one of the first k is {got}, not {wanted}") and near(
-        mine[k:], own[k:].mean(), "your noise variance is {got}, not {wanted}"
-    )
+    kept = "one of the first k is {got}, not {wanted}. Check how you scale the kept components"
+    noise = "your noise variance is {got}, not {wanted}. Check which variances you average"
+    if near(mine * own[0] / mine[0], np.append(own[:k], [own[k:].mean()] * (len(own) - k))):
+        kept = "yours are all off by one factor, as {got} is for {wanted}. Check your divisor"
+    return near(mine[:k], own[:k], kept) and near(mine[k:], own[k:].mean(), noise)
+
+
+@ppca_covariance.clue
+def ignores_the_mean_of_the_table(f, X, k):
+    """Shifting all the rows of X by the same step should leave the result unchanged."""
+    return unchanged(f(X + X[0], k), f(X, k), "So the centring is wrong")
+
+
+@ppca_covariance.clue
+def has_the_units_of_a_covariance(f, X, k):
+    """Doubling X should make the covariance four times as large."""
+    ratio = np.trace(f(2 * X, k)) / np.trace(f(X, k))
+    cause = "So a part of it is no variance: look for a constant, a root or a square"
+    return near(ratio, 4, "yours grows by the factor {got}. " + cause, 0.01)
 
 
 @ppca_covariance.symptom("turned-the-wrong-way")

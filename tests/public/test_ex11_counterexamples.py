@@ -6,7 +6,7 @@ import numpy as np
 from pca_answers import is_matrix
 from pca_inputs import spectrum, with_zeros
 
-from eigencheck.authoring import Answer, ByProperty, Case, Task, between
+from eigencheck.authoring import PARTLY, Answer, Broken, ByProperty, Case, Task, between
 
 
 def axes_of(X):
@@ -93,6 +93,36 @@ def is_right_about_the_origin(X, eigenvalues, n):
 def is_right_on_the_diagonal_alone(X, eigenvalues, n):
     spreads = (np.allclose(X.var(axis=0, ddof=lost), eigenvalues, rtol=1e-4) for lost in (0, 1))
     return any(spreads) and not reaches(X, X.var(axis=0, ddof=1))
+
+
+@data_with_spectrum.symptom("only-near-the-spectrum")
+def scatters_around_the_spectrum(case, got):
+    others = [
+        shows
+        for name, shows in data_with_spectrum.symptoms.items()
+        if name != "only-near-the-spectrum"
+    ]
+    if not is_matrix(got, case.expected.shape) or any(shows(case, got) for shows in others):
+        return False
+    wanted = case.args[0]
+    ratios = (axes_of(got)[0] / wanted)[wanted > 0]
+    return bool(0.1 < ratios[0] < 6 and np.ptp(ratios) > 1e-4) and PARTLY
+
+
+@data_with_spectrum.clue
+def has_the_right_powers(f, eigenvalues, n):
+    """Making the eigenvalues 100 times as large should make the table's variance so too."""
+    before, after = (f(size * eigenvalues, 60).var(axis=0).sum() for size in (1, 100))
+    if after > 1000 * before:
+        return Broken("yours grows far more. So you stretch by a variance, not by its root")
+    return after > 10 * before or Broken("yours grows far less. Check how you stretch the columns")
+
+
+@data_with_spectrum.clue
+def does_not_shrink_with_n(f, eigenvalues, n):
+    """The total variance should be the sum of the eigenvalues, however many rows there are."""
+    few, many = (f(eigenvalues, rows).var(axis=0).sum() for rows in (40, 400))
+    return 1 / 3 < few / many < 3 or Broken("yours changes with n. Check the divisor of a variance")
 
 
 def table_and_column(rng, size):
@@ -246,6 +276,11 @@ classes_that_pc1_misses = Task(
         "spread in that direction, and small beside the spread in the other.",
     ],
 )
+
+
+@symptom(classes_that_pc1_misses, "labels-not-balanced")
+def has_other_labels(data, n):
+    return not is_balanced(data[1])
 
 
 @symptom(classes_that_pc1_misses, "pc1-separates")

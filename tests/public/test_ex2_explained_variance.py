@@ -1,7 +1,7 @@
 """The checks of ex2_explained_variance."""
 
 import numpy as np
-from near_misses import Check, near, unchanged
+from near_misses import Check, cut_at, near, unchanged
 from pca_inputs import spectrum, with_repeats, with_zeros
 
 from eigencheck.authoring import Answer, Broken, Case, Task, between
@@ -173,6 +173,14 @@ components_for_variance = Task(
 )
 
 
+@components_for_variance.clue
+def counts_equal_shares(f: Property, eigenvalues: np.ndarray, threshold: float) -> Check:
+    """With 64 equal eigenvalues, a threshold of 0.7 should take 45 components."""
+    count = f(np.full(64, 3.0), 0.7)
+    seen = f"you take {count:g}, which hold a share of {count / 64:.2f}"
+    return count == 45 or Broken(f"{seen}. Check what you compare with the threshold")
+
+
 @components_for_variance.holds
 def asking_for_more_takes_no_fewer(f: Property, eigenvalues: np.ndarray, threshold: float) -> Check:
     """The count should lie between 1 and d, and never fall when the threshold rises."""
@@ -230,3 +238,9 @@ def counts_only_the_large(f: Property, eigenvalues: np.ndarray) -> Check:
     """Adding one large and one small eigenvalue should raise the count by 1."""
     longer = np.array([eigenvalues[0] + 1, *eigenvalues, eigenvalues[-1] / 2])
     return near(f(longer) - f(eigenvalues), 1, "yours changes by {got}")
+
+
+@kaiser_count.clue
+def cuts_at_one(f: Property, eigenvalues: np.ndarray) -> Check:
+    """Among eigenvalues from 10 down to 0.1, the count should stop at 1."""
+    return cut_at(1, f, np.geomspace(10, 0.1, 100))

@@ -1,7 +1,7 @@
 """The checks of ex3_pca."""
 
 import numpy as np
-from near_misses import Check, near, unchanged
+from near_misses import Check, grows_by, near, unchanged
 from pca_answers import Decomposition, Directions
 from pca_inputs import cloud, cross, orthonormal, shuffled_table, table_shape, with_constant_column
 from pca_symptoms import (
@@ -56,8 +56,8 @@ standardize = Task(
 def columns_have_mean_zero(f: Property, X: np.ndarray) -> Check:
     """Every column of the result should add up to 0, and its squares to n - 1."""
     Z = f(X)
-    return near(Z.sum(axis=0), 0, "one of your columns adds up to {got}") and near(
-        (Z**2).sum(axis=0), len(X) - 1, "the squares of one add up to {got} where n - 1 is {wanted}"
+    return near(Z.sum(axis=0), 0, "one column adds up to {got}. Check what you subtract") and near(
+        (Z**2).sum(axis=0), len(X) - 1, "those of one give {got}, not {wanted}. Check your divisor"
     )
 
 
@@ -99,7 +99,7 @@ def has_the_variances_on_its_diagonal(f: Property, X: np.ndarray) -> Check:
     """The matrix should be symmetric, with each column's variance on its diagonal."""
     S = f(X)
     return near(S, S.T, "your entries (i, j) and (j, i) differ by up to {gap}") and near(
-        S.diagonal(), X.var(axis=0, ddof=1), "your diagonal has {got} for a variance of {wanted}"
+        S.diagonal(), X.var(axis=0, ddof=1), "yours has {got} for {wanted}. Check your divisor"
     )
 
 
@@ -183,6 +183,20 @@ pca_svd = Task(
         "An SVD does not centre the data for you, and numpy hands back V^T rather than V.",
     ],
 )
+
+
+@pca_eig.clue
+@pca_svd.clue
+def ignores_the_column_means(f: Property, X: np.ndarray) -> Check:
+    """Shifting all the rows of X by the same step should leave the variances unchanged."""
+    return unchanged(f(X + X[0])[0], f(X)[0], "So the centring is wrong")
+
+
+@pca_eig.clue
+@pca_svd.clue
+def variances_have_squared_units(f: Property, X: np.ndarray) -> Check:
+    """Doubling X should make each variance four times as large."""
+    return grows_by(4, f(2 * X)[0].sum() / f(X)[0].sum())
 
 
 @pca_eig.holds
@@ -307,6 +321,19 @@ reconstruction_error = Task(
         "the factor (n - 1) / n.",
     ],
 )
+
+
+@reconstruction_error.clue
+def ignores_where_the_rows_lie(f: Property, X: np.ndarray, k: int) -> Check:
+    """Shifting all the rows of X by the same step should leave the error unchanged."""
+    cause = "So the mean is not subtracted, or not added back, or you divide by the size of X"
+    return unchanged(f(X + X[0], k), f(X, k), cause)
+
+
+@reconstruction_error.clue
+def error_has_squared_units(f: Property, X: np.ndarray, k: int) -> Check:
+    """Doubling X should make the error four times as large."""
+    return grows_by(4, f(2 * X, k) / f(X, k))
 
 
 @reconstruction_error.holds

@@ -1,7 +1,7 @@
 """The checks of ex4_denoising."""
 
 import numpy as np
-from near_misses import Check, near, unchanged
+from near_misses import Check, cut_at, grows_by, near, unchanged
 from pca_answers import Directions, is_matrix
 from pca_inputs import cloud, shuffled_table, with_constant_column
 
@@ -44,6 +44,12 @@ def is_symmetric(f: Property, A: np.ndarray, B: np.ndarray) -> Check:
 def is_the_size_of_a_typical_error(f: Property, A: np.ndarray, B: np.ndarray) -> Check:
     """If every entry is off by 3, the RMSE should be 3."""
     return near(f(A, A + 3), 3, "yours is {got}")
+
+
+@rmse.clue
+def has_the_units_of_the_data(f: Property, A: np.ndarray, B: np.ndarray) -> Check:
+    """Doubling both arrays should double the RMSE."""
+    return grows_by(2, f(2 * A, 2 * B) / f(A, B))
 
 
 def noisy_rows(rng: np.random.Generator, X_train: np.ndarray) -> np.ndarray:
@@ -96,6 +102,14 @@ denoise = Task(
 )
 
 
+@denoise.clue
+def treats_each_row_alone(f: Property, X_train: np.ndarray, X_noisy: np.ndarray, k: int) -> Check:
+    """Changing one noisy row should leave every other row's result unchanged."""
+    changed = np.vstack([X_noisy[:-1], X_noisy[-1] + 9])
+    cause = "So you learn something from X_noisy, where only X_train should be used"
+    return unchanged(f(X_train, changed, k)[:-1], f(X_train, X_noisy, k)[:-1], cause)
+
+
 @denoise.holds
 def twice_is_as_good_as_once(
     f: Property, X_train: np.ndarray, X_noisy: np.ndarray, k: int
@@ -111,7 +125,8 @@ def leaves_the_training_mean_alone(
 ) -> Check:
     """A row that equals the training mean should come back unchanged."""
     mean = X_train.mean(axis=0)
-    return unchanged(f(X_train, np.vstack([mean, X_noisy]), k)[0], mean)
+    cause = "Check which mean you subtract, and that you add the same one back"
+    return unchanged(f(X_train, np.vstack([mean, X_noisy]), k)[0], mean, cause)
 
 
 @denoise.symptom("scores-returned")
@@ -252,3 +267,9 @@ def count_has_no_unit(f: Property, eigenvalues: np.ndarray, sigma: float) -> Che
     return near(
         f(4 * eigenvalues, 2 * sigma), f(eigenvalues, sigma), "yours goes from {wanted} to {got}"
     )
+
+
+@k_for_noise.clue
+def cuts_at_the_noise_variance(f: Property, eigenvalues: np.ndarray, sigma: float) -> Check:
+    """With sigma = 3 and eigenvalues from 200 down to 0.2, the count should stop at 9."""
+    return cut_at(9, lambda values: f(values, 3.0), np.geomspace(200, 0.2, 150))

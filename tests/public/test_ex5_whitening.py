@@ -1,7 +1,10 @@
 """The checks of ex5_whitening."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from near_misses import ROUNDED_OR_GUARDED, Check, is_nearly_right, near, unchanged
+from pca_answers import is_matrix
 
 from eigencheck.authoring import Answer, Broken, Case, Task, between
 from eigencheck.tasks.case import Args
@@ -9,8 +12,20 @@ from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import Property
 
 ZEROS = "a variance of zero"
-# One division loses next to nothing, even in single precision.
-EXACT = Answer(rtol=1e-6)
+TINY = "very small variances"
+LARGEST_GUARD = 1e-12
+
+
+@dataclass(frozen=True)
+class Whitened(Answer):
+    rtol: float = 1e-6  # one division loses next to nothing, even in single precision
+
+    def accepts(self, case: Case, got: Plain) -> bool:
+        if case.family != TINY or not is_matrix(got, case.expected.shape):
+            return super().accepts(case, got)
+        # Each entry may shrink as much as a few guards of the allowed size can make it.
+        allowed = self.rtol + 2 * LARGEST_GUARD * (case.expected / case.args[0]) ** 2
+        return bool((np.abs(got / case.expected - 1) <= allowed).all())
 
 
 def scores_for(rng: np.random.Generator, size: float, columns: int) -> np.ndarray:
@@ -26,6 +41,11 @@ def scores_and_variances(rng: np.random.Generator, size: float) -> Args:
         # A variance of 1 is its own root, and whitening it changes nothing.
         if len({*variances, 1.0}) == columns + 1:
             return scores_for(rng, size, columns), variances
+
+
+def tiny_variances(rng: np.random.Generator, size: float) -> Args:
+    """A guard that is added shows most in the middle column, and a floor in the last."""
+    return scores_for(rng, size, 3), rng.integers(2, 10, 3) / np.array([1e2, 1e6, 1e11])
 
 
 def with_min_share(rng: np.random.Generator, size: float) -> Args:
@@ -72,15 +92,26 @@ whiten = Task(
     id="ex5_whitening.whiten",
     points=2,
     inputs=scores_and_variances,
+    edges={TINY: tiny_variances},
+    edge_cases=1,
     largest=[(200, 64), (64,)],
-    answer=EXACT,
-    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
+    answer=Whitened(),
+    symptoms={
+        ROUNDED_OR_GUARDED: lambda case, got: case.family != TINY and is_nearly_right(case, got)
+    },
     hints=[
         "Dividing a column by some number divides its variance by the square of that number.",
         "Each column has a divisor of its own, and it comes from `variances` alone. Nothing "
         "needs to be measured on Z, and nothing subtracted from it.",
     ],
 )
+
+
+@whiten.symptom("guard-swamps-the-variance")
+def is_too_small_for_tiny_variances(case: Case, got: Plain) -> bool:
+    if case.family != TINY or not is_matrix(got, case.expected.shape):
+        return False
+    return bool((np.abs(got) <= np.abs(case.expected) * (1 + 1e-6)).all())
 
 
 @whiten.holds
@@ -108,7 +139,7 @@ partial_whiten = Task(
         "a min_share that every column exceeds": all_strong,
     },
     needs=["ex2_explained_variance.explained_variance_ratio", whiten.id],
-    answer=EXACT,
+    answer=Whitened(),
     symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "There are two steps: decide which columns are strong, then scale only those.",
@@ -159,7 +190,7 @@ regularized_whiten = Task(
     inputs=with_epsilon,
     edges={ZEROS: lambda rng, size: ending_in_zeros(rng, size, with_epsilon(rng, size))},
     needs=[whiten.id],
-    answer=EXACT,
+    answer=Whitened(),
     symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
     hints=[
         "`epsilon` is an amount of variance, so it has the units of `variances`.",

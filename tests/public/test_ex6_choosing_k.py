@@ -146,6 +146,22 @@ def learns_nothing_from_test_rows(
     return unchanged(f(moved, y, ks, fewer), f(X, y, ks, fewer), cause)
 
 
+@cv_accuracy.clue
+def asks_five_neighbours(
+    f: Property, X: np.ndarray, y: np.ndarray, ks: list[int], folds: Folds
+) -> Check:
+    """For rows on one line, an accuracy should be that of a vote among the 5 nearest rows."""
+    # Scaling, leakage and the number of components change no neighbours on a line.
+    places, labels = np.random.default_rng(0).normal(size=len(y)), y % 2
+    wanted = []
+    for train, test in folds:
+        nearest = np.abs(places[test, None] - places[train]).argsort(axis=1)[:, :5]
+        wanted.append(np.mean((labels[train][nearest].sum(axis=1) > 2) == labels[test]))
+    got = f(np.outer(places, np.ones(X.shape[1])), labels, ks, folds)
+    seen = "yours is {got}, not {wanted}. So look at your classifier, your folds and your score"
+    return near(got, np.tile(wanted, (len(ks), 1)), seen)
+
+
 one_sd_k = Task(
     id="ex6_choosing_k.one_sd_k",
     points=3,

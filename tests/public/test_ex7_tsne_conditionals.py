@@ -172,7 +172,8 @@ def sums_to_one(f: Property, distances: np.ndarray, sigma: float) -> Check:
 @conditional_probabilities.holds
 def forgets_the_scale(f: Property, distances: np.ndarray, sigma: float) -> Check:
     """Tripling both the distances and sigma should leave the result unchanged."""
-    return unchanged(f(3 * distances, 3 * sigma), f(distances, sigma))
+    cause = "So the distances and sigma do not have the same power in your exponent"
+    return unchanged(f(3 * distances, 3 * sigma), f(distances, sigma), cause)
 
 
 @conditional_probabilities.symptom("guard-swamps-the-weights")
@@ -243,13 +244,25 @@ def follows_the_scale(f: Property, distances: np.ndarray, perplexity: float) -> 
     """Scaling all the distances should scale sigma by the same factor."""
     factor = 0.5 if distances.max() > 5 else 2
     ratio = f(factor * distances, perplexity) / f(distances, perplexity)
-    return near(ratio, factor, "a factor of {wanted} scales yours by {got}", 0.01 * factor)
+    causes = {
+        0.5: "So the distances are not squared",
+        2: "So they are squared twice, or you return the square of sigma",
+        -1: "So you return a precision, not sigma",
+        -2: "So you return a precision, not sigma",
+        0: "So your search does not move with the distances: check how it starts and ends",
+    }
+    cause = next((text for n, text in causes.items() if np.isclose(ratio, factor**n, 0.02)), "")
+    seen = f"a factor of {{wanted}} scales yours by {{got}}. {cause}".rstrip(". ")
+    return near(ratio, factor, seen, 0.01 * factor)
 
 
 @sigma_for_perplexity.holds
 def grows_with_the_perplexity(f: Property, distances: np.ndarray, perplexity: float) -> Check:
     """A lower perplexity should need a smaller sigma."""
     before, after = f(distances, perplexity), f(distances, 0.8 * perplexity)
+    if after == before:
+        cause = "So your search stops without closing in: check how its bounds move, and its end"
+        return Broken(f"yours stays at {before:.3g}. {cause}")
     return after < before or Broken(f"lowering it takes yours from {before:.3g} to {after:.3g}")
 
 
@@ -311,15 +324,21 @@ def is_a_distribution_over_pairs(f: Property, X: np.ndarray, perplexity: float) 
     P = f(X, perplexity)
     return (
         near(P, P.T, "your entries (i, j) and (j, i) differ by up to {gap}", 2e-3 / len(X))
-        and near(np.abs(np.diag(P)).sum(), 0, "your diagonal adds up to {got}", 2e-3)
-        and near(P.sum(), 1, "yours adds up to {got}", 2e-3)
+        and near(
+            np.abs(np.diag(P)).sum(),
+            0,
+            "your diagonal adds up to {got}, so a point picks itself",
+            2e-3,
+        )
+        and near(P.sum(), 1, "yours adds up to {got}. Check what you divide by", 2e-3)
     )
 
 
 @joint_probabilities.holds
 def forgets_the_scale_of_the_data(f: Property, X: np.ndarray, perplexity: float) -> Check:
     """Halving X should leave P unchanged."""
-    return unchanged(f(X / 2, perplexity), f(X, perplexity), within=2e-3 / len(X))
+    cause = "So your sigmas do not follow the distances: each point needs its own search"
+    return unchanged(f(X / 2, perplexity), f(X, perplexity), cause, within=2e-3 / len(X))
 
 
 @joint_probabilities.symptom("not-symmetrised")
@@ -375,3 +394,11 @@ def is_wrong_only_for_isolated_points(case: Case, got: Plain) -> bool:
 @joint_probabilities.symptom("search-fails-in-a-tight-cluster")
 def is_wrong_only_in_the_cluster(case: Case, got: Plain) -> bool:
     return case.family == TIGHT and is_right_among(case, got, slice(CLUSTER, None))
+
+
+@joint_probabilities.clue
+def gives_every_pair_some_weight(f: Property, X: np.ndarray, perplexity: float) -> Check:
+    """At a perplexity near n - 1, every pair of points should have a fair part of P."""
+    P = f(X, 0.9 * (len(X) - 1))
+    left_out = np.sum((P < 1e-9) & ~np.eye(len(X), dtype=bool))
+    return not left_out or Broken(f"{left_out} entries are 0. So some neighbours are left out")

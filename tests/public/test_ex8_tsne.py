@@ -5,7 +5,17 @@ from functools import partial
 import numpy as np
 from near_misses import ROUNDED_OR_GUARDED, Check, is_nearly_right, near, unchanged
 from rules import MANIFOLD
-from tsne_answers import Affinities, GoodMap, Trust, divergence, map_of, trust
+from tsne_answers import (
+    TINY_Q,
+    Affinities,
+    Divergence,
+    GoodMap,
+    Trust,
+    divergence,
+    map_of,
+    real_array,
+    trust,
+)
 
 from eigencheck.authoring import PARTLY, Answer, Broken, Case, SameSeed, Task, between
 from eigencheck.tasks.case import Args
@@ -48,6 +58,16 @@ def two_joint_matrices(rng: np.random.Generator, size: float, zeros: bool = Fals
         P, Q = joint_matrix(rng, n, zeros), joint_matrix(rng, n)
         if np.abs(P - Q).sum() > 0.3:
             return P, Q
+
+
+def tiny_entries_in_q(rng: np.random.Generator, size: float) -> Args:
+    """One pair has a q of a few times 1e-10, as points far apart in a large map do."""
+    P, Q = two_joint_matrices(rng, size / 2)
+    i, j = np.unravel_index(P.argmax(), P.shape)
+    other = next(index for index in range(len(P)) if index not in (i, j))
+    Q[i, other] = Q[other, i] = Q[i, other] + Q[i, j]
+    Q[i, j] = Q[j, i] = rng.integers(2, 6) / 1e10
+    return P, Q
 
 
 def joint_and_map(
@@ -108,7 +128,7 @@ def is_a_distribution_over_pairs(f: Property, Y: np.ndarray) -> Check:
     return (
         near(Q, Q.T, "your entries (i, j) and (j, i) differ by up to {gap}")
         and near(np.diag(Q), 0, "your diagonal holds {got}")
-        and near(Q.sum(), 1, "yours adds up to {got}")
+        and near(Q.sum(), 1, "yours adds up to {got}. Check what you divide by")
     )
 
 
@@ -118,14 +138,25 @@ def depends_on_distances_alone(f: Property, Y: np.ndarray) -> Check:
     return unchanged(f(Y @ QUARTER_TURN + 1), f(Y), "So your distances are wrong")
 
 
+@student_t_affinities.clue
+def has_the_tail_of_students_t(f: Property, Y: np.ndarray) -> Check:
+    """A neighbour at distance 1 should have 5 times the affinity of one at distance 3."""
+    Q = f(np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 3.0], [-2.0, -2.0]]))
+    return near(Q[0, 1] / Q[0, 2], 5, "yours has {got} times. So look at your weight of a pair")
+
+
 kl_divergence = Task(
     id="ex8_tsne.kl_divergence",
     points=2,
     inputs=two_joint_matrices,
-    edges={ZEROS: partial(two_joint_matrices, zeros=True)},
+    edges={ZEROS: partial(two_joint_matrices, zeros=True), TINY_Q: tiny_entries_in_q},
+    edge_cases=2,
+    answer=Divergence(),
     by_hand=BY_HAND,
     largest=[LARGEST_P, LARGEST_P],
-    symptoms={ROUNDED_OR_GUARDED: is_nearly_right},
+    symptoms={
+        ROUNDED_OR_GUARDED: lambda case, got: case.family != TINY_Q and is_nearly_right(case, got)
+    },
     hints=[
         "It is an average of log ratios, weighted by P. The two arguments do not play the same "
         "part.",
@@ -133,6 +164,12 @@ kl_divergence = Task(
         "first, and take the same entries of Q.",
     ],
 )
+
+
+@kl_divergence.symptom("guard-swamps-q")
+def is_too_small_for_a_tiny_q(case: Case, got: Plain) -> bool:
+    value = real_array(got, ())
+    return case.family == TINY_Q and value is not None and bool(value < case.expected)
 
 
 @kl_divergence.holds
@@ -167,6 +204,16 @@ kl_gradient = Task(
         "that speed.",
     ],
 )
+
+
+@kl_gradient.clue
+def vanishes_for_a_perfect_map(f: Property, P: np.ndarray, Y: np.ndarray) -> Check:
+    """If P equals the map's own Q, the gradient should be zero."""
+    from scipy.spatial.distance import pdist, squareform
+
+    pairs = np.reciprocal(1 + pdist(Y) ** 2)
+    seen = "yours has an entry of {got}. So your Q is wrong, or you do not use p - q as it is"
+    return near(f(squareform(pairs / (2 * pairs.sum())), Y), 0, seen, 1e-5)
 
 
 @kl_gradient.holds
@@ -281,7 +328,11 @@ trustworthiness = Task(
 @trustworthiness.holds
 def is_one_for_a_perfect_map(f: Property, X: np.ndarray, Y: np.ndarray, k: int) -> Check:
     """A map that is only an enlarged copy of the data should score 1."""
-    return near(f(Y, 2 * Y, k), 1, "you give it {got}")
+    return near(
+        f(Y, 2 * Y, k),
+        1,
+        "you give it {got}. So a true neighbour has a cost, or you use another score",
+    )
 
 
 @trustworthiness.holds

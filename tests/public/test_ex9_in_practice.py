@@ -3,7 +3,7 @@
 import functools
 
 import numpy as np
-from near_misses import near, unchanged
+from near_misses import grows_by, near, unchanged
 from pca_answers import Directions
 from pca_inputs import cloud, table_shape
 
@@ -55,7 +55,17 @@ def ignores_the_units(f, X, k):
 @loadings.holds
 def all_the_components_explain_a_column(f, X, k):
     """With all d components, the squares in each row should add up to 1."""
-    return near((f(X, X.shape[1]) ** 2).sum(axis=1), 1, "one of your rows gives {got}")
+    seen = "one of your rows gives {got}. So your entries are not scaled as correlations"
+    return near((f(X, X.shape[1]) ** 2).sum(axis=1), 1, seen)
+
+
+@loadings.clue
+def columns_are_perpendicular(f, X, k):
+    """The scores are uncorrelated, so two columns of loadings should be perpendicular."""
+    L = f(X, X.shape[1])
+    if not near((L**2).sum(axis=1), 1):
+        return True  # the scale is at fault, which another check says
+    return near(np.triu(L.T @ L, 1), 0, "yours are not. So your components are rotated or mixed")
 
 
 def old_and_new_rows(rng, size, one=False):
@@ -98,6 +108,23 @@ def ignores_the_kept_components(f, X_train, X_new, k):
     first = np.linalg.svd(X_train - X_train.mean(axis=0))[2][0]
     cause = "So your score is not just the part of the row that the components miss"
     return unchanged(f(X_train, X_new + 5 * first, k), f(X_train, X_new, k), cause)
+
+
+@outlier_scores.clue
+def is_zero_on_the_components(f, X_train, X_new, k):
+    """The components rebuild a row on their first axis exactly, so it should score 0."""
+    mean = X_train.mean(axis=0)
+    rows = mean + np.outer([4, -6, 9], np.linalg.svd(X_train - mean)[2][0])
+    cause = (
+        "So you measure along the kept components, or from another centre than the training mean"
+    )
+    return near(f(X_train, np.vstack([rows, X_new]), k)[:3], 0, "yours scores {got}. " + cause)
+
+
+@outlier_scores.clue
+def is_a_squared_distance(f, X_train, X_new, k):
+    """Doubling both tables should make each score four times as large."""
+    return grows_by(4, f(2 * X_train, 2 * X_new, k).sum() / f(X_train, X_new, k).sum())
 
 
 def labelled_split(rng, size):
@@ -150,6 +177,27 @@ def ignores_the_units_of_the_columns(f, X_train, y_train, X_test, k):
     return not changed or Broken(f"{changed} of yours change. So the table is not standardised")
 
 
+@pipeline_predictions.clue
+def asks_five_neighbours(f, X_train, y_train, X_test, k):
+    """For rows on one line, each label should be the commonest among the 5 nearest rows."""
+    # Scaling, fitting again and the number of components change no neighbours on a line.
+    places = np.random.default_rng(0).normal(size=len(y_train))
+    rows = np.outer((places - places.mean()) / places.std(), np.ones(X_train.shape[1]))
+    labels = y_train % 2
+    ranked = labels[np.abs(places[:, None] - places).argsort(axis=1)]
+    got = f(rows, labels, rows, k)
+    counts = [n for n in range(1, 31) if np.array_equal(got, ranked[:, :n].mean(axis=1) > 0.5)]
+    if 5 in counts or len(set(got)) == 1:
+        return True
+    if counts and counts[0] > 1:
+        return Broken(f"yours are the commonest among {counts[0]}")
+    if counts:
+        return Broken(
+            "yours follow the nearest row alone. Check the number and the weights of votes"
+        )
+    return Broken("yours are not. So look at your classifier, or at a step that scales each row")
+
+
 @functools.cache
 def wine():
     from sklearn.datasets import load_wine
@@ -164,19 +212,42 @@ def wine_in_other_units(rng, size):
     return (X * rng.choice([1, 2, 10])).round(3), int(rng.integers(100))
 
 
-def trust(X, Y, scaled=True):
-    from scipy.stats import zscore
+def trust(table, Y):
     from sklearn.manifold import trustworthiness
 
     # Neither step changes anyone's neighbours, and a huge map cannot overflow after them.
     Y = (Y - Y[0]) / (np.abs(Y).max() or 1)
-    return trustworthiness(zscore(X) if scaled else X, Y, n_neighbors=NEIGHBOURS)
+    return trustworthiness(table, Y, n_neighbors=NEIGHBOURS)
+
+
+def z_scores(X):
+    from scipy.stats import zscore
+
+    return zscore(X)
+
+
+def what_it_follows(Y, X):
+    """Say whose neighbours a poor map keeps best."""
+    Z = z_scores(X)
+    first_scores = Z @ np.linalg.svd(Z, full_matrices=False)[2].T
+    tables = {
+        "the table as it was given": X,
+        "the table with each row scaled": X / np.linalg.norm(X, axis=1, keepdims=True),
+        "the logarithms of the table": np.log1p(np.abs(X)),
+        "only the first two principal components": first_scores[:, :2],
+        "the whitened scores": z_scores(first_scores),
+    }
+    best = max(tables, key=lambda name: trust(tables[name], Y))
+    if trust(tables[best], Y) > max(0.9, trust(Z, Y) + 0.03):
+        return f"It follows {best} more closely than the standardised table."
+    return "Check t-SNE's settings: its perplexity, learning rate, metric and number of iterations."
 
 
 def keeps_the_neighbours(Y, X, seed):
-    reached = trust(X, Y)
+    reached = trust(z_scores(X), Y)
     return reached >= MIN_TRUST or (
-        f"The map's trustworthiness is {reached:.3f}, but it should be at least {MIN_TRUST}."
+        f"The map's trustworthiness is {reached:.3f}, but it should be at least {MIN_TRUST}. "
+        + what_it_follows(Y, X)
     )
 
 
@@ -221,8 +292,8 @@ def follows_the_raw_table(case, got):
     if not is_a_map(case, got) or is_flat(X, got):
         return False
     # A map that follows even the raw table poorly has a further fault.
-    raw = trust(X, got, scaled=False)
-    return raw > 0.97 or (raw > trust(X, got) + 0.1 and PARTLY)
+    raw = trust(X, got)
+    return raw > 0.97 or (raw > trust(z_scores(X), got) + 0.1 and PARTLY)
 
 
 @map_table.symptom("projection-for-map")

@@ -16,6 +16,7 @@ NEIGHBOURS = 10
 TINY_SIGMA, HUGE_SIGMA = 0.0101, 45
 MULTIPLES = np.exp(5 * np.sinh(np.linspace(-4, 4, 121)) / np.sinh(4))
 ISOLATED = "a point that is far from all the others"
+TINY_Q = "a Q with very small entries"
 TIGHT = "a tight cluster that is far from the other points"
 
 
@@ -48,6 +49,14 @@ class Affinities(Answer):
         if not super().same(got, other):
             return False
         return np.ndim(other) != 2 or super().same(np.diag(got), np.diag(other))
+
+
+@dataclass(frozen=True)
+class Divergence(Answer):
+    def accepts(self, case: Case, got: Plain) -> bool:
+        # Beside a q of 2e-10, a guard that is allowed changes its logarithm by up to 0.005.
+        near = Answer(atol=0.025 * case.args[0].max()) if case.family == TINY_Q else self
+        return near.same(got, case.expected)
 
 
 @dataclass(frozen=True)
@@ -221,7 +230,9 @@ class Trust(Answer):
         score = real_array(got, ())
         if score is None or case.expected == 1 or abs(score - case.expected) < 1e-3:
             return []
-        if score >= 1:
-            return ["You subtract no cost from 1, although the map has false neighbours."]
+        if score > 1:
+            return ["Your score is above 1, as if the total cost were negative. No cost can be."]
+        if score == 1:
+            return ["You find no cost, although the map has false neighbours."]
         ratio = (1 - score) / (1 - case.expected)
-        return [f"The cost that you subtract from 1 is {ratio:.4g} times what it should be."]
+        return [f"1 minus your score is {ratio:.4g} times the scaled cost that it should be."]

@@ -3,7 +3,7 @@
 The judge works it out from the hidden half as it is needed, and a handout holds a recording of it.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -53,3 +53,10 @@ class Catalogue:
 def witnesses_among(family: Sequence[Case]) -> list[Case]:
     """Choose the cases of a family on which a fact is confirmed. They come smallest first."""
     return list(dict.fromkeys(family[len(family) * sixths // 6] for sixths in (3, 4)))
+
+
+def agreed(forms: Iterable[MistakeForm]) -> tuple[str, ...]:
+    """Return the mistakes that all the simplest explanations share."""
+    ranked = sorted((form.ids for form in forms), key=len)
+    simplest = [ids for ids in ranked if len(ids) == len(ranked[0])]
+    return tuple(one for one in (ranked or [()])[0] if all(one in ids for ids in simplest))

@@ -15,6 +15,7 @@ import numpy as np
 
 from eigencheck.diagnosis import trace_facts
 from eigencheck.diagnosis.catalogue import Catalogue, witnesses_among
+from eigencheck.diagnosis.conventions import other_convention
 from eigencheck.diagnosis.locating import Evidence, Finding, Located, Wording, locate, worded
 from eigencheck.diagnosis.observations import observations
 from eigencheck.diagnosis.properties import broken_property
@@ -32,6 +33,9 @@ SHORT_CALL = 600
 _LONG_CALL = 10_000
 # A property has to fail on inputs of both these sizes.
 PROPERTY_SIZES = (0.3, 0.6)
+# A task with fewer cases is costly, and its function is not called with other conventions.
+_CHEAP_TASK_CASES = 4
+_CONVENTION_CASES = 12
 ON_THE_EXAMPLE = "In the example below, "
 _NUMBER = re.compile(r"-?\d[\d.]*(e[-+]?\d+)?")
 
@@ -86,13 +90,16 @@ class Inquiry:
         where = self._where()
         # A mistake that was recognised by its exact outputs leaves nothing to measure.
         is_open = not self.verdict.exact and not self.verdict.explained
+        if is_open and (convention := self._other_convention()):
+            # The variables of such a function follow its own convention, so no line is marked.
+            return Facts([convention], Located(""))
         sentences = itertools.chain(
             [] if where.right_so_far else [where.sentence],
             self._declared_facts(),
             self._measurements() if is_open else [],
             self._unused_arguments() if is_open else [],
             self._randomness() if is_open else [],
-            self._broken_properties() if is_open and not self.verdict.mistakes else [],
+            self._broken_properties() if is_open else [],
         )
         # That a variable is right tells least, so it comes last.
         last = [where.sentence] if where.right_so_far else []
@@ -107,9 +114,23 @@ class Inquiry:
             return Facts([where.sentence], where)
         if slip := trace_facts.python_slip(trace, self.example.outcome.fault, self.at):
             return Facts([slip.sentence], slip)
-        model = _model(self.task, self.example.case)
+        model = self.task.model_of(self.example.case)
         shapes = trace_facts.shapes_at_the_error(trace, self.example, self.known.parameters, model)
-        return Facts(shapes, Located(""))
+        convention = self._other_convention() if shapes else None
+        return Facts([convention, *shapes] if convention else shapes, Located(""))
+
+    def _other_convention(self) -> str | None:
+        is_cheap = self.task.cases >= _CHEAP_TASK_CASES and not self._has_stalled
+        if not is_cheap or self.example.case.family != GENERAL or self.verdict.mistakes:
+            return None
+        # The larger cases come first, because they rule most conventions out at once.
+        cases = self.family[::-1][:_CONVENTION_CASES]
+        return other_convention(self.task, self.known, cases, self._call)
+
+    def _call(self, args: Args) -> Outcome:
+        outcome = self.probe.call(args)
+        self._has_stalled |= bool(outcome.fault and outcome.fault.is_final)
+        return outcome
 
     def _where(self) -> Located:
         trace, at, advice = self.trace, self.at, self.task.nan_advice
@@ -237,33 +258,30 @@ class Inquiry:
         # With one case, a task is a costly one, and is usually meant to be random.
         if self.task.cases == 1 or self._has_stalled or _is_undefined(outcome.value):
             return
-        again = self.probe.call(case.args)
-        self._has_stalled = bool(again.fault and again.fault.is_final)
+        again = self._call(case.args)
         same = self.task.answer.same
         is_comparable = not again.fault and same(outcome.value, outcome.value)
         if is_comparable and not same(again.value, outcome.value):
             yield "Two calls with the same input give different results."
 
     def _broken_properties(self) -> Iterator[str]:
-        """Yield the first of the task's properties that fails in the same way on two inputs."""
+        """Yield the task's clues and properties that fail in the same way on two inputs."""
         if self.task.inputs is None or self.example.case.family != GENERAL:
             return
         # A worked example need not meet what a property assumes of its inputs.
         drawn = [self.task.inputs(np.random.default_rng(0), size) for size in PROPERTY_SIZES]
-        for check in self.task.properties:
+        for check in [*self.task.clues, *self.task.properties]:
             sentences = []
             for args in drawn:
                 if self._has_stalled:
                     return
-                found = broken_property([check], self.known.axes(), self.probe.call, args)
+                found = broken_property([check], self.known.axes(), self._call, args)
                 faults = [o.fault for _, o in found.calls if o.fault] if found else []
-                self._has_stalled = any(fault.is_final for fault in faults)
                 if found is None or faults or found.is_unusable:
                     break
                 sentences.append(found.sentence)
             if len(sentences) == len(drawn) and len(set(map(without_figures, sentences))) == 1:
                 yield sentences[0]
-                return
 
 
 def _about_the_example(sentence: str) -> str:
@@ -276,10 +294,3 @@ def _is_undefined(value: Plain) -> bool:
     if isinstance(value, tuple):
         return any(map(_is_undefined, value))
     return isinstance(value, np.ndarray) and not np.isfinite(value).all()
-
-
-def _model(task: Task, case: Case) -> Plain:
-    """Return a value in the shape of a right result. A case's `expected` may be a key instead."""
-    if isinstance(case.expected, tuple | None):
-        return case.expected
-    return next(iter(task.answer.parts(case, None).values()), (None, None))[1]

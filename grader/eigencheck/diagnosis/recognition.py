@@ -1,26 +1,25 @@
 """Recognise known mistakes, alone or together, by their behaviour."""
 
-import functools
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from eigencheck.diagnosis.catalogue import RAISED, UNRECORDED, Catalogue, MistakeForm
+from eigencheck.diagnosis.catalogue import RAISED, UNRECORDED, Catalogue, MistakeForm, agreed
 from eigencheck.diagnosis.observations import stock_result
+from eigencheck.diagnosis.resemblance import SOMETHING_ELSE, Seen, resemblance
 from eigencheck.tasks.case import GENERAL, Case, Outcome, Trial
-from eigencheck.tasks.plain import Plain, Unusable, shaped_like
+from eigencheck.tasks.plain import Plain, Unusable
 from eigencheck.tasks.task import PARTLY, Symptom, Task
-
-Seen = Sequence[tuple[Case, Plain]]
 
 
 class Recognised(NamedTuple):
     ids: tuple[str, ...] = ()
     # By the exact outputs, by a symptom, by a symptom that may leave something unexplained, or by
-    # a part of the outputs while the rest is wrong too.
+    # outputs that have been changed further.
     by: Literal["outputs", "symptom", "partial symptom", "part"] = "symptom"
+    remark: str = ""  # on what else is wrong
 
 
 def recognise(
@@ -42,50 +41,19 @@ def recognise(
     )
     candidates = known.combinations(family) if telling else []
     found += [form for form in candidates if _fits(task, form, compared, passed)]
-    ids = _agreed(found)
+    ids = agreed(found)
     # Among hundreds of combinations, one may land on a symptom's outputs by chance.
     if candidates and ids and set((symptom := _by_symptom(task, failures)).ids) - set(ids):
         return symptom
     if ids:
         whole = len(ids) == min(len(form.ids) for form in found)
-        return Recognised(ids, "outputs" if whole else "part")
+        return Recognised(ids, "outputs") if whole else Recognised(ids, "part", SOMETHING_ELSE)
     symptom = _by_symptom(task, failures)
-    if symptom.ids or family != GENERAL or passed or not telling:
+    if (symptom.by == "symptom" and symptom.ids) or family != GENERAL or not telling:
         return symptom
-    forms = [*known.forms, *(form for form in candidates if len(form.ids) < 3)]
-    return Recognised(_by_part(task, forms, defined), "part")
-
-
-def _by_part(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> tuple[str, ...]:
-    """Return the mistakes that explain an array up to a factor, or one of several results."""
-    first = seen[0][1]
-    views: list[Callable[[Plain, Plain], Plain]] = [_rescaled]
-    if isinstance(first, tuple):
-        views = [functools.partial(_one_part, index) for index in range(len(first))]
-    elif not isinstance(first, np.ndarray) or first.size < 3:
-        return ()
-    ids: list[str] = []
-    for view in views:
-        if not all(task.answer.accepts(case, view(got, case.expected)) for case, got in seen):
-            ids += _agreed(form for form in forms if _fits(task, form, seen, view=view))
-    return tuple(dict.fromkeys(ids))
-
-
-def _rescaled(got: Plain, model: Plain) -> Plain:
-    """Scale `got` to be as near to `model` as possible. Return None if they still differ."""
-    if not isinstance(model, np.ndarray) or (mine := shaped_like(got, model)) is None:
-        return None
-    factor = np.vdot(mine, model) / np.vdot(mine, mine)
-    # Anything can be shrunk until it passes for a model that is only round-off.
-    alike = np.linalg.norm(factor * mine - model) < 0.01 * np.linalg.norm(model)
-    return factor * mine if alike else None
-
-
-def _one_part(index: int, got: Plain, model: Plain) -> Plain:
-    """Return `model` with its part number `index` taken from `got`."""
-    if not (isinstance(got, tuple) and isinstance(model, tuple) and index < len(got) == len(model)):
-        return None
-    return None if _is_undefined(got[index]) else (*model[:index], got[index], *model[index + 1 :])
+    ids, remark = resemblance(task, [*known.forms, *candidates], defined)
+    is_better = ids and set(ids) >= set(symptom.ids)
+    return Recognised(ids, "part", remark) if is_better else symptom
 
 
 def further_mistakes(
@@ -108,7 +76,7 @@ def further_mistakes(
     if len(named) == 1:
         pairs = [form for form in known.combinations(trials[0].case.family) if named[0] in form.ids]
         # A form that is named may be one of several, which differ in the edge family alone.
-        if ids := _agreed(form for form in pairs if len(form.ids) > 1 and _fits(task, form, seen)):
+        if ids := agreed(form for form in pairs if len(form.ids) > 1 and _fits(task, form, seen)):
             return tuple(each for each in ids if each != named[0])
     if not (seen := _seen(wrong)) or any(_fits(task, form, seen) for form in forms):
         return ()
@@ -135,13 +103,6 @@ def _breaks_down(got: Plain) -> bool:
     )
 
 
-def _agreed(forms: Iterable[MistakeForm]) -> tuple[str, ...]:
-    """Return the mistakes that all the simplest explanations share."""
-    ranked = sorted((form.ids for form in forms), key=len)
-    simplest = [ids for ids in ranked if len(ids) == len(ranked[0])]
-    return tuple(one for one in (ranked or [()])[0] if all(one in ids for ids in simplest))
-
-
 def _by_symptom(task: Task, failures: Seen) -> Recognised:
     """Return the mistake whose symptom every failure shows, if there is exactly one."""
     found = []
@@ -153,17 +114,11 @@ def _by_symptom(task: Task, failures: Seen) -> Recognised:
     return found[0] if len(found) == 1 else Recognised()
 
 
-def _fits(
-    task: Task,
-    form: MistakeForm,
-    seen: Seen,
-    passed: Sequence[Case] = (),
-    view: Callable[[Plain, Plain], Plain] = lambda got, model: got,
-) -> bool:
+def _fits(task: Task, form: MistakeForm, seen: Seen, passed: Sequence[Case] = ()) -> bool:
     compared = []
     for case, got in seen:
         if (output := form.output(case)) is not UNRECORDED:
-            if not same_output(task, view(got, output), output):
+            if not same_output(task, got, output):
                 return False
             compared.append((case, got))
     evidence = bool(compared)

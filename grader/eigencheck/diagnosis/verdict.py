@@ -84,13 +84,14 @@ def _assess(task: Task, cases: Sequence[Case], mistakes: Catalogue, run: Run) ->
     if not missed:
         return Verdict("passed", 1.0, changed_arguments=changed)
     told = next((v for v in missed.values() if v.mistake), next(iter(missed.values())))
+    # What is seen in one family need not hold in the others.
+    seen = told.message if len(missed) == 1 else f"For {next(iter(missed))}: {told.message}"
     named = {name: text for each in missed.values() for name, text in each.mistakes.items()}
     return replace(
         told,
         status="failed" if told.status == "missing" else told.status,
         share=1 - (1 - GENERAL_SHARE) * len(missed) / len(task.edges),
-        message=f"Right in general, but not for {' or '.join(missed)}. "
-        + (_listed(named) or told.message),
+        message=f"Right in general, but not for {' or '.join(missed)}. " + (_listed(named) or seen),
         mistakes=named,
         changed_arguments=changed,
         explained=all(verdict.explained for verdict in missed.values()),
@@ -131,11 +132,9 @@ def _failure(
             return Verdict(_STATUS.get(fault.kind, "error"), 0, message, banned, trial)
     right = [*itertools.compress(trials, passes), *also_right]
     judged_together = isinstance(task.edges.get(wrong[0].case.family), SameSeed)
-    ids, by = Recognised() if judged_together else recognise(task, known, right, wrong)
+    ids, by, remark = Recognised() if judged_together else recognise(task, known, right, wrong)
     if named := {name: known.messages[name] for name in ids}:
-        message = _listed(named)
-        if by == "part":
-            message += " Something else is wrong as well."
+        message = f"{_listed(named)} {remark}".rstrip()
         explained = by in ("outputs", "symptom")
         exact = by == "outputs" and not stock_result(known.parameters, trials)
         return Verdict("failed", 0, message, named, wrong[0], explained=explained, exact=exact)

@@ -72,6 +72,7 @@ class Task:
     # What usually causes NaN in this task. It follows the line on which NaN first appears.
     nan_advice: str = ""
     properties: list[Property] = field(default_factory=list)
+    clues: list[Property] = field(default_factory=list)
     symptoms: dict[str, Symptom] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -102,6 +103,17 @@ class Task:
         """
         self.properties.append(check)
         return check
+
+    def clue(self, check: Property) -> Property:
+        """Declare a property that is tried only on a wrong answer, to find out what is wrong."""
+        self.clues.append(check)
+        return check
+
+    def model_of(self, case: Case) -> Plain:
+        """Return a right result, or None if none is known. A case's `expected` may be a key."""
+        if isinstance(case.expected, tuple | None):
+            return case.expected
+        return next(iter(self.answer.parts(case, None).values()), (None, None))[1]
 
     def symptom(self, mistake: str) -> Callable[[Symptom], Symptom]:
         """Declare a test for a mistake whose output depends on the choices of the student."""

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigencheck.diagnosis.catalogue import Catalogue
+from eigencheck.diagnosis.conventions import other_convention
 from eigencheck.diagnosis.facts import ON_THE_EXAMPLE, Facts, Inquiry, without_figures
 from eigencheck.diagnosis.observations import observations
 from eigencheck.diagnosis.properties import broken_property
@@ -140,6 +141,8 @@ def _facts(exam: _Exam, known: Catalogue, verdict: Verdict, answer: _Answer) -> 
     for case in family:
         outcome, trace = answer.trace(case)
         if not is_right(exam.task, example := Trial(case, outcome)):
+            if outcome.fault and not verdict.fault:
+                continue  # the facts would be about that error, which fresh cases do not give
             inquiry = Inquiry(
                 exam.task,
                 known,
@@ -222,7 +225,7 @@ def _holds(sentence: str, exam: _Exam, answer: _Answer, failures: Sequence[Trial
             is_about_the_example and without_figures(each.with_figures) == claim
         ):
             return True
-    for check in task.properties:
+    for check in [*task.clues, *task.properties]:
         rule = " ".join((check.__doc__ or "").split()).rstrip(".")
         if rule and rule in sentence:
             # One input is enough to break a rule, and a few cases may not include such an input.
@@ -235,4 +238,5 @@ def _holds(sentence: str, exam: _Exam, answer: _Answer, failures: Sequence[Trial
             if repr(answer.call(args).value) != repr(outcome.value):
                 return False
         return True
-    return False
+    general = [case for case in exam.fresh if case.family == failures[0].case.family]
+    return sentence == other_convention(task, known, general, answer.call)

@@ -190,7 +190,8 @@ class _Mistakes:
 
     def _axes(self) -> Axes:
         # A case's `expected` may be a key, which is shaped unlike an answer.
-        return _axes(self._reference(self.public[0])) if self._task.properties else None
+        is_needed = self._task.properties or self._task.clues
+        return _axes(self._reference(self.public[0])) if is_needed else None
 
 
 _mistakes = functools.cache(_Mistakes)

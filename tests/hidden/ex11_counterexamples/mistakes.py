@@ -7,6 +7,7 @@ from eigencheck.authoring import Hidden
 
 hidden = Hidden()
 hidden.minor("divides-by-n")
+hidden.observed("only-near-the-spectrum")
 
 
 def components(X):
@@ -73,6 +74,17 @@ def about_the_origin(eigenvalues, n):
 def only_standardised(eigenvalues, n):
     X = np.random.default_rng(0).normal(size=(n, len(eigenvalues)))
     return X / X.std(axis=0, ddof=1) * np.sqrt(eigenvalues)
+
+
+@hidden.mistake(
+    "data_with_spectrum",
+    "only-near-the-spectrum",
+    "Your table's eigenvalues miss the given ones by uneven amounts, as those of a random sample "
+    "do. A sample has chance variances and chance correlations, whatever it is drawn from. The "
+    "table itself has to be made exact.",
+)
+def a_sample(eigenvalues, n):
+    return np.random.default_rng(0).normal(0, np.sqrt(eigenvalues), (n, len(eigenvalues)))
 
 
 @hidden.mistake(
@@ -169,6 +181,17 @@ def short_lines(n):
 )
 def narrow_gap(n):
     return lines(n, 50, 0.2)
+
+
+@hidden.mistake(
+    "classes_that_pc1_misses",
+    "labels-not-balanced",
+    "Your labels are not exactly half 0 and half 1. Labels that are drawn at random are only "
+    "roughly so, and no other value is allowed.",
+)
+def one_label_too_many(n):
+    X, y = lines(n, 50, 3)
+    return X, np.append(1, y[1:])
 
 
 @hidden.key("same_p_other_spread")

@@ -37,7 +37,7 @@ def from_first_row(S):
     "lengths.",
     determinant_reversed="Your determinant has the wrong sign: the two products are subtracted in "
     "the wrong order. A covariance matrix never has a negative determinant.",
-    pair_swapped="Both numbers are right, but in the wrong order. The trace comes first.",
+    pair_swapped="Your two numbers are in the wrong order. The trace comes first.",
     trace_of_all_entries="Your trace adds up all four entries. The trace is the total variance, "
     "and only the main diagonal holds variances.",
     trace_multiplies="Your trace multiplies the diagonal entries. The trace is the total variance, "
@@ -57,8 +57,8 @@ def trace_and_determinant(S):
 
 
 @hidden.steps(
-    smaller_first="Both eigenvalues are right, but the smaller comes first. The first component is "
-    "the one with the most variance.",
+    smaller_first="Your smaller eigenvalue comes first. The first component is the one with the "
+    "most variance.",
     not_halved="Your eigenvalues are twice too large: they add up to twice the trace. Look at the "
     "denominator of the quadratic formula.",
     halves_one_term="Only one of the quadratic formula's two terms is halved. The denominator "
@@ -79,6 +79,9 @@ def trace_and_determinant(S):
     "eigenvalues apart.",
     standard_deviations="You return the square roots of the eigenvalues. Those are the standard "
     "deviations along the axes; the eigenvalues are the variances.",
+    same_root_twice="You return the same root twice. The two roots of a quadratic differ in the "
+    "sign before the square root.",
+    one_root_only="You return only one eigenvalue. The task asks for both.",
     repeated_root_once="When the two eigenvalues are equal, you return only one. A 2x2 matrix has "
     "two, one for each axis, even if they coincide.",
     diagonal_unsorted="For a diagonal matrix you return the entries as they stand. They are the "
@@ -115,15 +118,20 @@ def eigenvalues_2x2(S):
     values = step(
         roots, standard_deviations=np.sqrt(roots), repeated_root_once=roots[: len(set(roots))]
     )
-    return step(values, smaller_first=values[::-1])
+    return step(
+        values,
+        smaller_first=values[::-1],
+        same_root_twice=ways(values[[0, 0]], values[[-1, -1]]),
+        one_root_only=values[0],
+    )
 
 
 @hidden.steps(
     vectors_as_rows="Your columns are the mirror image of the true axes. That happens when the "
     "eigenvectors are stored as rows instead of columns, and also when a sign is wrong in solving "
     "for them. Check that S stretches your first column without turning it.",
-    not_normalised="Your columns point the right way, but their length is not 1. Each has to be "
-    "scaled by its own length, or projecting on it would stretch the data.",
+    not_normalised="The length of your columns is not 1. Each has to be scaled by its own length, "
+    "or projecting on it would stretch the data.",
     rows_normalised="You scale each row to length 1, which bends the eigenvectors. They are the "
     "columns, so lengths are measured down the columns.",
     columns_swapped="Your columns are eigenvectors, but in the wrong order: the first belongs to "

@@ -19,11 +19,11 @@ hidden.observed("not-divided", "routine-for-general-matrices")
 hidden.shown_by_variables("row-means", "global-mean", "wrong-mean")
 
 NOT_UNIT_LENGTH = (
-    "Your components point the right way, but their length is not 1. A component is only a "
-    "direction: its variance gives its size."
+    "The length of your components is not 1. A component is only a direction: its variance gives "
+    "its size."
 )
 PAIR_SWAPPED = (
-    "Both parts are right, but in the wrong order. The variances come first, then the components."
+    "Your two values are in the wrong order. The variances come first, then the components."
 )
 WRONG_MEAN = (
     "You centre on the mean of each row, or of the whole table. Each column needs its own mean "
@@ -66,8 +66,10 @@ def descending(values, vectors):
     "deviation are taken down its column.",
     global_mean="You use one mean or one standard deviation for the whole table. The columns "
     "measure different things, and each needs its own.",
-    scaled_by_range="You scale each column by its range. That is min-max scaling; standardising "
-    "gives mean 0 and standard deviation 1.",
+    scaled_by_range="You shift each column by its minimum, or scale it by its range. That is "
+    "min-max scaling; standardising gives mean 0 and standard deviation 1.",
+    median_for_mean="You centre each column on its median. Standardising uses the mean and the "
+    "standard deviation.",
     not_divided="Your columns have length 1 instead of standard deviation 1. A variance divides "
     "the sum of squares by n - 1 before the root is taken.",
     guard_too_large="The small number that you add to the divisor is large enough to distort "
@@ -87,6 +89,7 @@ def standardize(X):
         row_means=row_means(X),
         global_mean=X.mean(),
         scaled_by_range=X.min(axis=0),
+        median_for_mean=np.median(X, axis=0),
     )
     centred = X - mean
     ddof = step(1, divides_by_n=0)
@@ -118,8 +121,7 @@ def standardize(X):
 @hidden.steps(
     divides_by_n="You divide by n. The sample covariance divides by n - 1: the mean was estimated "
     "from the same rows, which uses up one degree of freedom.",
-    not_divided="Your result is n - 1 times too large: it is the sum of the products. A "
-    "covariance divides that sum by n - 1.",
+    not_divided="Your result is the sum of the products. A covariance divides that sum by n - 1.",
     divides_by_columns="Your divisor comes from the number of columns. The sum runs over the "
     "samples, so n is the number of rows.",
     subtracts_one_after_dividing="You divide by n and then subtract 1 from every entry. Division "
@@ -277,10 +279,10 @@ def sorts_the_rows_of_eig(X):
     singular_values_unsquared="You do not square the singular values. They are in the units of the "
     "data, like a standard deviation, and a variance is in squared units.",
     divides_by_n="Your variances divide by n. A sample variance divides by n - 1.",
-    not_divided="Your variances are n - 1 times too large. A squared singular value is a sum of "
-    "squares over all the rows, and a variance divides that by n - 1.",
-    wrong_divisor="The components are right, but the divisor of your variances is not. Each "
-    "squared singular value is divided just once, by the number of rows minus 1.",
+    not_divided="Your variances are not divided. A squared singular value is a sum of squares "
+    "over all the rows, and a variance divides that by n - 1.",
+    wrong_divisor="Your variances have the wrong divisor. Each squared singular value is "
+    "divided just once, by the number of rows minus 1.",
     not_centred="You decompose the raw data, so your first component mostly points at the mean. An "
     "SVD does not centre for you.",
     wrong_mean=WRONG_MEAN,
@@ -417,6 +419,8 @@ def reconstruct(Z, mean, W):
     "mean squared distance, which can be compared with a variance.",
     discarded_variance="You return the discarded variance, which divides by n - 1. The mean over "
     "the samples divides by n, so the two differ by the factor (n - 1) / n.",
+    error_relative="You divide the error by the size of the data. The task asks for the mean "
+    "squared distance itself, in squared units of the data.",
     not_averaged="You return each row's squared distance. The task asks for one number: their "
     "mean.",
     kept_for_discarded="You measure what the first k components keep. The error is what they miss.",
@@ -464,6 +468,7 @@ def reconstruction_error(X, k):
         error_per_column=squares.sum() / X.shape[1],
         discarded_variance=squares.sum() / (len(X) - 1),
         not_averaged=squares,
+        error_relative=ways(squares.sum() / np.sum(centred**2), squares.sum() / np.sum(X**2)),
         error_unsquared=ways(
             np.sqrt(squares).mean(),
             np.linalg.norm(misses) / len(X),

@@ -28,6 +28,8 @@ def last_that_beats(errors, rivals):
     averages_roots="You take a root for each row or column, and average those. A mean of roots is "
     "not the root of the mean: take one mean over all entries. scikit-learn's RMSE averages "
     "columns in this way.",
+    relative_error="You divide the error by the size or the range of one array. The RMSE is in the "
+    "units of the data.",
     one_axis_only="You return an error for each row or column. The task asks for one number, over "
     "all entries.",
     standard_deviation="You treat the error as a standard deviation. An RMSE is a plain mean of "
@@ -48,6 +50,7 @@ def rmse(A, B):
         np.sqrt(mean),
         no_root=mean,
         absolute_error=np.abs(errors).mean(),
+        relative_error=ways(np.sqrt(mean) / np.ptp(A), np.sqrt(mean / np.mean(A**2))),
         divides_after_root=ways(np.linalg.norm(errors) / A.size, np.linalg.norm(errors) / len(A)),
         averages_roots=ways(
             np.sqrt(squares.mean(axis=0)).mean(),

@@ -5,7 +5,7 @@ import numpy as np
 from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
-hidden.minor("rounded-or-guarded", "whitens-at-the-threshold")
+hidden.minor("rounded-or-guarded", "guard-swamps-the-variance", "whitens-at-the-threshold")
 hidden.observed("threshold-on-variance", "whitens-every-column", "returns-z-unchanged")
 
 BY_VARIANCE = (
@@ -47,6 +47,8 @@ BY_SHARE = (
     one_scale_for_all="You divide every column by the same number, which keeps the cloud's shape. "
     "To make it round, each column needs its own standard deviation.",
     rounded_or_guarded=NEARLY,
+    guard_swamps_the_variance="Columns with a tiny variance come out too small. A guard or a floor "
+    "does that when it is near the variance or above it: keep it to 1e-12 or less.",
 )
 def whiten(Z, variances):
     scores = step(Z, centres_again=Z - Z.mean(axis=0))
@@ -62,6 +64,7 @@ def whiten(Z, variances):
         root_without_brackets=2 * variances,
         squares_the_variance=variances**2,
         rounded_or_guarded=np.sqrt(variances + 1e-5),
+        guard_swamps_the_variance=ways(np.sqrt(variances + 1e-8), np.sqrt(variances.clip(1e-8))),
     )
     return step(scores / spreads, multiplies_by_spread=scores * spreads)
 

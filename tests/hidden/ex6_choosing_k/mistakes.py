@@ -232,8 +232,8 @@ def k_and_bar(ks, scores):
     score_for_k="You return the mean score of the right k. The answer is that k itself.",
     always_the_first_k="You return the first k whatever its score, which several mistakes can "
     "cause. Check that your means and deviations are taken along the rows, one for each k. Then "
-    "check the bar: it lies below the best mean, not above it, and a k qualifies by reaching it, "
-    "not by staying under it.",
+    "check that the best mean is the highest, because the scores are not errors. The bar lies "
+    "below it, and a k qualifies by reaching the bar, not by staying under it.",
     stops_at_a_dip="You walk down from the best k and stop at the first that falls short. Scores "
     "need not rise steadily, and a still smaller k may qualify beyond the dip.",
     best_single_fold="You go by the highest score in any one fold, which may be luck. The best k "

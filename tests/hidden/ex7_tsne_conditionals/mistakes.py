@@ -134,6 +134,8 @@ def sigmas_near_enough(distances, perplexity):
     "are squared does the scale cancel.",
     multiplies_by_sigma="The exponent is multiplied by sigma squared, so a larger sigma narrows "
     "your Gaussian. The whole of 2 sigma squared is the divisor: check your brackets.",
+    sigma_as_a_precision="You multiply the distances or their squares by sigma, as by a precision. "
+    "Sigma is a width: a larger one has to make the Gaussian wider.",
     exponent_sign="Your farthest neighbour is the likeliest. The exponent has to be negative: a "
     "minus sign is missing, or is inside the square.",
     not_normalised="You return the Gaussian weights, which do not add up to 1. They become "
@@ -154,7 +156,9 @@ def conditional_probabilities(distances, sigma):
     )
     variance = step(sigma**2, sigma_not_squared=sigma, multiplies_by_sigma=1 / sigma**2)
     width = step(2, lost_factor_2=1, factor_2_squared=4) * variance
-    exponents = step(-squares / width, exponent_sign=squares / width)
+    exponents = step(
+        -squares / width, exponent_sign=squares / width, sigma_as_a_precision=-squares * sigma
+    )
     weights = np.exp(exponents)
     shifted = np.exp(exponents - exponents.max())
     return step(
@@ -278,8 +282,10 @@ def too_few_rounds(distances, perplexity):
     "rows adds up to 1 by itself, and P is a single distribution over all the pairs.",
     divides_by_n="Your P adds up to 2. The conditionals add up to n, and their transpose does so "
     "again.",
-    wrong_total="Your P has the right proportions, but does not add up to 1. The whole divisor is "
-    "twice the number of points: check which n you use, and your brackets.",
+    wrong_total="Your P does not add up to 1. The whole divisor is twice the number of points: "
+    "check which n you use, and your brackets.",
+    exaggerated="Your P adds up to 4 or 12, as in early exaggeration. That belongs to the descent. "
+    "Here P has to add up to 1.",
     self_counted="Each point counts as its own neighbour, at distance zero, where it takes the "
     "largest weight. Clearing the diagonal afterwards is too late: leave the point out both of the "
     "search for its sigma and of its probabilities.",
@@ -324,7 +330,11 @@ def joint_probabilities(X, perplexity):
     found = calibrated(others, target)
     sigmas = step(
         found,
-        self_counted=ways(calibrated(D, target), calibrated(others, target, own_weight=1)),
+        self_counted=ways(
+            calibrated(D, target),
+            calibrated(others, target, own_weight=1),
+            calibrated(D[:, 1:], target),
+        ),
         one_sigma_for_all=ways(1.0, found.mean(), found[0], found[-1], perplexity),
         search_and_rows_disagree=ways(found / 2**0.5, found * 2**0.5, 1 / (2 * found**2), found**2),
     )
@@ -352,6 +362,7 @@ def joint_probabilities(X, perplexity):
         2 * n,
         divides_by_2=2,
         divides_by_n=n,
+        exaggerated=ways(n / 2, n / 6),
         wrong_total=ways(1, 2 / n, 2 * (n - 1), 2 * X.shape[1], n**2),
     )
 

@@ -6,7 +6,7 @@ import ex8_tsne as right
 from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
-hidden.minor("rounded-or-guarded", "kl-in-bits", "degrees-of-freedom")
+hidden.minor("rounded-or-guarded", "guard-swamps-q", "kl-in-bits", "degrees-of-freedom")
 hidden.observed("descent-unfinished")
 hidden.shown_by_variables("q-normalised-by-row", "gaussian-kernel")
 
@@ -165,10 +165,16 @@ def student_t_affinities(Y):
     "they are simply summed.",
     pairs_counted_once="You get half the divergence. The sum runs over the whole matrix, in which "
     "each pair appears twice: as (i, j) and as (j, i).",
-    kl_column_by_column="You rescale each row or column to a distribution of its own, and add up "
+    kl_column_by_column="You rescale each row or column to a distribution of its own, and take "
     "their divergences. P and Q are each one distribution over all their entries.",
     cross_entropy="You return the cross-entropy, whose logarithm holds q alone. The divergence "
     "compares p with q, so that it is zero when they agree.",
+    kl_symmetrised="You measure in both directions, as a symmetric divergence does. The KL "
+    "divergence is weighted by P alone.",
+    kl_not_summed="You return a value for each row or entry. The divergence is one number: the sum "
+    "over the whole matrix.",
+    guard_swamps_q="Where q is tiny, your divergence comes out too small. A guard or a floor does "
+    "that when it is near q or above it: keep it to 1e-12 or less.",
     kl_not_weighted="You add up the log ratios as they are. Each has to be weighted by its p, so "
     "that true neighbours matter most.",
     q_outside_the_logarithm="The logarithm does not hold the ratio of p to q. Dividing by q, or by "
@@ -189,18 +195,20 @@ def kl_divergence(P, Q):
         cross_entropy=-np.log(q),
         q_outside_the_logarithm=ways(np.log(p) / np.log(q), np.log(p) / q),
         rounded_or_guarded=np.log((p + 1e-7) / (q + 1e-7)),
+        guard_swamps_q=np.log(p / np.maximum(q, 1e-8)),
     )
     logs = step(logs, kl_in_bits=ways(logs / np.log(2), logs / np.log(10)))
-    terms = step(p * logs, kl_not_weighted=logs)
-    return terms.sum() / step(1, kl_averaged=ways(len(p), P.size, len(P)))
+    terms = step(p * logs, kl_not_weighted=logs, kl_symmetrised=(p - q) * logs)
+    total = step(terms.sum(), kl_not_summed=np.bincount(np.nonzero(counted)[0], terms, len(P)))
+    return total / step(1, kl_averaged=ways(len(p), P.size, len(P)))
 
 
 @hidden.steps(
     gradient_sign="Your gradient points downhill. It should point to where the divergence grows, "
     "and the descent steps against it. Check the order in both differences, and which index you "
     "sum over.",
-    lost_factor_4="The direction is right, but the factor 4 is missing, or is only 2. One 2 comes "
-    "from the squared distance, and one from each pair counting as both (i, j) and (j, i).",
+    lost_factor_4="The factor 4 is missing, or is only 2. One 2 comes from the squared distance, "
+    "and one from each pair counting as both (i, j) and (j, i).",
     lost_kernel="Your gradient lacks its last factor, the Student-t weight of each pair. Without "
     "it, this is the gradient of the older SNE, not of t-SNE.",
     q_for_kernel="You use q as the last factor. It should be the Student-t weight before it is "
@@ -342,8 +350,10 @@ def stops_early(P, seed):
     "each place, and a rank says in which place each point is: one is the inverse of the other.",
     cost_is_not_the_excess="You find the false neighbours, but give them the wrong cost. Each "
     "costs as much as its rank exceeds k: not its whole rank, and not a flat 1.",
-    wrong_normaliser="Your total cost is right, but it is scaled wrongly. The factor is there to "
-    "make the worst possible map score 0: compare yours with the docstring's, term by term.",
+    wrong_normaliser="Your total cost is scaled wrongly. The factor is there to make the worst "
+    "possible map score 0: compare yours with the docstring's, term by term.",
+    ranks_from_the_map="You rank the false neighbours in the map, where they are among the k "
+    "nearest, so no cost is positive. Their ranks have to come from the data.",
     cost_for_score="You return the scaled cost, which is 0 for a perfect map. The score is 1 minus "
     "that cost.",
     two_columns_assumed=TWO_COLUMNS,
@@ -365,6 +375,7 @@ def trustworthiness(X, Y, k):
         np.maximum(ranks - k, 0),
         costs_not_clipped=ways(ranks - k, np.abs(ranks - k), np.maximum(np.sum(ranks - k), 0)),
         ranks_off_by_one=(ranks + 1 - k) * (ranks > k),
+        ranks_from_the_map=(np.arange(1, ranks.shape[1] + 1) - k) * (ranks > k),
         cost_is_not_the_excess=ways(ranks * (ranks > k), ranks > k),
     )
     total, span = costs.sum(), 2 * n - 3 * k - 1

@@ -2,6 +2,7 @@
 
 import numpy as np
 from pca_axes import centred, svd_axes
+from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
@@ -9,11 +10,17 @@ from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
 hidden.minor("mixed-divisors")
-hidden.shown_by_variables("scaler-fitted-again", "scaler-sees-test-rows", "scaled-by-range")
+hidden.shown_by_variables(
+    "scaler-fitted-again", "scaler-sees-test-rows", "scaled-by-range", "rows-scaled"
+)
 
 NOT_STANDARDISED = (
     "The table is not standardised, so the column with the largest numbers decides everything. "
     "First give every column mean 0 and standard deviation 1."
+)
+BY_RANGE = "You scale each column by its range. Standardising uses its standard deviation."
+ROWS_SCALED = (
+    "You scale each row. Standardising works on each column, so that the units no longer matter."
 )
 SMALLEST_FIRST = (
     "You use the components with the least variance. An eigen routine lists the smallest first."
@@ -33,6 +40,14 @@ def in_unit_range(X, like):
     return (X - like.min(axis=0)) / np.ptp(like, axis=0)
 
 
+def unit_rows(X):
+    return X / np.linalg.norm(X, axis=1, keepdims=True)
+
+
+def by_quartiles(X, like):
+    return (X - np.median(like, axis=0)) / np.subtract(*np.percentile(like, [75, 25], axis=0))
+
+
 def correlations(X, scores):
     return scaled(X, X).T @ scaled(scores, scores) / len(X)
 
@@ -43,8 +58,8 @@ def library_rows(table, k, stretched):
     return (model.components_ * (np.sqrt(model.explained_variance_) if stretched else 1))[:, :k]
 
 
-def votes(known, labels, asked, count, by_distance=False):
-    distances = np.linalg.norm(asked[:, None] - known, axis=2)
+def votes(known, labels, asked, count, by_distance, metric):
+    distances = cdist(asked, known, metric)
     nearest = distances.argsort(axis=1)[:, :count]
     ballots = labels[nearest][..., None] == np.arange(labels.max() + 1)
     weights = 1 / np.take_along_axis(distances, nearest, 1)[..., None] if by_distance else 1
@@ -58,18 +73,36 @@ def votes(known, labels, asked, count, by_distance=False):
     "1. A loading is a correlation, so it also depends on how much the component's scores vary.",
     scaled_by_variance="You multiply each component by its variance. A correlation divides a "
     "covariance by standard deviations, which leaves only the square root of that variance.",
-    mixed_divisors="Every loading is a little too large, and may even be above 1. scikit-learn's "
-    "scaler divides by n, but its PCA divides by n - 1. Your formula needs both to use the same.",
+    mixed_divisors="One of your variances divides by n and another by n - 1, so the loadings are "
+    "a little off. scikit-learn's scaler divides by n, but its PCA by n - 1. Your formula needs "
+    "both to use the same.",
+    scaled_by_range=BY_RANGE,
+    scaled_by_share="You scale each component by its share of the variance, or by the root of "
+    "that share. A loading depends on the spread of the scores itself, not on its share.",
+    scaled_by_singular_value="You multiply each component by its singular value. That is the "
+    "length of a column of scores, which grows with n, and not their standard deviation.",
+    scaled_inversely="You divide each component by the spread of its scores. That gives the "
+    "weights for whitened scores. A correlation grows with that spread.",
+    covariances_for_correlations="You return the covariances of the columns with the scores. A "
+    "correlation also divides by the standard deviation of each.",
+    scores_for_loadings="You return the scores, which have a row for each sample. A loading "
+    "compares a column of the table with a column of scores, so there is a row for each column.",
+    signs_lost="Your loadings have lost their signs, as absolute values or squares do. A "
+    "correlation may be negative.",
+    k_not_used="You return all d components. Keep only the first k.",
     transposed="Your result has a row for each component, as in scikit-learn. It should have a row "
     "for each column of the table.",
-    components_as_rows="You use `components_` as if the components were its columns. scikit-learn "
-    "stores them as rows, so transpose it before you scale it or take the first k.",
+    components_as_rows="You use the matrix of components the wrong way round. scikit-learn and the "
+    "SVD give the components as rows, so transpose before you scale them or take the first k.",
 )
 def loadings(X, k):
-    table = step(scaled(X, X), not_standardised=centred(X))
+    table = step(
+        scaled(X, X), not_standardised=centred(X), scaled_by_range=centred(in_unit_range(X, X))
+    )
     axes = svd_axes(table)
-    W = step(axes[:, :k], smallest_first=axes[:, ::-1][:, :k])
+    W = step(axes[:, :k], smallest_first=axes[:, ::-1][:, :k], k_not_used=axes)
     scores = table @ W
+    shares = scores.var(axis=0) / table.var(axis=0).sum()
     found = step(
         correlations(X, scores),
         not_standardised=ways(
@@ -79,13 +112,19 @@ def loadings(X, k):
         components_for_loadings=W,
         scaled_by_variance=ways(W * scores.var(axis=0, ddof=1), W * scores.var(axis=0)),
         mixed_divisors=W * scores.std(axis=0, ddof=1),
+        scaled_by_share=ways(W * np.sqrt(shares), W * shares),
+        scaled_by_singular_value=W * np.linalg.norm(scores, axis=0),
+        scaled_inversely=W / scores.std(axis=0, ddof=1),
+        covariances_for_correlations=centred(X).T @ scores / (len(X) - 1),
+        scores_for_loadings=scores,
         components_as_rows=ways(
             library_rows(table, k, stretched=True),
             library_rows(table * np.sqrt(1 - 1 / len(X)), k, stretched=True),
             library_rows(table, k, stretched=False),
         ),
     )
-    return step(found, transposed=found.T)
+    signed = step(found, signs_lost=ways(np.abs(found), found**2))
+    return step(signed, transposed=signed.T)
 
 
 @hidden.steps(
@@ -97,10 +136,17 @@ def loadings(X, k):
     "table's own units.",
     distance_within_the_sheet="You measure how far the scores lie from the centre. The outlier "
     "score is what the components miss: the distance between a row and its rebuilt version.",
+    residuals_weighted="You divide what the components miss by its variance, or by a size of the "
+    "row. The score is a plain squared distance, in the table's own units.",
+    kept_part_counted="Your score also counts how far a row lies along the kept components. It "
+    "should count only what they miss.",
+    rescaled="You rescale the scores by the spread of all the scores, so one row's score depends "
+    "on the other rows. Return each squared distance as it is.",
     mean_not_added_back="You do not add the training mean back to the rebuilt rows, but you "
     "compare them with rows that still have it.",
-    not_squared="You return plain distances. The score is the squared distance.",
-    mean_over_columns="You average a row's squared differences. A squared distance adds them up.",
+    not_squared="Your score is in the units of the table: you take a root, or add up absolute "
+    "differences. The score is the squared distance.",
+    mean_over_columns="You average over a row's columns. A squared distance adds them up.",
     one_number_for_all="You return a single number for all the rows. Each row needs its own score.",
     summed_over_rows="You add up over the rows, which gives a number for each column. Add up "
     "within each row instead: check your `axis`.",
@@ -111,7 +157,12 @@ def loadings(X, k):
     "mean and the components. Score the rows of X_new.",
 )
 def outlier_scores(X_train, X_new, k):
-    unit = step(1, standardised=ways(X_train.std(axis=0), X_train.std(axis=0, ddof=1)))
+    unit = step(
+        1,
+        standardised=ways(
+            X_train.std(axis=0), X_train.std(axis=0, ddof=1), np.ptp(X_train, axis=0)
+        ),
+    )
     fitted = step(X_train, fitted_on_new_rows=ways(X_new, np.vstack([X_train, X_new]))) / unit
     mean = step(fitted.mean(axis=0), not_centred=0)
     axes = svd_axes(fitted - mean)
@@ -121,17 +172,27 @@ def outlier_scores(X_train, X_new, k):
     moved = rows - centre
     scores = moved @ W
     rebuilt = step(scores @ W.T + centre, mean_not_added_back=scores @ W.T)
+    spreads = (fitted @ axes).std(axis=0, ddof=1)
     residuals = step(
         rows - rebuilt,
-        distance_within_the_sheet=ways(scores, scores / (fitted @ W).std(axis=0, ddof=1)),
+        distance_within_the_sheet=ways(scores, scores / spreads[:k], scores / spreads[:k] ** 2),
+        residuals_weighted=ways(
+            (moved @ axes / spreads)[:, k:],
+            (rows - rebuilt) / np.linalg.norm(rows, axis=1, keepdims=True),
+        ),
+        kept_part_counted=ways(moved @ axes / spreads, moved),
     )
-    squares = residuals**2
-    return step(
+    squares = step(residuals**2, not_squared=np.abs(residuals))
+    totals = step(
         squares.sum(axis=1),
-        not_squared=ways(np.sqrt(squares.sum(axis=1)), np.abs(residuals).sum(axis=1)),
         mean_over_columns=squares.mean(axis=1),
         one_number_for_all=ways(squares.sum(), squares.mean(), squares.sum(axis=1).mean()),
         summed_over_rows=squares.sum(axis=0),
+    )
+    return step(
+        totals,
+        not_squared=np.sqrt(totals),
+        rescaled=ways((totals - totals.min()) / np.ptp(totals), totals / totals.max()),
     )
 
 
@@ -152,8 +213,12 @@ def outlier_scores(X_train, X_new, k):
     "the number of neighbours is always 5.",
     wrong_vote="Your classifier does not vote as the task says. It should ask exactly 5 "
     "neighbours, and give each of them the same weight.",
-    scaled_by_range="You scale each column by its range. Standardising uses its standard "
-    "deviation.",
+    scaled_by_range="You scale each column by its range, or by that of its quartiles. "
+    "Standardising uses its standard deviation.",
+    rows_scaled=ROWS_SCALED,
+    test_rows_not_scaled="The test rows are not standardised, but the training rows are. Both "
+    "have to pass through the same fitted scaler.",
+    other_distance="Your classifier does not use the Euclidean distance between scores.",
 )
 def pipeline_predictions(X_train, y_train, X_test, k):
     train, test = step(
@@ -161,7 +226,15 @@ def pipeline_predictions(X_train, y_train, X_test, k):
         not_standardised=(X_train, X_test),
         scaler_sees_test_rows=scaled_together(X_train, X_test),
         scaler_fitted_again=(scaled(X_train, X_train), scaled(X_test, X_test)),
-        scaled_by_range=(in_unit_range(X_train, X_train), in_unit_range(X_test, X_train)),
+        scaled_by_range=ways(
+            (in_unit_range(X_train, X_train), in_unit_range(X_test, X_train)),
+            (by_quartiles(X_train, X_train), by_quartiles(X_test, X_train)),
+        ),
+        rows_scaled=ways(
+            (unit_rows(X_train), unit_rows(X_test)),
+            (scaled(X_train.T, X_train.T).T, scaled(X_test.T, X_test.T).T),
+        ),
+        test_rows_not_scaled=(scaled(X_train, X_train), X_test),
     )
     axes = svd_axes(centred(step(train, pca_sees_test_rows=np.vstack([train, test]))))
     W = step(axes[:, :k], k_not_used=axes, whitened=axes[:, :k] / (train @ axes[:, :k]).std(axis=0))
@@ -172,10 +245,10 @@ def pipeline_predictions(X_train, y_train, X_test, k):
             (centred(train) @ W, centred(test) @ svd_axes(centred(test))[:, :k]),
         ),
     )
-    count, by_distance = step(
-        (5, False), k_for_neighbours=(k, False), wrong_vote=ways((5, True), (1, False), (7, False))
-    )
-    return votes(known, y_train, asked, count, by_distance)
+    count = step(5, k_for_neighbours=k, wrong_vote=ways(1, 3, 7, 4, 10, 9, 15))
+    by_distance = step(False, wrong_vote=True)
+    metric = step("euclidean", other_distance=ways("cityblock", "cosine"))
+    return votes(known, y_train, asked, count, by_distance, metric)
 
 
 @hidden.key("map_table")
