@@ -49,9 +49,9 @@ def unchanged(after: ArrayLike, before: ArrayLike, cause: str = "", **options: f
 def grows_by(wanted: float, factor: float) -> Check:
     """Check by what factor a result grows when its data is doubled, and say what that shows."""
     causes = {
-        1: "So you rescale the data or the result",
-        wanted**0.5: "So you take a root too many, or leave out a square",
-        wanted**2: "So you square once too often, or leave out a root",
+        1: "Look for a step that rescales the data or the result",
+        wanted**0.5: "Look for a root too many, a missing square, or a division by a spread",
+        wanted**2: "Look for a square too many, or a missing root",
     }
     cause = next((text for value, text in causes.items() if near(factor, value)), "")
     seen = f"yours grows by the factor {{got}}. {cause}".rstrip(". ")

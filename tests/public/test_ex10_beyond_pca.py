@@ -63,7 +63,7 @@ pca_wide = Task(
 def variances_are_those_along_the_components(f, X, k):
     """Each component should have length 1, and its variance should be that of the data along it."""
     variances, W = f(X, k)
-    unscaled = "one of yours has the squared length {got}. So they are not scaled one by one"
+    unscaled = "one of yours has the squared length {got}. Check how you scale each of them"
     return near((W**2).sum(axis=0), 1, unscaled) and near(
         variances, (X @ W).var(axis=0, ddof=1), "you give {got} where the data has {wanted}"
     )
@@ -72,7 +72,7 @@ def variances_are_those_along_the_components(f, X, k):
 @pca_wide.clue
 def ignores_the_column_means(f, X, k):
     """Shifting all the rows of X by the same step should leave the variances unchanged."""
-    return unchanged(f(X + X[0], k)[0], f(X, k)[0], "So the centring is wrong")
+    return unchanged(f(X + X[0], k)[0], f(X, k)[0], "Check your centring")
 
 
 @pca_wide.clue
@@ -218,13 +218,13 @@ def follows_a_single_column(f, X, sketch, k):
 def depends_on_the_span_of_the_sketch(f, X, sketch, k):
     """Stretching the sketch's columns should leave the result unchanged."""
     W, stretched = f(X, sketch, k), f(X, sketch * (1 + np.arange(sketch.shape[1])), k)
-    return unchanged(abs(stretched), abs(W), "So the columns of your Q are not orthonormal")
+    return unchanged(abs(stretched), abs(W), "Check that the columns of Q are orthonormal")
 
 
 @randomized_components.holds
 def ignores_the_mean(f, X, sketch, k):
     """Shifting all the rows of X by the same step should leave the result unchanged."""
-    return unchanged(abs(f(X + 3, sketch, k)), abs(f(X, sketch, k)), "So the centring is wrong")
+    return unchanged(abs(f(X + 3, sketch, k)), abs(f(X, sketch, k)), "Check your centring")
 
 
 @randomized_components.symptom("power-iterations")
@@ -299,7 +299,7 @@ def scores_are_centred_and_uncorrelated(f, X, gamma, k):
 @kernel_pca.holds
 def sees_only_differences(f, X, gamma, k):
     """Shifting all the rows of X by the same step should leave the result unchanged."""
-    cause = "So your kernel does not come from the distances between rows"
+    cause = "Check that your kernel comes from the distances between rows"
     return unchanged(abs(f(X + 1, gamma, k)), abs(f(X, gamma, k)), cause)
 
 
@@ -354,14 +354,14 @@ def replaces_only_the_small_variances(f, X, k):
 @ppca_covariance.clue
 def ignores_the_mean_of_the_table(f, X, k):
     """Shifting all the rows of X by the same step should leave the result unchanged."""
-    return unchanged(f(X + X[0], k), f(X, k), "So the centring is wrong")
+    return unchanged(f(X + X[0], k), f(X, k), "Check your centring")
 
 
 @ppca_covariance.clue
 def has_the_units_of_a_covariance(f, X, k):
     """Doubling X should make the covariance four times as large."""
     ratio = np.trace(f(2 * X, k)) / np.trace(f(X, k))
-    cause = "So a part of it is no variance: look for a constant, a root or a square"
+    cause = "Look for a term that is no variance: a constant, a root or a square"
     return near(ratio, 4, "yours grows by the factor {got}. " + cause, 0.01)
 
 

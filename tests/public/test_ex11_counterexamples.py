@@ -114,7 +114,7 @@ def has_the_right_powers(f, eigenvalues, n):
     """Making the eigenvalues 100 times as large should make the table's variance so too."""
     before, after = (f(size * eigenvalues, 60).var(axis=0).sum() for size in (1, 100))
     if after > 1000 * before:
-        return Broken("yours grows far more. So you stretch by a variance, not by its root")
+        return Broken("yours grows far more. Check that you stretch by the root of a variance")
     return after > 10 * before or Broken("yours grows far less. Check how you stretch the columns")
 
 

@@ -172,7 +172,7 @@ def sums_to_one(f: Property, distances: np.ndarray, sigma: float) -> Check:
 @conditional_probabilities.holds
 def forgets_the_scale(f: Property, distances: np.ndarray, sigma: float) -> Check:
     """Tripling both the distances and sigma should leave the result unchanged."""
-    cause = "So the distances and sigma do not have the same power in your exponent"
+    cause = "Check that the distances and sigma have the same power in your exponent"
     return unchanged(f(3 * distances, 3 * sigma), f(distances, sigma), cause)
 
 
@@ -245,10 +245,10 @@ def follows_the_scale(f: Property, distances: np.ndarray, perplexity: float) -> 
     factor = 0.5 if distances.max() > 5 else 2
     ratio = f(factor * distances, perplexity) / f(distances, perplexity)
     causes = {
-        0.5: "So the distances are not squared",
-        2: "So they are squared twice, or you return the square of sigma",
-        -1: "So you return a precision, not sigma",
-        -2: "So you return a precision, not sigma",
+        0.5: "Check that the distances are squared",
+        2: "Check that they are squared once, and that you return sigma, not its square",
+        -1: "Check that you return sigma, not a precision",
+        -2: "Check that you return sigma, not a precision",
         0: "So your search does not move with the distances: check how it starts and ends",
     }
     cause = next((text for n, text in causes.items() if np.isclose(ratio, factor**n, 0.02)), "")
@@ -337,7 +337,7 @@ def is_a_distribution_over_pairs(f: Property, X: np.ndarray, perplexity: float) 
 @joint_probabilities.holds
 def forgets_the_scale_of_the_data(f: Property, X: np.ndarray, perplexity: float) -> Check:
     """Halving X should leave P unchanged."""
-    cause = "So your sigmas do not follow the distances: each point needs its own search"
+    cause = "Check that each point's sigma comes from a search on its own distances"
     return unchanged(f(X / 2, perplexity), f(X, perplexity), cause, within=2e-3 / len(X))
 
 
@@ -401,4 +401,4 @@ def gives_every_pair_some_weight(f: Property, X: np.ndarray, perplexity: float) 
     """At a perplexity near n - 1, every pair of points should have a fair part of P."""
     P = f(X, 0.9 * (len(X) - 1))
     left_out = np.sum((P < 1e-9) & ~np.eye(len(X), dtype=bool))
-    return not left_out or Broken(f"{left_out} entries are 0. So some neighbours are left out")
+    return not left_out or Broken(f"{left_out} entries are 0. Check that no neighbour is left out")

@@ -135,7 +135,7 @@ def is_a_distribution_over_pairs(f: Property, Y: np.ndarray) -> Check:
 @student_t_affinities.holds
 def depends_on_distances_alone(f: Property, Y: np.ndarray) -> Check:
     """Turning and shifting the map should leave Q unchanged."""
-    return unchanged(f(Y @ QUARTER_TURN + 1), f(Y), "So your distances are wrong")
+    return unchanged(f(Y @ QUARTER_TURN + 1), f(Y), "Check how you compute the distances")
 
 
 @student_t_affinities.clue
@@ -331,7 +331,7 @@ def is_one_for_a_perfect_map(f: Property, X: np.ndarray, Y: np.ndarray, k: int) 
     return near(
         f(Y, 2 * Y, k),
         1,
-        "you give it {got}. So a true neighbour has a cost, or you use another score",
+        "you give it {got}. Check that a true neighbour costs nothing",
     )
 
 

@@ -49,13 +49,13 @@ loadings = Task(
 def ignores_the_units(f, X, k):
     """Changing the unit of one column should leave every correlation unchanged."""
     other_units = X * np.append(100, np.ones(X.shape[1] - 1))
-    return unchanged(abs(f(other_units, k)), abs(f(X, k)), "So the table is not standardised")
+    return unchanged(abs(f(other_units, k)), abs(f(X, k)), "Check that each column is standardised")
 
 
 @loadings.holds
 def all_the_components_explain_a_column(f, X, k):
     """With all d components, the squares in each row should add up to 1."""
-    seen = "one of your rows gives {got}. So your entries are not scaled as correlations"
+    seen = "one of your rows gives {got}. Check how you scale the components"
     return near((f(X, X.shape[1]) ** 2).sum(axis=1), 1, seen)
 
 
@@ -65,7 +65,7 @@ def columns_are_perpendicular(f, X, k):
     L = f(X, X.shape[1])
     if not near((L**2).sum(axis=1), 1):
         return True  # the scale is at fault, which another check says
-    return near(np.triu(L.T @ L, 1), 0, "yours are not. So your components are rotated or mixed")
+    return near(np.triu(L.T @ L, 1), 0, "yours are not. Look for a rotation, or a wrong axis")
 
 
 def old_and_new_rows(rng, size, one=False):
@@ -115,9 +115,7 @@ def is_zero_on_the_components(f, X_train, X_new, k):
     """The components rebuild a row on their first axis exactly, so it should score 0."""
     mean = X_train.mean(axis=0)
     rows = mean + np.outer([4, -6, 9], np.linalg.svd(X_train - mean)[2][0])
-    cause = (
-        "So you measure along the kept components, or from another centre than the training mean"
-    )
+    cause = "Check that you measure what the components miss, from the training mean"
     return near(f(X_train, np.vstack([rows, X_new]), k)[:3], 0, "yours scores {got}. " + cause)
 
 
@@ -162,8 +160,8 @@ def learns_nothing_from_test_rows(f, X_train, y_train, X_test, k):
     parts = [f(X_train, y_train, rows, k) for rows in (X_test[:9], X_test[9:half], X_test[half:])]
     changed = np.sum(np.concatenate(parts) != f(X_train, y_train, X_test, k))
     return not changed or Broken(
-        f"{changed} of yours change when the test rows come in three parts. So the scaler or the "
-        "PCA is fitted on the test rows"
+        f"{changed} of yours change when the test rows come in three parts. So something is "
+        "fitted on the test rows: check the scaler and the PCA"
     )
 
 
@@ -174,7 +172,9 @@ def ignores_the_units_of_the_columns(f, X_train, y_train, X_test, k):
     units = np.where(np.arange(X_train.shape[1]) == X_train.std(axis=0).argmin(), 4096, 1)
     before, after = (f(X_train * u, y_train, X_test * u, k) for u in (1, units))
     changed = np.sum(before != after)
-    return not changed or Broken(f"{changed} of yours change. So the table is not standardised")
+    return not changed or Broken(
+        f"{changed} of yours change. Check that each column is standardised"
+    )
 
 
 @pipeline_predictions.clue

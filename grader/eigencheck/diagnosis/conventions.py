@@ -13,37 +13,31 @@ from eigencheck.tasks.case import Args, Case, Outcome
 from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import Task
 
-# What a function does with an argument, and the change to the argument that makes up for it.
+# Words for a changed argument, and the change.
 _Changes = dict[str, Callable[[Any], Any]]
 _FOR_A_COUNT: _Changes = {
-    "takes {} as one less than it is": lambda count: count + 1,
-    "takes {} as one more than it is": lambda count: count - 1,
-}
-_FOR_ANY_NUMBERS: _Changes = {
-    "expects the square of {}": lambda value: value**2,
-    "expects the square root of {}": lambda value: abs(value) ** 0.5,
-    "expects {} with the opposite sign": lambda value: -value,
+    "{0} + 1 in place of {0}": lambda count: count + 1,
+    "{0} - 1 in place of {0}": lambda count: count - 1,
 }
 _FOR_A_NUMBER: _Changes = {
-    "expects {} as a percentage": lambda value: 100 * value,
-    "expects 1 minus {}": lambda value: 1 - value,
-    "expects 1 divided by {}": lambda value: 1 / value if value else value,
-    "takes {} as half of what it is": lambda value: 2 * value,
-    "takes {} as twice what it is": lambda value: value / 2,
-    **_FOR_ANY_NUMBERS,
+    "{} as a percentage": lambda value: 100 * value,
+    "1 - {0} in place of {0}": lambda value: 1 - value,
+    "1 / {0} in place of {0}": lambda value: 1 / value if value else value,
+    "{} doubled": lambda value: 2 * value,
+    "{} halved": lambda value: value / 2,
+    "the square of {}": lambda value: value**2,
+    "the square root of {}": lambda value: abs(value) ** 0.5,
 }
-_FOR_A_VECTOR: _Changes = {
-    "expects {} in the opposite order": lambda vector: vector[::-1].copy(),
-    **_FOR_ANY_NUMBERS,
-}
+_FOR_A_VECTOR: _Changes = {"{} in the opposite order": lambda vector: vector[::-1].copy()}
 _FOR_A_TABLE: _Changes = {
-    "expects {} transposed, with its rows and columns swapped": lambda table: table.T.copy(),
-    "expects the column means to be subtracted from {} already": lambda t: t - t.mean(axis=0),
+    "{} transposed, with its rows and columns swapped": lambda table: table.T.copy(),
+    "{} with each column's mean already subtracted": lambda table: table - table.mean(axis=0),
 }
+_IF_GIVEN = "Your function gives the right results if it is given"
 
 
 class _Convention(NamedTuple):
-    words: str  # they complete "Your function ..."
+    words: str  # they complete _IF_GIVEN
     converted: Callable[[Args], Args]
 
 
@@ -75,10 +69,10 @@ def other_convention(
                 break
         else:
             if any(form is None for form, _ in explanations):
-                return f"Your function {convention.words}. Apart from that, its results are right."
+                return f"{_IF_GIVEN} {convention.words}. So look at how you use that."
             if ids := agreed(form for form, _ in explanations if form):
-                other = known.messages[ids[0]]
-                return f"Your function {convention.words}. There is a second mistake: {other}"
+                mistake = known.messages[ids[0]]
+                return f"If it is given {convention.words}, only this mistake is left: {mistake}"
     return None
 
 
@@ -89,11 +83,11 @@ def _conventions(parameters: Sequence[str], args: Args) -> Iterator[_Convention]
             yield _Convention(words.format(name), partial(_changed, [index], change))
     tables = [i for i in range(len(names)) if _changes_for(args[i]) is _FOR_A_TABLE]
     if len(tables) > 1:
-        words = "expects its tables transposed, with their rows and columns swapped"
+        words = "its tables transposed, with their rows and columns swapped"
         yield _Convention(words, partial(_changed, tables, lambda table: table.T.copy()))
     for i, j in itertools.combinations(range(len(names)), 2):
         if (changes := _changes_for(args[i])) and changes is _changes_for(args[j]):
-            words = f"gives {names[i]} and {names[j]} each other's role"
+            words = f"{names[i]} and {names[j]} in each other's place"
             yield _Convention(words, partial(_swapped, i, j))
 
 

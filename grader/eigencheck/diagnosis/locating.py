@@ -251,6 +251,10 @@ def _is_near(mine: np.ndarray, model: np.ndarray, style: Answer, rtol: float, at
     if mine.size != model.size or mine.squeeze().shape != model.squeeze().shape:
         return False
     model = model.real
+    # No style changes the sum of squares, and most arrays are far from the model's.
+    squares, wanted = np.vdot(mine, mine), np.vdot(model, model)
+    if squares > 1.5 * wanted or wanted > 1.5 * squares:
+        return False
     aligned = style.aligned(mine.reshape(model.shape), model)
     largest = np.abs(model[np.isfinite(model)]).max(initial=0)
     is_close = np.abs(aligned - model) <= rtol * np.abs(model) + atol * largest

@@ -84,8 +84,8 @@ def read_trace(report: str) -> Trace:
 def _read(found: dict[str, Any]) -> Trace:
     lines = [_line(*numbered) for numbered in enumerate(found["lines"][:MAX_LINES])]
     values = [
-        TracedValue(lines[number], _name(name), np.array(entries, dtype=float))
-        for number, name, entries in found["values"][:MAX_VALUES]
+        TracedValue(lines[number], _name(name), np.frombuffer(bytes.fromhex(data)).reshape(shape))
+        for number, name, shape, data in found["values"][:MAX_VALUES]
     ]
     undefined = [
         Undefined(lines[number], _name(name), kind == "nan", _name(zeros))

@@ -235,7 +235,7 @@ class Tracer:
         fits = array.size <= _LARGEST_VALUE and self._entries < _ALL_ENTRIES
         if fits and len(self._found["values"]) < MAX_VALUES:
             self._entries += array.size
-            self._found["values"].append([index, name, array.tolist()])
+            self._found["values"].append([index, name, array.shape, array.tobytes().hex()])
 
     def _check_for_nan(self, frame: FrameType, statement: Statement, name: str, value: Any) -> None:
         """Record the first time that a statement gives a variable NaN or infinity."""

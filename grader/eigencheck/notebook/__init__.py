@@ -16,7 +16,7 @@ from eigencheck.runtime.versions import notes_on_versions
 from eigencheck.selfcheck.blank_answers import blank_answers, blank_in_notebook
 from eigencheck.selfcheck.handout_folder import HandoutError
 from eigencheck.selfcheck.hints import next_hint
-from eigencheck.selfcheck.report import tally, wrap
+from eigencheck.selfcheck.report import caveat, tally, wrap
 
 
 class _Points(float):
@@ -76,6 +76,7 @@ def check_all() -> None:
         return
     earned = sum(report.earned(task.points) for task, report in zip(tasks, reports, strict=True))
     total = f"\nIn all: {tally(earned, sum(task.points for task in tasks), reports)}"
+    total += "" if folder.record.examples_only else caveat(folder.record.versions)
     remarks = _before_handing_in(notebook, folder.modules) if notebook else []
     remarks += unanswered_problems(session().next_save(notebook)) if notebook else []
     say(total, *remarks, *dict.fromkeys(notes))

@@ -38,17 +38,28 @@ def with_versions(names: Iterable[str], versions: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {versions[name]}" for name in names)
 
 
-def notes_on_versions(graders: Mapping[str, str]) -> list[str]:
+def differs_from_the_grader(graders: Mapping[str, str]) -> bool:
+    return bool(differing(graders, installed_versions(graders)))
+
+
+def notes_on_versions(graders: Mapping[str, str], is_packed: bool = False) -> list[str]:
     """Return a note if the student's versions differ from the grader's, or else an empty list."""
     own = installed_versions(graders)
     if not (names := differing(graders, own)):
         return []
-    note = (
+    versions = (
         f"You have {with_versions(names, own)}, and the grader has "
-        f"{with_versions(names, graders)}. Most code runs the same. An error that comes from "
-        "this difference goes to your instructor for review."
+        f"{with_versions(names, graders)}. Most code runs the same."
     )
-    return [note]
+    if is_packed:
+        return [
+            f"{versions} Hand in the zip itself, because it records your versions. If a function "
+            "that passes here fails there, it goes to your instructor for review."
+        ]
+    return [
+        f"{versions} An error that is known to come from this difference goes to your instructor "
+        "for review. But a result can also change with no error, so your mark may differ."
+    ]
 
 
 @functools.cache

@@ -36,7 +36,7 @@ def pack(folder: Folder) -> Iterator[str]:
     absent = [f"{folder.file_of(m)} is not there." for m in folder.modules if m not in present]
     problems = [*absent, *saved.unreadable.values(), *_too_long(saved)]
     problems += blank_answers(folder, saved, folder.modules)
-    notes = [*saved.notes, *notes_on_versions(folder.record.versions)]
+    notes = [*saved.notes, *notes_on_versions(folder.record.versions, is_packed=True)]
     problems += problem_warnings(folder, saved, folder.modules)
     yield from (wrap(f"Note: {note}") for note in notes)
     yield from (wrap(f"Warning: {problem}") for problem in dict.fromkeys(problems))
@@ -82,7 +82,7 @@ def _check_archive(root: Path) -> tuple[list[str], PackRecord]:
             progress = Progress(packed, checker)
             progress.check_all()
             advice = ["To see what is left to do: python learn.py"] if progress.next_up() else []
-            return [*progress.table(), *advice], _record(packed, progress)
+            return [*progress.table(is_packed=True), *advice], _record(packed, progress)
 
 
 def _record(folder: Folder, progress: Progress) -> PackRecord:

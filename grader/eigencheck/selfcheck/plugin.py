@@ -15,7 +15,7 @@ from eigencheck.runtime.versions import notes_on_versions
 from eigencheck.selfcheck.blank_answers import blank_answers
 from eigencheck.selfcheck.checker import Checker, Terminal
 from eigencheck.selfcheck.handout_folder import Folder, HandoutError
-from eigencheck.selfcheck.report import Report, for_console, tally, wrap
+from eigencheck.selfcheck.report import Report, caveat, for_console, tally, wrap
 from eigencheck.selfcheck.saved_work import SavedWork
 from eigencheck.tasks.task import PUBLIC, Task
 
@@ -125,6 +125,8 @@ class SelfCheck:
         points = tally(earned, sum(task.points for task in tasks), found.values())
         if self.folder.record.examples_only:
             yield "\nOnly the docstrings' examples were tried, so no mark is predicted."
+        elif doubt := caveat(self.folder.record.versions):
+            yield f"\nSo far: {points}{doubt}. For a prediction: python learn.py pack"
         else:
             yield f"\nPredicted mark: {points} so far."
 

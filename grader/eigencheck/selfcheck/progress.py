@@ -7,7 +7,7 @@ from eigencheck.selfcheck.blank_answers import blank_answers
 from eigencheck.selfcheck.checker import Checker
 from eigencheck.selfcheck.handout_folder import Folder, lesson_path
 from eigencheck.selfcheck.own_problems import problem_warnings
-from eigencheck.selfcheck.report import Report, tally, wrap
+from eigencheck.selfcheck.report import Report, caveat, tally, wrap
 from eigencheck.selfcheck.saved_work import SavedWork
 from eigencheck.tasks.pytest_task import PytestTask
 from eigencheck.tasks.task import Task
@@ -77,7 +77,8 @@ class Progress:
         advice = list(self._advice())
         return "\n\n".join(["\n".join(self.table()), *filter(None, advice)])
 
-    def table(self) -> Iterator[str]:
+    def table(self, is_packed: bool = False) -> Iterator[str]:
+        """Yield the lines of the table. A packed zip records its versions, so its total holds."""
         modules = self._folder.modules
         width = max(map(len, modules))
         length = max(len(self._folder.tasks_of(module)) for module in modules)
@@ -92,7 +93,9 @@ class Progress:
             yield f"{module:{width}}  {marks:{length}}  {self._tally([module])}"
         if not self.stale():
             key = ", ".join(f"{mark} {label}" for mark, label in legend.items())
-            yield f"In all: {self._tally(modules)}  ({key})"
+            record = self._folder.record
+            doubt = "" if is_packed or record.examples_only else caveat(record.versions)
+            yield f"In all: {self._tally(modules)}{doubt}  ({key})"
 
     def _advice(self) -> Iterator[str]:
         module = self.at_work_on() or self._folder.modules[0]

@@ -2,10 +2,11 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from eigencheck.diagnosis.verdict import Status, points_earned
+from eigencheck.runtime.versions import differs_from_the_grader
 
 WIDTH = 88
 _LOOKS_LIKE = str.maketrans(
@@ -102,6 +103,11 @@ def tally(earned: float, out_of: float, reports: Iterable[Report]) -> str:
     points = f"{round(earned, 2):g} of {round(out_of, 2):g} points"
     may_rise = any(report.fix_first or report.at_least for report in reports)
     return f"at least {points}" if may_rise else points
+
+
+def caveat(graders: Mapping[str, str]) -> str:
+    """Return the words that follow a total if the grader may come to another one."""
+    return " with your versions (not a prediction)" if differs_from_the_grader(graders) else ""
 
 
 def wrap(text: str, hanging: str = "") -> str:

@@ -55,7 +55,10 @@ class Answer:
         return bool((alike | (np.abs(gap) < self.atol + self.rtol * size)).all())
 
     def aligned(self, mine: np.ndarray, model: np.ndarray) -> np.ndarray:
-        """Return the equivalent of `mine` that is nearest to `model`, which has the same shape."""
+        """Return the equivalent of `mine` that is nearest to `model`, which has the same shape.
+
+        It may change signs or order, but not the sum of squares.
+        """
         return mine
 
     def facts(self, case: Case, got: Plain) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import binom
 
 from eigencheck.diagnosis.catalogue import RAISED
 from eigencheck.diagnosis.recognition import same_output
@@ -24,6 +25,7 @@ from eigenlings.content.curriculum import Curriculum
 
 PAIRS_NAMED, TRIPLES_NAMED = 0.9, 0.8
 _ENOUGH = 20  # with fewer samples, a percentage means little
+_CHANCE = 0.01  # a shortfall that chance gives more often than this is only advice
 
 
 @dataclass(frozen=True)
@@ -46,21 +48,23 @@ def check(assignment: Assignment, samples: int) -> Finding:
     pairs = [each.named == each.made for each in found if len(each.made) == 2]
     triples = [bool(each.named & each.made) for each in found if len(each.made) == 3]
     whole = sum(each.named == each.made for each in found if len(each.made) == 3)
-    problems = [
-        f"fewer than {least:.0%} of {kind} are named: use one id for similar mistakes, or "
-        "draw inputs on which their results differ"
-        for kind, named, least in [
-            ("pairs", pairs, PAIRS_NAMED),
-            ("triples", triples, TRIPLES_NAMED),
-        ]
-        if len(named) >= _ENOUGH and sum(named) < least * len(named)
-    ]
+    problems, advice = list[str](), {text for each in found for text in _advice(each)}
+    for kind, named, least in [("pairs", pairs, PAIRS_NAMED), ("triples", triples, TRIPLES_NAMED)]:
+        if len(named) >= _ENOUGH and sum(named) < least * len(named):
+            shortfall = (
+                f"fewer than {least:.0%} of {kind} are named: give mistakes that look alike one "
+                "id, or draw inputs that tell them apart"
+            )
+            if binom.cdf(sum(named), len(named), least) < _CHANCE:
+                problems.append(shortfall)
+            else:
+                advice.add(f"in this sample, which is too small to be sure, {shortfall}")
     return Finding(
         f"combined mistakes: both are named in {sum(pairs)} of {len(pairs)} pairs; at least one "
         f"in {sum(triples)} of {len(triples)} triples, and all three in {whole}; "
         f"false diagnoses: {sum(bool(each.false) for each in found)}",
         problems,
-        sorted({advice for each in found for advice in _advice(each)}),
+        sorted(advice),
     )
 
 

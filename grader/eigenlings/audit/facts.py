@@ -132,7 +132,7 @@ def _checked_facts(
                 if sentence == facts.where.sentence:
                     yield sentence, _is_well_placed(facts, faulty_lines)
                 elif failures and not verdict.fault:
-                    yield sentence, _holds(sentence, exam, answer, failures)
+                    yield sentence, _holds(sentence, exam._replace(known=known), answer, failures)
 
 
 def _facts(exam: _Exam, known: Catalogue, verdict: Verdict, answer: _Answer) -> Facts | None:

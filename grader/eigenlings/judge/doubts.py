@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from eigencheck.files.pack_record import PackRecord
 from eigencheck.runtime.scoring import Score
-from eigencheck.runtime.versions import PYTHON, differing, with_versions
+from eigencheck.runtime.versions import differing, with_versions
 from eigencheck.tasks.task import Task
 from eigenlings.intake.submission import Submission
 from eigenlings.judge.version_errors import feature_behind
@@ -24,8 +24,7 @@ class Doubts:
         """
         verdict = score.verdict
         doubt = self.about_files(task, verdict.share) or _packages(score) or _stand_ins(task, score)
-        is_unexplained = verdict.status in ("failed", "error") and not verdict.mistakes
-        if doubt or not (is_unexplained or error):
+        if doubt or not (verdict.status in ("failed", "error") or error):
             return doubt
         return self.about_versions(task, error)
 
@@ -55,12 +54,10 @@ class Doubts:
             uses = f"The code seems to use {feature.description}"
             refuses = f"the grader's {library} {graders[library]} refuses"
             return Doubt("versions", f"{uses}, which {refuses}, but {other}.")
-        # A different Python version may raise an error, but it does not change a result.
-        suspects = [name for name in different if error or name != PYTHON]
-        if record and suspects and task.id in record.passed:
+        if record and different and task.id in record.passed:
             reason = (
-                f"The code passed the self-check with {with_versions(suspects, own)}, "
-                f"but fails with the grader's {with_versions(suspects, graders)}."
+                f"The code passed the self-check with {with_versions(different, own)}, "
+                f"but fails with the grader's {with_versions(different, graders)}."
             )
             return Doubt("versions", reason)
         return None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import ex2_explained_variance as right
 from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
@@ -193,8 +194,6 @@ def lost_variance_percent(eigenvalues, k):
     "is the share that has to be kept.",
     share_for_count="You return the share that is reached. The task asks for the number of "
     "components that reach it.",
-    never_one="When the first component is enough, you still take two. The smallest count that "
-    "reaches the threshold may be 1.",
     none_when_all_are_needed="When every component is needed, you return 0. Check that your "
     "search also tests the total after the last component.",
 )
@@ -216,11 +215,20 @@ def components_for_variance(eigenvalues, threshold):
     return step(
         short + 1,
         none_when_all_are_needed=(short + 1) % len(values),
-        never_one=max(short + 1, 2),
         index_for_count=short,
         one_too_many=short + 2,
         share_for_count=kept[short],
     )
+
+
+@hidden.mistake(
+    "components_for_variance",
+    "never-one",
+    "When the first component is enough, you still take two. The smallest count that reaches the "
+    "threshold may be 1.",
+)
+def at_least_two(eigenvalues, threshold):
+    return max(right.components_for_variance(eigenvalues, threshold), 2)
 
 
 @hidden.steps(

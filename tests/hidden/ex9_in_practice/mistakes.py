@@ -83,8 +83,6 @@ def votes(known, labels, asked, count, by_distance, metric):
     "length of a column of scores, which grows with n, and not their standard deviation.",
     scaled_inversely="You divide each component by the spread of its scores. That gives the "
     "weights for whitened scores. A correlation grows with that spread.",
-    covariances_for_correlations="You return the covariances of the columns with the scores. A "
-    "correlation also divides by the standard deviation of each.",
     scores_for_loadings="You return the scores, which have a row for each sample. A loading "
     "compares a column of the table with a column of scores, so there is a row for each column.",
     signs_lost="Your loadings have lost their signs, as absolute values or squares do. A "
@@ -115,7 +113,6 @@ def loadings(X, k):
         scaled_by_share=ways(W * np.sqrt(shares), W * shares),
         scaled_by_singular_value=W * np.linalg.norm(scores, axis=0),
         scaled_inversely=W / scores.std(axis=0, ddof=1),
-        covariances_for_correlations=centred(X).T @ scores / (len(X) - 1),
         scores_for_loadings=scores,
         components_as_rows=ways(
             library_rows(table, k, stretched=True),

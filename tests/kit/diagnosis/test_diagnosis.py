@@ -153,7 +153,7 @@ def test_a_mistake_at_an_edge_is_named_beside_a_general_one(diagnose):
 
 def test_a_known_mistake_is_named_beside_an_unknown_factor(diagnose):
     found, _ = diagnose("covariance", "def covariance(X): return X.T @ X / (len(X) + 3)")
-    assert found.mistakes == ["not-centred"] and "Something else is wrong" in found.message
+    assert found.mistakes == ["not-centred"] and "wrong factor" in found.message
 
 
 def test_an_unknown_mistake_gets_its_last_right_variable_and_its_broken_invariant(diagnose):
@@ -234,7 +234,8 @@ def test_another_tasks_right_function_is_never_the_line_at_fault(diagnose):
 
 def test_a_shape_error_gets_the_shapes_on_its_line_and_the_promised_ones(diagnose):
     found, _ = diagnose("reconstruct", "def reconstruct(Z, mean, W):\n    return Z @ W + mean")
-    here, promised = found.facts
+    convention, here, promised = found.facts
+    assert "`W` transposed" in convention
     assert "`Z` has shape (3, 1), `W` has shape (2, 1)" in here
     assert "the result should have shape (3, 2)" in promised
 
@@ -285,7 +286,8 @@ TRACE = {"lines": [LINE], "values": [], "undefined": [], "statements run": 1}
         "[]",
         {**TRACE, "lines": [{**LINE, "function": "<b>"}]},
         {**TRACE, "lines": [{**LINE, "caller": 0}]},
-        {**TRACE, "values": [[5, "x", 1.0]]},
+        {**TRACE, "values": [[5, "x", [], "00" * 8]]},
+        {**TRACE, "values": [[0, "x", [10**9], "00" * 8]]},
         {**TRACE, "loop": ["m", 10**30, "f", 1, []]},
     ],
 )
@@ -371,7 +373,7 @@ def test_a_coincidence_of_the_tiny_example_is_not_stated(diagnose):
             return (abs(vectors[:, ::-1].T) * values[::-1] ** 0.5)[:, :k]
         """,
     )
-    assert "sign" not in told(found)
+    assert "wrong sign" not in told(found)
 
 
 @pytest.mark.parametrize(
@@ -399,9 +401,9 @@ def test_a_return_that_ends_a_search_is_no_slip(diagnose):
 
 
 def test_a_broken_property_names_its_part_and_its_figure(diagnose):
-    code = "def covariance(X):\n  C = X - 0.9 * X.mean(0)\n  return C.T @ C / (len(X) - 1)"
+    code = "def covariance(X):\n  C = X - np.median(X, 0) / 2\n  return C.T @ C / (len(X) - 1)"
     said = told(diagnose("covariance", code)[0])
-    assert re.search(r"unchanged, but yours changes by up to \d.*So the centring is wrong", said)
+    assert re.search(r"unchanged, but yours changes by up to \d.*Check your centring", said)
 
 
 def test_a_returned_value_is_named_by_its_meaning(diagnose):

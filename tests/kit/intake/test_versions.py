@@ -12,6 +12,7 @@ from support.the_kit import SOLUTIONS, assignment, curriculum
 from eigencheck.files.pack_record import PACK_RECORD, PackRecord, code_digest
 from eigencheck.runtime.newer_syntax import python_needed
 from eigencheck.runtime.versions import notes_on_versions
+from eigencheck.selfcheck.report import caveat
 from eigencheck.tasks.handout_record import RECORD, HandoutRecord
 from eigenlings.content.library_versions import grader_versions
 from eigenlings.handout import handout_files
@@ -74,7 +75,9 @@ def test_any_failure_of_what_passed_with_other_versions_is_reviewed(doubt):
     wrong = "return S * 0 + [[3, 1], [4, 1]]"
     assert "numpy 9.9.1" in doubt(wrong, {"numpy": "9.9.1"}, [TASK.id])
     assert "Python 3.99.0" in doubt("S.new()", {"Python": "3.99.0"}, [TASK.id])
-    assert doubt(wrong, {"Python": "3.99.0"}, [TASK.id]) is None
+    assert "Python 3.99.0" in doubt(wrong, {"Python": "3.99.0"}, [TASK.id])
+    assert "numpy 9.9.1" in doubt("return S * 0 + np.eye(2)[::-1]", {"numpy": "9.9.1"}, [TASK.id])
+    assert doubt(wrong, {}, [TASK.id]) is None
     assert doubt(wrong, {"numpy": "9.9 <b>"}, [TASK.id]) is None
 
 
@@ -142,3 +145,9 @@ def test_the_self_check_speaks_only_of_releases_that_differ():
     assert notes_on_versions(HERE | {"Python": "{}.{}.99".format(*sys.version_info)}) == []
     [note] = notes_on_versions(HERE | {"numpy": "9.9.1", "absent": "1"})
     assert f"You have numpy {np.__version__}, and the grader has numpy 9.9.1." in note
+
+
+def test_a_total_is_no_prediction_if_a_release_differs():
+    assert caveat(HERE) == ""
+    assert "not a prediction" in caveat(HERE | {"numpy": "9.9.1"})
+    assert "not a prediction" in caveat(HERE | {"Python": "3.99.0"})
