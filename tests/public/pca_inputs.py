@@ -56,6 +56,12 @@ def table_shape(rng: np.random.Generator, size: float) -> tuple[int, int]:
     return d + between(2, 20, size) + int(rng.integers(2)), d
 
 
+def eig_misleads(symmetric: np.ndarray, k: int) -> bool:
+    """Whether the first k eigenvalues that np.linalg.eig finds are not the k largest."""
+    found = np.linalg.eigvals(symmetric).real
+    return bool(found[:k].min() < found[k:].max())
+
+
 def shuffled_table(rng: np.random.Generator, size: float) -> tuple[np.ndarray, int]:
     """A table whose eigenvalues np.linalg.eig does not sort, and a k < d."""
     n, d = table_shape(rng, size)

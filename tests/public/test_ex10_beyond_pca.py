@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from near_misses import grows_by, near, unchanged
 from pca_answers import Directions, is_matrix
-from pca_inputs import cloud, orthonormal, table_shape
+from pca_inputs import cloud, eig_misleads, orthonormal, table_shape
 from rules import SCIKIT_LEARN, SVD
 
 from eigencheck.authoring import PARTLY, Answer, Broken, Each, EitherSign, Task, between
@@ -238,10 +238,25 @@ def is_nearer_the_exact_components(case, got):
     return mine > asked and PARTLY
 
 
+def rbf_table(X, gamma):
+    from scipy.spatial.distance import cdist
+
+    return np.e ** -(gamma * cdist(X, X) ** 2)
+
+
+def double_centred(table):
+    remover = np.eye(len(table)) - 1 / len(table)
+    return remover @ table @ remover
+
+
 def points_and_gamma(rng, size):
     n, d = between(5, 25, size), between(2, 3, size)
-    X = rng.normal(size=(n, d)) * [1.5, 1, 0.6][:d] + rng.uniform(1, 3, d)
-    return X.round(2), round(rng.uniform(0.15, 0.4), 2), int(rng.integers(1 + (size < 0.5), 4))
+    while True:
+        X = (rng.normal(size=(n, d)) * [1.5, 1, 0.6][:d] + rng.uniform(1, 3, d)).round(2)
+        gamma, k = round(rng.uniform(0.15, 0.4), 2), int(rng.integers(1 + (size < 0.5), 4))
+        # Only among a few points does np.linalg.eig often miss the order.
+        if size > 0 or eig_misleads(double_centred(rbf_table(X, gamma)), k):
+            return X, gamma, k
 
 
 kernel_pca = Task(
@@ -264,7 +279,10 @@ kernel_pca = Task(
 @kernel_pca.clue
 def sizes_are_the_eigenvalues(f, X, gamma, k):
     """A column's squares should add up to its eigenvalue, with the largest first."""
-    sizes = (f(X, gamma, 3) ** 2).sum(axis=0)
+    scores = f(X, gamma, 3)
+    sizes = (scores**2).sum(axis=0)
+    if near(scores[:, 0], scores[0, 0], within=1e-6):
+        return Broken("your first is constant, as that of the smallest is. Check their order")
     if near(sizes, 1):
         return Broken("yours all add up to 1, as those of unit eigenvectors do")
     if sizes.max() < 0.01:
@@ -279,7 +297,7 @@ def has_the_right_width(f, X, gamma, k):
     """Two points at distance 1 should have the kernel value exp(-gamma)."""
     pairs = [f(np.array([[0, 0], [distance, 0]], float), gamma, 1) for distance in (1, 1000)]
     near_by, apart = ((scores**2).sum() for scores in pairs)
-    is_centred = near(pairs[0].sum(), 0) and not near(near_by, apart)
+    is_centred = near(pairs[0].sum(), 0) and near_by < 0.999 * apart
     seen = (
         "your scores fit a value of {got}, not {wanted}. Check your kernel, and the scores' scale"
     )
@@ -312,7 +330,10 @@ def goes_with_the_squared_distance(f, X, gamma, k):
 
 def table_and_k(rng, size, all_but_one=False):
     n, d = table_shape(rng, size)
-    return cloud(rng, n + 1, d + 1).X, d if all_but_one else int(rng.integers(1, d - 1))
+    while True:
+        X, k = cloud(rng, n + 1, d + 1).X, d if all_but_one else int(rng.integers(1, d - 1))
+        if all_but_one or size < 1 or eig_misleads(np.cov(X.T), k):
+            return X, k
 
 
 ppca_covariance = Task(
@@ -344,7 +365,7 @@ def is_symmetric(f, X, k):
 def replaces_only_the_small_variances(f, X, k):
     """The first k variances should stay as they are, and the others should become their mean."""
     mine, own = (np.linalg.eigvalsh(S)[::-1] for S in (f(X, k), np.cov(X.T)))
-    kept = "one of the first k is {got}, not {wanted}. Check how you scale the kept components"
+    kept = "one of the first k is {got}, not {wanted}. Check your divisor, and how you scale them"
     noise = "your noise variance is {got}, not {wanted}. Check which variances you average"
     if near(mine * own[0] / mine[0], np.append(own[:k], [own[k:].mean()] * (len(own) - k))):
         kept = "yours are all off by one factor, as {got} is for {wanted}. Check your divisor"

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from near_misses import grows_by, near, unchanged
 from pca_answers import Directions
-from pca_inputs import cloud, table_shape
+from pca_inputs import cloud, eig_misleads, table_shape
 
 from eigencheck.authoring import PARTLY, Answer, Broken, ByProperty, EitherSign, Task, between
 
@@ -22,8 +22,10 @@ def table_and_k(rng, size, every=False):
     while True:
         X = (cloud(rng, n, d).X * units(rng, d)).round(2)
         spectrum = np.linalg.eigvalsh(np.corrcoef(X.T))
-        if np.diff(spectrum, prepend=0).min() > 0.05:
-            return X, d if every else int(rng.integers(1 + (size < 0.5), d))
+        k = d if every else int(rng.integers(1 + (size < 0.5), d))
+        is_telling = every or size < 0.9 or eig_misleads(np.corrcoef(X.T), k)
+        if np.diff(spectrum, prepend=0).min() > 0.05 and is_telling:
+            return X, k
 
 
 loadings = Task(
@@ -70,10 +72,13 @@ def columns_are_perpendicular(f, X, k):
 
 def old_and_new_rows(rng, size, one=False):
     n, d = table_shape(rng, size)
-    X_train, centre, _ = cloud(rng, n, d)
+    while True:
+        (X_train, centre, _), k = cloud(rng, n, d), int(rng.integers(1, d))
+        if one or size < 0.9 or eig_misleads(np.cov(X_train.T), k):
+            break
     count = 1 if one else d + int(rng.integers(1, 4))
     X_new = centre + rng.uniform(2, 5, d) + rng.normal(0, 4, (count, d))
-    return X_train, X_new.round(1), int(rng.integers(1, d))
+    return X_train, X_new.round(1), k
 
 
 outlier_scores = Task(
@@ -134,7 +139,7 @@ def labelled_split(rng, size):
     X[n:] += (4 * rng.normal(size=(m, 1)) + 1) * np.eye(d)[rng.integers(d)]
     X[n:] += 1.5 * rng.normal(size=(m, 1)) * rng.normal(size=d)
     X = ((X + rng.uniform(5, 9, d)) * units(rng, d)).round(4)
-    return X[:n], y[:n], X[n:], int(rng.integers(2, 4))
+    return X[:n], y[:n], X[n:], 2 if size < 0.5 else 3
 
 
 pipeline_predictions = Task(
@@ -183,11 +188,11 @@ def asks_five_neighbours(f, X_train, y_train, X_test, k):
     # Scaling, fitting again and the number of components change no neighbours on a line.
     places = np.random.default_rng(0).normal(size=len(y_train))
     rows = np.outer((places - places.mean()) / places.std(), np.ones(X_train.shape[1]))
-    labels = y_train % 2
+    labels = (places + np.random.default_rng(1).normal(size=len(places)) > 0).astype(int)
     ranked = labels[np.abs(places[:, None] - places).argsort(axis=1)]
-    got = f(rows, labels, rows, k)
+    got = f(rows, labels, rows, 1)
     counts = [n for n in range(1, 31) if np.array_equal(got, ranked[:, :n].mean(axis=1) > 0.5)]
-    if 5 in counts or len(set(got)) == 1:
+    if 5 in counts:
         return True
     if counts and counts[0] > 1:
         return Broken(f"yours are the commonest among {counts[0]}")

@@ -86,7 +86,10 @@ class Sigma(Answer):
             return []
         reached = np.interp(sigma / case.expected[1], MULTIPLES, case.expected[3:])
         digits = 4 if np.isclose(reached, case.args[1], rtol=0.01) else 3
-        return [f"With this sigma you reach perplexity {reached:.{digits}g}, not {case.args[1]:g}."]
+        return [
+            f"With this sigma you reach perplexity {reached:.{digits}g}, not {case.args[1]:g}. "
+            "Check that your search measures the perplexity as the first two functions do."
+        ]
 
     def parts(self, case: Case, got: Plain) -> Parts:
         return {"the result": (got, np.array(case.expected[1]))}

@@ -37,7 +37,7 @@ PROPERTY_SIZES = (0.3, 0.6)
 _CHEAP_TASK_CASES = 4
 _CONVENTION_CASES = 12
 ON_THE_EXAMPLE = "In the example below, "
-_NUMBER = re.compile(r"-?\d[\d.]*(e[-+]?\d+)?")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 class Probe(Protocol):
@@ -96,8 +96,8 @@ class Inquiry:
         sentences = itertools.chain(
             [] if where.right_so_far else [where.sentence],
             self._declared_facts(),
-            self._measurements() if is_open else [],
             self._unused_arguments() if is_open else [],
+            self._measurements() if is_open else [],
             self._randomness() if is_open else [],
             self._broken_properties() if is_open else [],
         )

@@ -77,6 +77,8 @@ def _same_everywhere(
         yield Relation("is the same whatever the input")
     if all(a.size > 2 and np.ptp(b) > 0 and _near(a, a.flat[0]) for a, b in pairs):
         yield Relation("has the same number in every entry")
+    if mine.size > 8 and len(np.unique(mine)) == 2 and (right % 1).any():
+        yield Relation("holds only two different values, like a yes or no, not measured ones")
 
 
 def _function(

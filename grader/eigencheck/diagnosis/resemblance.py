@@ -77,16 +77,23 @@ _LARGER_CHANGES = [
 
 def resemblance(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> Resemblance:
     """Return the mistakes that the results show once they are rearranged or changed back."""
+    whole: list[Resemblance] = []
+    partial: list[Resemblance] = []
+    model = task.model_of(seen[0][0])
+    indexes = range(len(model)) if isinstance(model, tuple) else [None]
     for remark, arranged in _arrangements(task, seen):
-        model = task.model_of(seen[0][0])
-        indexes = range(len(model)) if isinstance(model, tuple) else [None]
         found = [_Search(task, arranged, index).simplest(forms) for index in indexes]
-        if ids := tuple(dict.fromkeys(name for each in found if each for name in each.ids)):
-            remarks = [remark, *(each.remark if each else SOMETHING_ELSE for each in found)]
-            return Resemblance(ids, " ".join(filter(None, dict.fromkeys(remarks))))
-        if all(found):  # no mistake is needed to describe the results
-            break
-    return Resemblance()
+        ids = tuple(dict.fromkeys(name for each in found if each for name in each.ids))
+        remarks = [remark, *(each.remark if each else SOMETHING_ELSE for each in found)]
+        result = Resemblance(ids, " ".join(filter(None, dict.fromkeys(remarks))))
+        if all(found) and arranged is seen:
+            return result
+        (whole if all(found) else partial).append(result)
+    if not whole:
+        return next((each for each in partial if each.ids), Resemblance())
+    # Several of the returned values may each be taken for the answer.
+    fewest = min(whole, key=lambda each: len(each.ids))
+    return fewest._replace(ids=agreed(MistakeForm(each.ids, task.model_of) for each in whole))
 
 
 def _arrangements(task: Task, seen: Seen) -> Iterator[tuple[str, Seen]]:
@@ -158,6 +165,8 @@ class _Search(NamedTuple):
             undone = change.undo(pair, pairs[0])
             if undone is None or not self._is_same(undone, pair[1], output):
                 return False
+        if change.undo is _with_columns_unscaled and all(len(model) < 3 for _, model in pairs):
+            return False
         numbers = np.unique(np.concatenate([np.empty(0), *(model.ravel() for _, model in pairs)]))
         if change is _NO_CHANGE and len(pairs) >= _TELLING_CASES:
             return len(numbers) > 2

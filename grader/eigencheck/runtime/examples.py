@@ -129,6 +129,7 @@ def _first_failure(
     stop_after = _LOOP_SECONDS if verdict.status == "timeout" else None
     if stop_after:
         calls.hurry(2 * _LOOP_SECONDS)
+    raising = None
     for case in cases:
         outcome, report, printed = None, "", ""
         if not (verdict.fault and verdict.fault.kind in _WHATEVER_THE_INPUT):
@@ -138,5 +139,9 @@ def _first_failure(
             outcome, report = calls.call(case.args), ""
         with np.errstate(all="ignore"):
             if stopped if stop_after else not is_right(task, Trial(case, outcome)):
-                return Trial(case, outcome), read_trace(report), printed
-    return None
+                found = Trial(case, outcome), read_trace(report), printed
+                # An error that the scored cases did not give would not fit the message.
+                if verdict.fault or not outcome.fault or outcome.fault.is_final:
+                    return found
+                raising = raising or found
+    return raising

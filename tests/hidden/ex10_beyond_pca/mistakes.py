@@ -267,6 +267,7 @@ def plain_pca_scores(table, k):
     "distances: see the docstring.",
     standardised=STANDARDISED,
     increasing_order=INCREASING,
+    unsorted=UNSORTED,
     scores_as_rows="Your result has a row for each component. It needs a row for each sample.",
     kernel_as_a_table="You treat the kernel matrix as a data table, and run plain PCA on it. It "
     "already holds dot products, so centre it and decompose it directly.",
@@ -299,7 +300,7 @@ def kernel_pca(X, gamma, k):
         ),
     )
     rising, vectors = np.linalg.eigh(moved)
-    values, columns = rising[::-1], vectors[:, ::-1]
+    values, columns = step((rising[::-1], vectors[:, ::-1]), unsorted=general_eig(moved))
     largest, top = step(
         (values[:k], columns[:, :k]),
         increasing_order=(values[:k][::-1], columns[:, :k][:, ::-1]),
@@ -323,6 +324,7 @@ def kernel_pca(X, gamma, k):
     not_divided=NOT_DIVIDED,
     not_centred=NOT_CENTRED,
     smallest_first=SMALLEST_FIRST,
+    unsorted=UNSORTED,
     noise_left_out="You set the dropped variances to zero. Each of them should become their mean, "
     "which is the variance of the noise.",
     noise_summed="You give each dropped direction the sum of the dropped variances. Use their "
@@ -354,6 +356,7 @@ def ppca_covariance(X, k):
     values, W = step(
         (rising[::-1], vectors[:, ::-1]),
         smallest_first=(rising, vectors),
+        unsorted=general_eig(S),
         singular_values_for_variances=(np.linalg.norm(C @ vectors, axis=0)[::-1], vectors[:, ::-1]),
     )
     noise = step(
@@ -362,7 +365,9 @@ def ppca_covariance(X, k):
         noise_summed=values[k:].sum(),
         noise_from_all=ways(values.mean(), values[k:].sum() / len(values)),
         slice_off_by_one=ways(
-            values[k + 1 :].mean(), values[k - 1 :].mean(), values[k + 1 :].sum() / len(values[k:])
+            values[k + 1 :].sum() / np.float64(len(values[k + 1 :])),
+            values[k - 1 :].mean(),
+            values[k + 1 :].sum() / len(values[k:]),
         ),
         noise_not_squared=ways(np.sqrt(values[k:].mean()), values[k:].mean() ** 2),
     )

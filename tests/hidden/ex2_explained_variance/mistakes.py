@@ -180,10 +180,10 @@ def lost_variance_percent(eigenvalues, k):
     eigenvalues_squared=EIGENVALUES_SQUARED,
     variances_for_shares="You compare the threshold with a running total of the eigenvalues "
     "themselves. The threshold is a share of the total variance.",
-    never_reached="Your count runs to the end of the list, as if the threshold were never reached. "
-    "Look at what you compare with it: a running total of shares, as fractions. A single share may "
-    "never reach it, and a fraction never reaches a percentage. Check too that the search stops "
-    "once it is reached.",
+    never_reached="Your counts fit a search that misses the threshold. Look at what you compare "
+    "with it: it should be a running total of shares, as fractions. A single share may never reach "
+    "it, and a fraction never reaches a percentage. Check too that the search stops once it is "
+    "reached.",
     counts_beyond_threshold="Your result is the number of running totals that reach the threshold. "
     "The task asks how many components it takes to get to the first of them.",
     smallest_first="Your count is what you get by adding up the shares from the smallest. Start "

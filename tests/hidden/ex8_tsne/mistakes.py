@@ -348,8 +348,8 @@ def stops_early(P, seed):
     "already left out, you need no extra one.",
     order_for_ranks="You read a sorted order as if it held ranks. The order says which point is in "
     "each place, and a rank says in which place each point is: one is the inverse of the other.",
-    cost_is_not_the_excess="You find the false neighbours, but give them the wrong cost. Each "
-    "costs as much as its rank exceeds k: not its whole rank, and not a flat 1.",
+    cost_is_not_the_excess="You give the false neighbours the wrong cost, or only count the shared "
+    "ones. Each costs as much as its rank exceeds k: not its whole rank, and not a flat 1.",
     wrong_normaliser="Your total cost is scaled wrongly. The factor is there to make the worst "
     "possible map score 0: compare yours with the docstring's, term by term.",
     ranks_from_the_map="You rank the false neighbours in the map, where they are among the k "
@@ -392,6 +392,6 @@ def trustworthiness(X, Y, k):
     return step(
         1 - scaled,
         cost_for_score=scaled,
-        cost_is_not_the_excess=np.mean(ranks <= k),
+        cost_is_not_the_excess=ways(np.mean(ranks <= k), np.mean(ranks < k)),
         rounded_or_guarded=round(1 - scaled, 3),
     )

@@ -1,7 +1,7 @@
 """Known mistakes in ex9_in_practice."""
 
 import numpy as np
-from pca_axes import centred, svd_axes
+from pca_axes import centred, eig_axes, svd_axes
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
@@ -9,7 +9,7 @@ from sklearn.manifold import TSNE
 from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
-hidden.minor("mixed-divisors")
+hidden.minor("mixed-divisors", "tie-settled-otherwise")
 hidden.shown_by_variables(
     "scaler-fitted-again", "scaler-sees-test-rows", "scaled-by-range", "rows-scaled"
 )
@@ -21,6 +21,10 @@ NOT_STANDARDISED = (
 BY_RANGE = "You scale each column by its range. Standardising uses its standard deviation."
 ROWS_SCALED = (
     "You scale each row. Standardising works on each column, so that the units no longer matter."
+)
+UNSORTED = (
+    "You take the components in the order in which a general eigen routine finds them. It promises "
+    "no order, so sort them by variance first."
 )
 SMALLEST_FIRST = (
     "You use the components with the least variance. An eigen routine lists the smallest first."
@@ -58,12 +62,18 @@ def library_rows(table, k, stretched):
     return (model.components_ * (np.sqrt(model.explained_variance_) if stretched else 1))[:, :k]
 
 
-def votes(known, labels, asked, count, by_distance, metric):
+def votes(known, labels, asked, count, by_distance, metric, tie):
     distances = cdist(asked, known, metric)
     nearest = distances.argsort(axis=1)[:, :count]
     ballots = labels[nearest][..., None] == np.arange(labels.max() + 1)
     weights = 1 / np.take_along_axis(distances, nearest, 1)[..., None] if by_distance else 1
-    return (ballots * weights).sum(axis=1).argmax(axis=1)
+    totals = (ballots * weights).sum(axis=1)
+    preferred = {
+        "smallest": 0,
+        "nearest": -ballots.argmax(axis=1),
+        "largest": np.arange(len(totals.T)),
+    }
+    return (totals + 1e-9 * preferred[tie]).argmax(axis=1)
 
 
 @hidden.steps(
@@ -71,12 +81,13 @@ def votes(known, labels, asked, count, by_distance, metric):
     smallest_first=SMALLEST_FIRST,
     components_for_loadings="You return the components themselves, which are directions of length "
     "1. A loading is a correlation, so it also depends on how much the component's scores vary.",
-    scaled_by_variance="You multiply each component by its variance. A correlation divides a "
-    "covariance by standard deviations, which leaves only the square root of that variance.",
+    scaled_by_variance="Your entries are covariances with the scores, which is each component times "
+    "its variance. A correlation also divides by the standard deviation of the scores.",
     mixed_divisors="One of your variances divides by n and another by n - 1, so the loadings are "
     "a little off. scikit-learn's scaler divides by n, but its PCA by n - 1. Your formula needs "
     "both to use the same.",
     scaled_by_range=BY_RANGE,
+    unsorted=UNSORTED,
     scaled_by_share="You scale each component by its share of the variance, or by the root of "
     "that share. A loading depends on the spread of the scores itself, not on its share.",
     scaled_by_singular_value="You multiply each component by its singular value. That is the "
@@ -97,7 +108,7 @@ def loadings(X, k):
     table = step(
         scaled(X, X), not_standardised=centred(X), scaled_by_range=centred(in_unit_range(X, X))
     )
-    axes = svd_axes(table)
+    axes = step(svd_axes(table), unsorted=eig_axes(table))
     W = step(axes[:, :k], smallest_first=axes[:, ::-1][:, :k], k_not_used=axes)
     scores = table @ W
     shares = scores.var(axis=0) / table.var(axis=0).sum()
@@ -150,6 +161,7 @@ def loadings(X, k):
     not_centred="The training mean is not subtracted before you find the components, or before you "
     "project the new rows. Both steps need centred data.",
     smallest_first=SMALLEST_FIRST,
+    unsorted=UNSORTED,
     scores_the_training_rows="You return the scores of the training rows. Those only supply the "
     "mean and the components. Score the rows of X_new.",
 )
@@ -162,14 +174,14 @@ def outlier_scores(X_train, X_new, k):
     )
     fitted = step(X_train, fitted_on_new_rows=ways(X_new, np.vstack([X_train, X_new]))) / unit
     mean = step(fitted.mean(axis=0), not_centred=0)
-    axes = svd_axes(fitted - mean)
+    axes = step(svd_axes(fitted - mean), unsorted=eig_axes(fitted))
     W = step(axes[:, :k], smallest_first=axes[:, ::-1][:, :k], not_centred=svd_axes(fitted)[:, :k])
     rows = step(X_new, scores_the_training_rows=X_train) / unit
     centre = step(mean, centred_on_own_mean=rows.mean(axis=0), not_centred=0)
     moved = rows - centre
     scores = moved @ W
     rebuilt = step(scores @ W.T + centre, mean_not_added_back=scores @ W.T)
-    spreads = (fitted @ axes).std(axis=0, ddof=1)
+    spreads = np.linalg.norm(centred(fitted @ axes), axis=0) / np.sqrt(len(fitted) - 1)
     residuals = step(
         rows - rebuilt,
         distance_within_the_sheet=ways(scores, scores / spreads[:k], scores / spreads[:k] ** 2),
@@ -215,6 +227,8 @@ def outlier_scores(X_train, X_new, k):
     rows_scaled=ROWS_SCALED,
     test_rows_not_scaled="The test rows are not standardised, but the training rows are. Both "
     "have to pass through the same fitted scaler.",
+    tie_settled_otherwise="A tied vote goes to the label of the nearest neighbour, or to the "
+    "largest label. It should go to the smallest label.",
     other_distance="Your classifier does not use the Euclidean distance between scores.",
 )
 def pipeline_predictions(X_train, y_train, X_test, k):
@@ -245,7 +259,8 @@ def pipeline_predictions(X_train, y_train, X_test, k):
     count = step(5, k_for_neighbours=k, wrong_vote=ways(1, 3, 7, 4, 10, 9, 15))
     by_distance = step(False, wrong_vote=True)
     metric = step("euclidean", other_distance=ways("cityblock", "cosine"))
-    return votes(known, y_train, asked, count, by_distance, metric)
+    tie = step("smallest", tie_settled_otherwise=ways("nearest", "largest"))
+    return votes(known, y_train, asked, count, by_distance, metric, tie)
 
 
 @hidden.key("map_table")
