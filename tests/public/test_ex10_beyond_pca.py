@@ -238,25 +238,19 @@ def is_nearer_the_exact_components(case, got):
     return mine > asked and PARTLY
 
 
-def rbf_table(X, gamma):
-    from scipy.spatial.distance import cdist
-
-    return np.e ** -(gamma * cdist(X, X) ** 2)
-
-
-def double_centred(table):
-    remover = np.eye(len(table)) - 1 / len(table)
-    return remover @ table @ remover
+# With gamma near 0.3, np.linalg.eig finds their fourth eigenvalue before the third.
+OUT_OF_ORDER = np.array(
+    [[4.5, 1.5], [2.6, 1.7], [2.4, 0.9], [2.6, 1.5], [4.3, -0.5], [-0.3, 2.9], [2.1, 3.5]]
+)
 
 
 def points_and_gamma(rng, size):
+    if size == 0:
+        X = OUT_OF_ORDER + rng.uniform(-0.04, 0.04, OUT_OF_ORDER.shape) + rng.uniform(-1, 1, 2)
+        return X.round(2), round(rng.uniform(0.28, 0.32), 2), 3
     n, d = between(5, 25, size), between(2, 3, size)
-    while True:
-        X = (rng.normal(size=(n, d)) * [1.5, 1, 0.6][:d] + rng.uniform(1, 3, d)).round(2)
-        gamma, k = round(rng.uniform(0.15, 0.4), 2), int(rng.integers(1 + (size < 0.5), 4))
-        # Only among a few points does np.linalg.eig often miss the order.
-        if size > 0 or eig_misleads(double_centred(rbf_table(X, gamma)), k):
-            return X, gamma, k
+    X = rng.normal(size=(n, d)) * [1.5, 1, 0.6][:d] + rng.uniform(1, 3, d)
+    return X.round(2), round(rng.uniform(0.15, 0.4), 2), int(rng.integers(1 + (size < 0.5), 4))
 
 
 kernel_pca = Task(
@@ -370,6 +364,16 @@ def replaces_only_the_small_variances(f, X, k):
     if near(mine * own[0] / mine[0], np.append(own[:k], [own[k:].mean()] * (len(own) - k))):
         kept = "yours are all off by one factor, as {got} is for {wanted}. Check your divisor"
     return near(mine[:k], own[:k], kept) and near(mine[k:], own[k:].mean(), noise)
+
+
+@ppca_covariance.clue
+def ignores_the_order_of_the_columns(f, X, k):
+    """Reversing the order of the columns should only reverse the order within the result."""
+    # For uncorrelated columns, a general eigen routine lists the variances as they come.
+    arms = np.diag([9.0, 6.0, 3.0, 1.0])
+    table = np.vstack([arms, -arms])
+    cause = "Check that you sort the eigenvalues"
+    return unchanged(f(table[:, ::-1].copy(), 1)[::-1, ::-1], f(table, 1), cause)
 
 
 @ppca_covariance.clue

@@ -209,11 +209,10 @@ kl_gradient = Task(
 @kl_gradient.clue
 def vanishes_for_a_perfect_map(f: Property, P: np.ndarray, Y: np.ndarray) -> Check:
     """If P equals the map's own Q, the gradient should be zero."""
-    from scipy.spatial.distance import pdist, squareform
-
-    pairs = np.reciprocal(1 + pdist(Y) ** 2)
-    seen = "yours has an entry of {got}. So your Q is wrong, or you do not use p - q as it is"
-    return near(f(squareform(pairs / (2 * pairs.sum())), Y), 0, seen, 1e-5)
+    triangle = np.array([[0.0, 0.0], [1.0, 0.0], [0.0, 2.0]])
+    its_q = np.array([[0, 15, 6], [15, 0, 5], [6, 5, 0]]) / 52
+    seen = "yours has an entry of {got}. Check your Q, and how you compare it with P"
+    return near(f(its_q, triangle), 0, seen, 1e-5)
 
 
 @kl_gradient.holds

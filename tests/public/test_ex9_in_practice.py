@@ -188,7 +188,9 @@ def asks_five_neighbours(f, X_train, y_train, X_test, k):
     # Scaling, fitting again and the number of components change no neighbours on a line.
     places = np.random.default_rng(0).normal(size=len(y_train))
     rows = np.outer((places - places.mean()) / places.std(), np.ones(X_train.shape[1]))
-    labels = (places + np.random.default_rng(1).normal(size=len(places)) > 0).astype(int)
+    labels = (np.sin(5 * places) + np.random.default_rng(1).normal(size=len(places)) > 0).astype(
+        int
+    )
     ranked = labels[np.abs(places[:, None] - places).argsort(axis=1)]
     got = f(rows, labels, rows, 1)
     counts = [n for n in range(1, 31) if np.array_equal(got, ranked[:, :n].mean(axis=1) > 0.5)]

@@ -6,7 +6,13 @@ from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
 hidden.minor("rounded-or-guarded", "guard-swamps-the-variance", "whitens-at-the-threshold")
-hidden.observed("threshold-on-variance", "whitens-every-column", "returns-z-unchanged")
+hidden.observed(
+    "threshold-on-variance",
+    "whitens-every-column",
+    "returns-z-unchanged",
+    "rounded-or-guarded",
+    "scales-by-share",
+)
 
 BY_VARIANCE = (
     "You divide by the variance. Dividing a column by a number divides its variance by that number "
@@ -29,8 +35,8 @@ NEARLY = (
     "a division or a logarithm with a small constant, keep it to 1e-12 or less."
 )
 BY_SHARE = (
-    "You scale by each column's share of the total variance, not by its variance. The result then "
-    "has equal variances, but they are not 1."
+    "Your results fit scaling by each column's share of the total variance. Scale by the variance "
+    "itself: shares leave equal variances, but they are not 1."
 )
 
 

@@ -12,6 +12,8 @@ hidden = Hidden()
 hidden.minor("folds-as-rows", "accuracy-not-a-fraction", "vote-settled-otherwise")
 hidden.observed(
     "spread-across-ks",
+    "standard-error",
+    "returns-the-best-k",
     "two-deviations",
     "always-the-first-k",
     "largest-qualifying-k",
@@ -207,8 +209,9 @@ def k_and_bar(ks, scores):
 
 
 @hidden.steps(
-    standard_error="Your margin is divided by the root of a count, as a standard error is. That "
-    "is a well-known rule too, but this one uses the standard deviation of the fold scores itself.",
+    standard_error="Your choices fit a margin that is divided by the root of a count, as a "
+    "standard error is. That is a well-known rule too, but this one uses the standard deviation of "
+    "the fold scores itself.",
     margin_as_a_fraction="Your margin is scaled by the best mean. A standard deviation is already "
     "in the units of the scores, so the bar lies just that far below the best.",
     range_for_deviation="Your margin comes from the best k's highest and lowest scores alone. The "
@@ -224,9 +227,9 @@ def k_and_bar(ks, scores):
     largest_qualifying_k="You return the largest k, or the largest that qualifies. The rule is "
     "there to find the simplest model that is as good as the best, so the search ends at the first "
     "k that qualifies.",
-    returns_the_best_k="You return the k with the best mean, though a smaller one is within a "
-    "standard deviation of it. Either no margin is allowed, or it is far too small, as a variance "
-    "would be.",
+    returns_the_best_k="Your choices fit the k with the best mean, although a smaller one is within "
+    "a standard deviation of it. That happens if no margin is allowed, or if it is far too small, "
+    "as a variance would be.",
     index_for_k="You return the position of the right k in `ks`. The answer is the number of "
     "components that stands at that position.",
     score_for_k="You return the mean score of the right k. The answer is that k itself.",

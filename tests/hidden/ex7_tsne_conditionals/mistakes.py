@@ -8,7 +8,12 @@ from eigencheck.authoring import Hidden, step, ways
 hidden = Hidden()
 hidden.minor("rounded-or-guarded", "search-too-coarse", "guard-swamps-the-weights")
 hidden.observed(
-    "search-runs-away", "not-symmetrised", "shift-overflows", "search-fails-in-a-tight-cluster"
+    "search-runs-away",
+    "neighbour-left-out",
+    "bits-mixed-with-nats",
+    "not-symmetrised",
+    "shift-overflows",
+    "search-fails-in-a-tight-cluster",
 )
 
 NOT_SQUARED = (
@@ -20,16 +25,16 @@ SQUARED_TWICE = (
     "square them once, in the exponent."
 )
 MIXED_BASES = (
-    "Your logarithm and your power have different bases. An entropy in bits goes with powers of 2, "
-    "and one in natural logarithms with powers of e: either pair gives the perplexity."
+    "Your results fit a logarithm and a power with different bases. An entropy in bits goes with "
+    "powers of 2, and one in natural logarithms with powers of e: either pair gives the perplexity."
 )
 SELF_COUNTED = (
     "You add the point itself as a neighbour, at distance zero. A point never picks itself: only "
     "the distances that you are given take part."
 )
 LEFT_OUT = (
-    "You leave one neighbour out, as if it were the point itself. The point is not among "
-    "`distances`: every entry is another point."
+    "Your results fit leaving one neighbour out, as if it were the point itself. The point is not "
+    "among `distances`: every entry is another point."
 )
 NEARLY = (
     "Your values are nearly right, but differ in the later digits. Do not round them. If you guard "

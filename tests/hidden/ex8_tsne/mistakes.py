@@ -7,7 +7,7 @@ from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
 hidden.minor("rounded-or-guarded", "guard-swamps-q", "kl-in-bits", "degrees-of-freedom")
-hidden.observed("descent-unfinished")
+hidden.observed("descent-unfinished", "nan-at-zeros")
 hidden.shown_by_variables("q-normalised-by-row", "gaussian-kernel")
 
 DIAGONAL = (

@@ -71,7 +71,7 @@ def votes(known, labels, asked, count, by_distance, metric, tie):
     preferred = {
         "smallest": 0,
         "nearest": -ballots.argmax(axis=1),
-        "largest": np.arange(len(totals.T)),
+        "largest": np.unique(labels),
     }
     return (totals + 1e-9 * preferred[tie]).argmax(axis=1)
 
