@@ -4,6 +4,7 @@ Each change is undone as far as possible, and the result is compared with a mist
 """
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -77,10 +78,9 @@ _LARGER_CHANGES = [
 
 def resemblance(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> Resemblance:
     """Return the mistakes that the results show once they are rearranged or changed back."""
-    whole: list[Resemblance] = []
-    partial: list[Resemblance] = []
     model = task.model_of(seen[0][0])
     indexes = range(len(model)) if isinstance(model, tuple) else [None]
+    by_parts_explained: dict[int, list[Resemblance]] = defaultdict(list)
     for remark, arranged in _arrangements(task, seen):
         found = [_Search(task, arranged, index).simplest(forms) for index in indexes]
         ids = tuple(dict.fromkeys(name for each in found if each for name in each.ids))
@@ -88,12 +88,11 @@ def resemblance(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> Resembl
         result = Resemblance(ids, " ".join(filter(None, dict.fromkeys(remarks))))
         if all(found) and arranged is seen:
             return result
-        (whole if all(found) else partial).append(result)
-    if not whole:
-        return next((each for each in partial if each.ids), Resemblance())
-    # Several of the returned values may each be taken for the answer.
-    fewest = min(whole, key=lambda each: len(each.ids))
-    return fewest._replace(ids=agreed(MistakeForm(each.ids, task.model_of) for each in whole))
+        by_parts_explained[sum(map(bool, found))].append(result)
+    # Several arrangements may explain as much. Name only what the simplest of them share.
+    best = by_parts_explained[max(by_parts_explained)]
+    simplest = min(best, key=lambda each: len(each.ids))
+    return simplest._replace(ids=agreed(MistakeForm(each.ids, task.model_of) for each in best))
 
 
 def _arrangements(task: Task, seen: Seen) -> Iterator[tuple[str, Seen]]:
@@ -167,7 +166,7 @@ class _Search(NamedTuple):
                 return False
         if change.undo is _with_columns_unscaled and all(len(model) < 3 for _, model in pairs):
             return False
-        numbers = np.unique(np.concatenate([np.empty(0), *(model.ravel() for _, model in pairs)]))
+        numbers = np.unique(np.concatenate([np.empty(0), *(mine.ravel() for mine, _ in pairs)]))
         if change is _NO_CHANGE and len(pairs) >= _TELLING_CASES:
             return len(numbers) > 2
         return int(np.count_nonzero(numbers.round(6) % 1)) >= _TELLING_FRACTIONS

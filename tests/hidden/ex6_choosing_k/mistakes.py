@@ -227,9 +227,9 @@ def k_and_bar(ks, scores):
     largest_qualifying_k="You return the largest k, or the largest that qualifies. The rule is "
     "there to find the simplest model that is as good as the best, so the search ends at the first "
     "k that qualifies.",
-    returns_the_best_k="Your choices fit the k with the best mean, although a smaller one is within "
-    "a standard deviation of it. That happens if no margin is allowed, or if it is far too small, "
-    "as a variance would be.",
+    returns_the_best_k="Your choices fit the k with the best mean, although a smaller one is "
+    "within a standard deviation of it. That happens if no margin is allowed, or if it is far too "
+    "small, as a variance would be.",
     index_for_k="You return the position of the right k in `ks`. The answer is the number of "
     "components that stands at that position.",
     score_for_k="You return the mean score of the right k. The answer is that k itself.",

@@ -81,8 +81,8 @@ def votes(known, labels, asked, count, by_distance, metric, tie):
     smallest_first=SMALLEST_FIRST,
     components_for_loadings="You return the components themselves, which are directions of length "
     "1. A loading is a correlation, so it also depends on how much the component's scores vary.",
-    scaled_by_variance="Your entries are covariances with the scores, which is each component times "
-    "its variance. A correlation also divides by the standard deviation of the scores.",
+    scaled_by_variance="Your entries are covariances with the scores: each component times its "
+    "variance. A correlation also divides by the standard deviation of the scores.",
     mixed_divisors="One of your variances divides by n and another by n - 1, so the loadings are "
     "a little off. scikit-learn's scaler divides by n, but its PCA by n - 1. Your formula needs "
     "both to use the same.",

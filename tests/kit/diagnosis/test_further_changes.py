@@ -49,6 +49,7 @@ def over_n(X):
         # With nothing known behind the change, no mistake is made up.
         ("rmse", lambda A, B: round(right("rmse", A, B), 2), [], "rounded"),
         ("rmse", lambda A, B: right("rmse", A, B) / 255, [], "times a constant"),
+        ("pca_eig", lambda X: (np.tanh(X[0] / 9), right("pca_eig", X)[1]), [], "not right"),
         ("standardize", lambda X: np.tanh(over_n(X)), [], "not right"),
     ],
 )
