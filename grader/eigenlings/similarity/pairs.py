@@ -26,6 +26,7 @@ MOST_PARTNERS = 20  # that are sought for one student
 _LEAST_SHARE_OF_A_MODULE = 0.5
 _LEAST_OF_A_TASK = 3
 _MANY_TASKS = 5
+_PART_FOR_THE_SAME_WORK = 0.4
 _HEAVIEST = 25  # tokens of a statement that count, and the weight of a wrong output
 _SHORTEST_OUTPUT = 8  # two students may well both get 0 or None
 
@@ -179,7 +180,10 @@ class Comparison:
         compared = one.versions.keys() & other.versions.keys()
         is_throughout = compared <= {task.partition(".")[0] for task in evidence}
         needed = self._enough()
-        if is_throughout and len(tasks) >= _MANY_TASKS:
+        if is_throughout and not difference and len(evidence) >= _MANY_TASKS:
+            # Nothing differs in many tasks, so each of them needs less that is rare.
+            needed *= _PART_FOR_THE_SAME_WORK
+        elif is_throughout and len(tasks) >= _MANY_TASKS:
             needed *= (1 + (1 - whole.share) / (1 - LEAST_SHARE)) / 2  # half, if nothing differs
         # Among many modules, a short one may well be alike by chance.
         if len(tasks) < (LEAST_TASKS if is_throughout else _MANY_TASKS) or whole.total < needed:

@@ -11,7 +11,8 @@ from eigenlings import similarity
 from eigenlings.content import generated
 from eigenlings.content.skeletons import skeleton
 from eigenlings.marks.results import Example, TaskResult
-from eigenlings.similarity.pairs import SOLUTIONS, Comparison
+from eigenlings.similarity.evidence import Trait
+from eigenlings.similarity.pairs import SOLUTIONS, Comparison, Profile
 
 MODULES = curriculum.core[:3]
 REFERENCE = {module: solution_text(module) for module in MODULES}
@@ -136,3 +137,14 @@ def test_a_group_that_hands_in_together_is_compared_once(tmp_path):
     instructor.grade("--modules", ",".join(MODULES))
     assert instructor.column().keys() == {"ada", "bo", "cy"}
     assert [row[:2] for row in instructor.rows("similarity.csv")[1:]] == [["ada", "cy"]]
+
+
+@pytest.mark.parametrize(("differs", "is_reported"), [(False, True), (True, False)])
+def test_short_work_is_reported_only_if_nothing_differs(differs, is_reported):
+    short = assignment(curriculum.core[1:2])
+    comparison = Comparison(short)
+    for student in "ab":
+        traits = [Trait(task.id, "a shared step", 11) for task in short.tasks]
+        traits += [Trait(short.tasks[0].id, f"the step of {student}", 1)] * differs
+        comparison.add(Profile(student, {short.modules[0]: frozenset(traits)}, frozenset(), []))
+    assert bool(comparison.pairs()) == is_reported
