@@ -17,7 +17,7 @@ from eigenlings.content.problem_key import ProblemKey, stored_key
 from eigenlings.content.problem_versions import Version, blaming, drawn_versions, practice_versions
 from eigenlings.content.problems import declared_problems, scored_problems
 from eigenlings.content.settings import FILE_NAME
-from eigenlings.handout.problems import problem_files
+from eigenlings.handout.problem_banks import problem_files
 from eigenlings.judge.problem_answers import is_all_right
 
 _STUDENTS = 5

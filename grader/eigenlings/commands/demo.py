@@ -15,7 +15,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Iterable[str]:
-    from eigenlings.grading.demo import demo
+    from eigenlings.grading.demo_class import demo
 
     assignment = shared.chosen_assignment(options, shared.settings_file(options))
     return demo(options.out, assignment, options.students)

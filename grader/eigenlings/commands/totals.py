@@ -10,7 +10,7 @@ from eigenlings.errors import UsageError
 from eigenlings.text.printable import listed
 
 if TYPE_CHECKING:
-    from eigenlings.reports.totals import AssignmentMarks
+    from eigenlings.reports.totals_sheet import AssignmentMarks
 
     Sources = list[tuple[Path, AssignmentMarks]]  # each with the folder that it was read from
 
@@ -29,7 +29,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> Iterable[str]:
-    from eigenlings.grading.totals import write_totals
+    from eigenlings.grading.term_totals import write_totals
 
     if options.folders:
         sources, lines = _settled(lambda: _in_folders(options.folders))
@@ -49,7 +49,7 @@ def _settled(read: Callable[[], tuple["Sources", list[str]]]) -> tuple["Sources"
 
 
 def _in_folders(folders: Sequence[Path]) -> tuple["Sources", list[str]]:
-    from eigenlings.grading.totals import marks_in_folder
+    from eigenlings.grading.term_totals import marks_in_folder
 
     sources: Sources = []
     lines = []

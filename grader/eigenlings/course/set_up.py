@@ -28,7 +28,7 @@ from eigenlings.course.opening import is_generated, open_for_command, upgrade
 from eigenlings.course.student_config import configure_students
 from eigenlings.errors import UsageError
 from eigenlings.grading.adjustments_file import REQUIRED
-from eigenlings.handout.problems import advice_on_problems
+from eigenlings.handout.problem_banks import advice_on_problems
 from eigenlings.handout.writing import read_manifest
 from eigenlings.text.spreadsheets import to_csv
 

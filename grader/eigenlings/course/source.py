@@ -22,7 +22,7 @@ from eigenlings.course.cell_names import (
     cell_name,
     grade_id,
 )
-from eigenlings.handout import notebooks, problems
+from eigenlings.handout import notebooks, problem_banks
 
 # A key in a notebook's metadata. It lists what is missing because the settings left it out.
 WITHHELD, _HINTS = "eigenlings_withheld", "hints"
@@ -37,7 +37,7 @@ inputs, of the same kinds. Keep this notebook's name, and submit the whole folde
 def fresh_notebooks(settings: Assignment, format: str) -> dict[str, NotebookNode]:
     """Return the notebooks by file name, as students are to get them."""
     settings = settings.with_nbgraders_questions()
-    problems.issued_key(settings)
+    problem_banks.issued_key(settings)
     each = {module: _graded(module, settings) for module in settings.modules}
     withheld = [*sorted(settings.skip), *([] if settings.gives_hints else [_HINTS])]
     for notebook in each.values() if withheld else []:
@@ -76,7 +76,7 @@ def brought_in_line(present: NotebookNode, fresh: NotebookNode, modules: list[st
     cells, place = list(kept), 0
     for new in fresh.cells:
         keys = list(map(_key, cells))
-        is_the_kits = _key(new).startswith((CHECK, problems.CELL))  # edits to it are not kept
+        is_the_kits = _key(new).startswith((CHECK, problem_banks.CELL))  # edits to it are not kept
         if _key(new) in keys:
             place = keys.index(_key(new)) + 1
             if is_the_kits:
@@ -142,7 +142,7 @@ def _module_of(cell: NotebookNode, modules: list[str]) -> str | None:
     """Return the module that a generated cell belongs to, or None."""
     kind, _, rest = _key(cell).partition("-")
     module = rest.partition("-")[0]
-    ours = f"{kind}-" in (CHECK, QUESTION, WRITTEN, problems.CELL, "title-")
+    ours = f"{kind}-" in (CHECK, QUESTION, WRITTEN, problem_banks.CELL, "title-")
     return module if ours and module in modules else None
 
 
@@ -176,11 +176,13 @@ def _add_problem_checks(notebook: NotebookNode, module: str, settings: Assignmen
     """Below the cell for their answers, add a cell that holds the points of each problem."""
     for problem in reversed(scored_problems(settings)):
         if problem.module == module:
-            cell = new_code_cell(problems.check_source(problem))
+            cell = new_code_cell(problem_banks.check_source(problem))
             cell.metadata.update(tags=[notebooks.KIT_TAG], eigenlings={"task": problem.id})
             points = settings.points_of(problem)
             _name(cell, cell_name(CHECK, problem.id), grade=True, locked=True, points=points)
-            last = max(n for n, c in enumerate(notebook.cells) if c.id.startswith(problems.CELL))
+            last = max(
+                n for n, c in enumerate(notebook.cells) if c.id.startswith(problem_banks.CELL)
+            )
             notebook.cells.insert(last + 1, cell)
 
 

@@ -13,9 +13,9 @@ from eigenlings.course.folders import CourseAssignment, as_utc
 from eigenlings.course.opening import open_for_command
 from eigenlings.course.set_up import open_course
 from eigenlings.course.waiting import Standings, in_the_exchange
-from eigenlings.grading.totals import marks_in_book
+from eigenlings.grading.term_totals import marks_in_book
 from eigenlings.marks.results import Final
-from eigenlings.reports.totals import AssignmentMarks
+from eigenlings.reports.totals_sheet import AssignmentMarks
 from eigenlings.students import join_class
 
 

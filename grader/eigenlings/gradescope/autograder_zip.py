@@ -16,7 +16,7 @@ from eigenlings.content.questions import questions_of
 from eigenlings.content.settings import FILE_NAME
 from eigenlings.errors import UsageError
 from eigenlings.gradescope.mark import autograders_policy
-from eigenlings.handout.problems import issued_key
+from eigenlings.handout.problem_banks import issued_key
 from eigenlings.text.printable import listed
 
 OPTIONS = "gradescope.json"

@@ -11,7 +11,7 @@ from eigenlings.grading.exports import PlatformExport, platforms_of
 from eigenlings.grading.held import on_unused_settings
 from eigenlings.grading.markbook import LAST_UPDATE, LastUpdate, Markbook
 from eigenlings.grading.markers import take_markers_files
-from eigenlings.grading.similar import write_similarity
+from eigenlings.grading.similarity_report import write_similarity
 from eigenlings.grading.slip_days import note_slip_days
 from eigenlings.grading.student_pages import feedback_for, feedback_name, students_files
 from eigenlings.ledger.output_files import OutputFiles
@@ -20,7 +20,7 @@ from eigenlings.marks.results import Final
 from eigenlings.marks.reviews import ReviewItem
 from eigenlings.reports import grades, reviews_csv
 from eigenlings.reports.changed_marks import MarkChange, changes
-from eigenlings.reports.overview import overview_page
+from eigenlings.reports.class_page import overview_page
 from eigenlings.reports.tally import Tally
 from eigenlings.text.spreadsheets import to_csv
 

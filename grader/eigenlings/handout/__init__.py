@@ -13,7 +13,7 @@ from eigenlings.content.curriculum import EXERCISES, LESSONS, SOLUTIONS, Curricu
 from eigenlings.content.manifest import FILE_NAME
 from eigenlings.content.problem_key import key_path
 from eigenlings.errors import UsageError
-from eigenlings.handout import problems
+from eigenlings.handout import problem_banks
 from eigenlings.handout.build import handout_files as handout_files
 from eigenlings.handout.build import recorded_files as recorded_files
 from eigenlings.handout.build import self_check_files
@@ -46,12 +46,15 @@ def write_handout(folder: Path, assignment: Assignment, format: str | None = Non
             f"add --format {other}, or choose another folder"
         )
     if format == COLAB:
-        return [*_write_colab(colab_file, assignment), *problems.advice_on_problems(assignment)]
+        return [
+            *_write_colab(colab_file, assignment),
+            *problem_banks.advice_on_problems(assignment),
+        ]
     _refuse_private_files(folder, assignment)
     # The modules that are there already have to keep in step with the refreshed self-check.
     every = [m for m in curriculum.modules if m in modules or handed_out(m, format)]
     told = write_files(folder, handout_files(replace(assignment, chosen_modules=every), format))
-    told += problems.advice_on_problems(assignment)
+    told += problem_banks.advice_on_problems(assignment)
     return [*told, f"Give this folder to students. They start at {folder / 'README.md'}"]
 
 

@@ -26,7 +26,7 @@ from eigenlings.content.library_versions import grader_versions, matching_requir
 from eigenlings.content.mistakes import recording
 from eigenlings.content.problems import scored_problems
 from eigenlings.content.questions import as_handed_out, asked_questions, questions_of
-from eigenlings.handout import notebooks, problems, wording
+from eigenlings.handout import notebooks, problem_banks, wording
 from eigenlings.handout.declarations import declaration_files
 from eigenlings.handout.lesson_pages import INDEX, lesson_files, shared_pages
 from eigenlings.handout.pytest_tests import recorded_tests
@@ -58,7 +58,7 @@ def handout_files(
 
 
 def self_check_files(assignment: Assignment) -> dict[str, bytes]:
-    files = recorded_files(assignment) | problems.problem_files(assignment)
+    files = recorded_files(assignment) | problem_banks.problem_files(assignment)
     for file in layout.EIGENCHECK.rglob("*.py"):
         files[file.relative_to(layout.EIGENCHECK.parent).as_posix()] = file.read_bytes()
     return files | declaration_files(assignment)

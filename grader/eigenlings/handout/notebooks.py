@@ -14,7 +14,7 @@ from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import LESSONS
 from eigenlings.content.lessons import embedded_lesson
 from eigenlings.content.questions import FIRST, Question, as_handed_out, asked_questions
-from eigenlings.handout.problems import notebook_texts
+from eigenlings.handout.problem_banks import notebook_texts
 from eigenlings.text.printable import counted
 
 if TYPE_CHECKING:

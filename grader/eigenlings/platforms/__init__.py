@@ -1,7 +1,7 @@
 """Learning platforms: whose each file of a download is, and what goes back to the platform."""
 
 from eigenlings.platforms.downloads import is_bulk_download, owners
-from eigenlings.platforms.feedback import Delivery, feedback_files, why_no_feedback
+from eigenlings.platforms.feedback_archive import Delivery, feedback_files, why_no_feedback
 from eigenlings.platforms.gradebook import Gradebook, GradebookRow
 from eigenlings.platforms.interface import Account, UnsureOfReceiver
 from eigenlings.platforms.registry import PLATFORMS

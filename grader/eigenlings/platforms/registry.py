@@ -3,7 +3,7 @@
 from eigenlings.platforms.blackboard import Blackboard
 from eigenlings.platforms.brightspace import Brightspace
 from eigenlings.platforms.canvas import Canvas
-from eigenlings.platforms.gradescope import Gradescope
+from eigenlings.platforms.gradescope_export import Gradescope
 from eigenlings.platforms.interface import Platform
 from eigenlings.platforms.moodle import Moodle
 

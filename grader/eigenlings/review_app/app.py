@@ -19,7 +19,7 @@ from eigenlings.review_app.views import (
     marking,
     overview,
     reteach,
-    reviews,
+    review_items,
     similar,
     students,
     upload,
@@ -44,7 +44,17 @@ def create_app(desk: Desk, guard: Guard) -> Flask:
     app.extensions["desk"] = desk
     guard.protect(app)
     app.teardown_request(give_back_the_desk)
-    for screen in (overview, reviews, late, students, marking, reteach, similar, upload, history):
+    for screen in (
+        overview,
+        review_items,
+        late,
+        students,
+        marking,
+        reteach,
+        similar,
+        upload,
+        history,
+    ):
         app.register_blueprint(screen.views)
     app.add_url_rule("/assets/<name>", "asset", _asset)
     app.register_error_handler(OutOfDate, _on_an_old_form)

@@ -21,7 +21,7 @@ _ABOUT_ANOTHER_MARK = ("gradebook", "sheet", "row", "bad-row", "deleted", "stude
 
 
 @dataclass
-class Evidence:
+class ItemEvidence:
     differences: list[Difference] = field(default_factory=list)
     files: list[tuple[int, str, int]] = field(default_factory=list)  # see `kept_files`
     tasks: list[TaskResult] = field(default_factory=list)
@@ -32,10 +32,10 @@ class Evidence:
     attempts_of: StudentRecord | None = None
 
 
-def evidence_for(book: Markbook, item: ReviewItem, mark: FinalMark) -> Evidence:
+def evidence_for(book: Markbook, item: ReviewItem, mark: FinalMark) -> ItemEvidence:
     record = book.record_of(item.student)
     graded = book.submission_of(book.work_of(item.student))
-    found = Evidence(listings=listings_of(graded.sources if graded else {}))
+    found = ItemEvidence(listings=listings_of(graded.sources if graded else {}))
     if record.attempt and (submission := book.submission_of(Work(record.attempt))):
         _add_files(found, submission, item)
     for task in map(mark.tasks.__getitem__, item.tasks):
@@ -54,7 +54,7 @@ def evidence_for(book: Markbook, item: ReviewItem, mark: FinalMark) -> Evidence:
     return found
 
 
-def _add_files(found: Evidence, submission: Submission, item: ReviewItem) -> None:
+def _add_files(found: ItemEvidence, submission: Submission, item: ReviewItem) -> None:
     """Add the files that an item asks about, and their differences."""
     asked = [each for each in submission.questions if each.reason in item.reason]
     found.differences += [each for question in asked for each in _between_files(question)]

@@ -26,7 +26,7 @@ _IN_A_COMMENT = re.compile(r"written (?:question|answer)", re.IGNORECASE)
 
 def with_answers(submission: Submission, form: AnswerForm) -> Submission:
     """Return the submission with an answer to each question, in place of its documents."""
-    search = _Search(form)
+    search = _AnswerSearch(form)
     for document in submission.documents if form.questions else []:
         search.read(document)
     for question in form.questions:
@@ -34,7 +34,7 @@ def with_answers(submission: Submission, form: AnswerForm) -> Submission:
     return replace(submission, documents=[], written=search.answers)
 
 
-class _Search:
+class _AnswerSearch:
     def __init__(self, form: AnswerForm) -> None:
         self.answers = {question.id: WrittenAnswer() for question in form.questions}
         self._form = form

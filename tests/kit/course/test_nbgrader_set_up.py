@@ -28,7 +28,7 @@ from eigenlings.content.settings import read_settings
 from eigenlings.course import hub
 from eigenlings.course.term_marks import marks_of_course
 from eigenlings.errors import KitError, UsageError
-from eigenlings.reports.totals import totals_sheet
+from eigenlings.reports.totals_sheet import totals_sheet
 
 # With the one curriculum, a handout's recordings are made once.
 set_up_course = functools.partial(eigenlings.course.set_up_course, curriculum=curriculum)

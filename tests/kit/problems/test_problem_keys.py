@@ -14,7 +14,7 @@ from eigenlings.content import problem_key
 from eigenlings.content.problem_key import key_path, stored_key
 from eigenlings.errors import UsageError
 from eigenlings.handout import write_handout
-from eigenlings.handout.problems import problem_files
+from eigenlings.handout.problem_banks import problem_files
 from eigenlings.marks.scheme import marking_scheme
 
 EX2 = "ex2_explained_variance"

@@ -15,8 +15,8 @@ from eigenlings.marks.decisions import Basis, Decision
 from eigenlings.marks.policy import LatePolicy, Policy
 from eigenlings.marks.results import Doubt, Example, Result, TaskResult
 from eigenlings.platforms.page_formats import plain_text
+from eigenlings.reports.class_page import overview_page
 from eigenlings.reports.name_order import in_reading_order
-from eigenlings.reports.overview import overview_page
 from eigenlings.reports.tally import Tally
 from eigenlings.text.printable import listed
 

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from eigenlings.grading.deciding import decide
 from eigenlings.grading.markbook import Markbook
-from eigenlings.grading.similar import dismissed_pairs, sources_of, stored_pairs
+from eigenlings.grading.similarity_report import dismissed_pairs, sources_of, stored_pairs
 from eigenlings.marks.decisions import Decision
 from eigenlings.review_app.web import after_saving, render, the_desk
 from eigenlings.similarity import side_by_side

@@ -10,7 +10,7 @@ from eigenlings.marks.decisions import Decision
 from eigenlings.marks.reviews import Choice, ReviewItem
 from eigenlings.review_app.desk import Desk, key_of
 from eigenlings.review_app.form_state import require_unchanged, state_of
-from eigenlings.review_app.item_evidence import Evidence, evidence_for
+from eigenlings.review_app.item_evidence import ItemEvidence, evidence_for
 from eigenlings.review_app.web import after_saving, render, the_desk, typed_number
 
 views = Blueprint("reviews", __name__)
@@ -38,7 +38,9 @@ def page() -> str:
         previous=queue[at - 1],
         following=queue[(at + 1) % len(queue)],
         is_known=is_known,
-        evidence=evidence_for(book, item, desk.mark_of(item.student)) if is_known else Evidence(),
+        evidence=evidence_for(book, item, desk.mark_of(item.student))
+        if is_known
+        else ItemEvidence(),
         state=state_of(book, _about(desk, _same_item(desk, key_of(item.student), item.id))),
         alike=len({each.id for each in alike}),
         common_choices=_common_choices(alike),

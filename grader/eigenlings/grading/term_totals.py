@@ -11,7 +11,7 @@ from eigenlings.grading.markbook import Markbook
 from eigenlings.grading.output_folder import has_marks
 from eigenlings.grading.publishing import Inputs, told_marks
 from eigenlings.grading.update import locked_markbook, update
-from eigenlings.reports.totals import AssignmentMarks, totals_sheet
+from eigenlings.reports.totals_sheet import AssignmentMarks, totals_sheet
 from eigenlings.text.printable import one_line
 
 
