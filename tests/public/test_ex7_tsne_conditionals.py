@@ -176,6 +176,13 @@ def forgets_the_scale(f: Property, distances: np.ndarray, sigma: float) -> Check
     return unchanged(f(3 * distances, 3 * sigma), f(distances, sigma), cause)
 
 
+@conditional_probabilities.clue
+def has_the_width_sigma(f: Property, distances: np.ndarray, sigma: float) -> Check:
+    """A neighbour at one sigma should be 4.48 times as likely as one at two sigmas."""
+    p = f(np.array([1.0, 2.0, 3.0]) * sigma, sigma)
+    return near(p[0] / p[1], np.exp(1.5), "yours is {got} times as likely. Check your exponent")
+
+
 @conditional_probabilities.symptom("guard-swamps-the-weights")
 def is_off_for_an_isolated_point(case: Case, got: Plain) -> bool:
     p = real_array(got, case.expected.shape)
@@ -402,3 +409,10 @@ def gives_every_pair_some_weight(f: Property, X: np.ndarray, perplexity: float) 
     P = f(X, 0.9 * (len(X) - 1))
     left_out = np.sum((P < 1e-9) & ~np.eye(len(X), dtype=bool))
     return not left_out or Broken(f"{left_out} entries are 0. Check that no neighbour is left out")
+
+
+@joint_probabilities.clue
+def depends_on_distances_alone(f: Property, X: np.ndarray, perplexity: float) -> Check:
+    """Shifting all the rows of X by the same step should leave P unchanged."""
+    cause = "Check how you compute the distances"
+    return unchanged(f(X + 1, perplexity), f(X, perplexity), cause, within=2e-3 / len(X))
