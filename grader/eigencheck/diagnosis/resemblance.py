@@ -128,6 +128,13 @@ def _picked(got: Plain, places: Sequence[int]) -> Plain:
     return parts if len(parts) > 1 else parts[0]
 
 
+def _is_telling(arrays: Sequence[np.ndarray], is_exact: bool) -> bool:
+    numbers = np.unique(np.concatenate([array.ravel() for array in arrays]).round(6))
+    if is_exact and len(arrays) >= _TELLING_CASES:
+        return len(numbers) > 2
+    return int(np.count_nonzero(numbers % 1)) >= _TELLING_FRACTIONS
+
+
 class _Search(NamedTuple):
     """The search for an explanation of the results, or of their part number `index`."""
 
@@ -166,10 +173,9 @@ class _Search(NamedTuple):
                 return False
         if change.undo is _with_columns_unscaled and all(len(model) < 3 for _, model in pairs):
             return False
-        numbers = np.unique(np.concatenate([np.empty(0), *(mine.ravel() for mine, _ in pairs)]))
-        if change is _NO_CHANGE and len(pairs) >= _TELLING_CASES:
-            return len(numbers) > 2
-        return int(np.count_nonzero(numbers.round(6) % 1)) >= _TELLING_FRACTIONS
+        # A constant can be made from anything, so both sides have to vary.
+        sides = zip(*pairs, strict=True)
+        return bool(pairs) and all(_is_telling(side, change is _NO_CHANGE) for side in sides)
 
     def _pair(self, got: Plain, output: Plain) -> _Pair | None:
         if self.index is not None:

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from support.the_kit import curriculum
 
+from eigencheck.diagnosis.catalogue import MistakeForm
 from eigencheck.diagnosis.conventions import other_convention
 from eigencheck.diagnosis.properties import broken_property
+from eigencheck.diagnosis.resemblance import resemblance
 from eigencheck.diagnosis.verdict import assess
 from eigencheck.selfcheck.recording import Recording
 from eigencheck.tasks.case import GENERAL, Case, Outcome
@@ -57,6 +59,13 @@ def test_a_mistake_is_named_beside_a_further_change(name, function, named, remar
     for verdict in verdicts(name, function):
         assert list(verdict.mistakes) == named and remark in verdict.message
         assert not verdict.explained
+
+
+def test_a_mistake_that_gives_a_constant_resembles_nothing():
+    task = TASKS["standardize"]
+    seen = [(case, np.tanh(case.expected)) for case in cases.scored_cases(curriculum, task, 0)]
+    constant = MistakeForm(("all-ones",), lambda case: np.ones_like(case.expected))
+    assert resemblance(task, [constant], seen).ids == ()
 
 
 @pytest.mark.parametrize(
