@@ -76,6 +76,7 @@ _LARGER_CHANGES = [
 ]
 
 
+@np.errstate(all="ignore")
 def resemblance(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> Resemblance:
     """Return the mistakes that the results show once they are rearranged or changed back."""
     model = task.model_of(seen[0][0])
@@ -110,6 +111,8 @@ def _arrangements(task: Task, seen: Seen) -> Iterator[tuple[str, Seen]]:
     for places in itertools.permutations(range(count), wanted):
         if places != tuple(range(count)):
             yield remark, [(case, _picked(got, places)) for case, got in seen]
+        elif isinstance(first, np.ndarray):
+            yield "", [(case, _picked(got, places)) for case, got in seen]
 
 
 def _count(got: Plain, model: Plain) -> int:

@@ -23,9 +23,9 @@ from eigenlings.content.cases import PUBLIC_CASES, output_of, public_cases
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.errors import UsageError
 
-# All pairs are tried, and so many triples. A task that is too costly for the usual number of cases
-# has so many calls of triples for each.
-_TRIPLES, _TRIPLE_CALLS_A_CASE = 1500, 36
+# All pairs are tried, and so many triples. A task with fewer than _CHEAP_TASK_CASES is costly, and
+# has so many calls of triples for each case.
+_TRIPLES, _TRIPLE_CALLS_A_CASE, _CHEAP_TASK_CASES = 1500, 36, 12
 # What rules out a match by chance: so many entries that are fractions, or so many whole results.
 _TELLING_ENTRIES, _TELLING_COUNTS = 6, 9
 _SMALL_CASES = 10  # the first of the public ones
@@ -100,7 +100,9 @@ class _Mistakes:
             }
         probes, spare = self._probes(own)
         scored = self._task.cases
-        room = _TRIPLE_CALLS_A_CASE * scored // len(probes) if scored < Task.cases else _TRIPLES
+        room = (
+            _TRIPLE_CALLS_A_CASE * scored // len(probes) if scored < _CHEAP_TASK_CASES else _TRIPLES
+        )
         # The first way to make a mistake is taken to be the commonest.
         rank = {
             c: sum(d.mistake == c.mistake and d.step == c.step for d in own[:i])

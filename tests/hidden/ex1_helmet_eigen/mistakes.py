@@ -7,7 +7,9 @@ from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
 hidden.minor("pair-swapped", "smaller-first", "eigenvalue-compared-exactly")
-hidden.observed("columns-swapped", "entries-swapped", "vectors-as-rows", "same-vector-at-tie")
+hidden.observed(
+    "one-root-only", "columns-swapped", "entries-swapped", "vectors-as-rows", "same-vector-at-tie"
+)
 
 
 def either_side(middle, distance):
