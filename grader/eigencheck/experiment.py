@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 CALLS_PER_EXPERIMENT = 20
 
 Item = TypeVar("Item")
-# Each parameter is a StudentFunction, and is named after it. It may return a figure.
+# An experiment's function, which may return a figure. Each parameter receives the StudentFunction
+# of the same name.
 Body: TypeAlias = Callable[..., "Figure | None"]
 
 
@@ -44,7 +45,7 @@ class Experiment:
 
 
 def experiment(title: str) -> Callable[[Body], Experiment]:
-    """Declare an experiment. Its parameters name the student's functions that it needs."""
+    """Declare an experiment, whose parameters are named after the student functions it calls."""
     return lambda body: Experiment(title, body)
 
 
@@ -124,7 +125,7 @@ class ExperimentRunner:
             return f"{summary_of(error)}. Install what pyproject.toml lists."
         except Exception as error:
             used = ", ".join(experiment.needs)
-            return f"it failed on the results of {used} ({summary_of(error)})."
+            return f"the experiment could not use the results of {used} ({summary_of(error)})."
         return None
 
     def _show(self, figure: "Figure", name: str) -> None:
@@ -178,7 +179,7 @@ def _run_in_time(runner: ExperimentRunner, experiment: Experiment, folder: "Fold
     from eigencheck.selfcheck.student_clock import time_limit
 
     tasks = [task for task in folder.tasks_of(runner.module) if task.function in experiment.needs]
-    tasks = tasks or folder.tasks_of(runner.module)  # pytest tests have names of their own
+    tasks = tasks or folder.tasks_of(runner.module)  # no task is named after a function
     seconds = max(task.seconds for task in tasks) * folder.record.limits["time_factor"]
     with time_limit(CALLS_PER_EXPERIMENT * seconds, lambda at: at.f_globals is runner.namespace):
         runner.run(experiment)

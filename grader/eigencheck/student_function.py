@@ -62,8 +62,8 @@ class StudentFunction:
 
     def _call(self, args: tuple[object, ...]) -> Plain:
         note = (
-            f"\n{self.name} is still running. That may be a busy machine, a Python loop "
-            "over large data, or a loop that never ends. You can wait, or interrupt it."
+            f"\n{self.name} is still running. The cause may be a busy computer, a Python loop "
+            "over large data, or an infinite loop. You can wait, or interrupt the run."
         )
         reminder = threading.Timer(PATIENCE, print, [note], {"flush": True})
         reminder.daemon = True
@@ -100,7 +100,11 @@ class StudentFunction:
         return f"{self.name} raised {summary_of(error)} ({place})."
 
     def _place(self, error: BaseException | None = None) -> str:
-        """Return the student's last line in `error`'s traceback, or the function's first line."""
+        """Return the file or cell, and the line number, to show in an error message.
+
+        This is the last line of the student's code in `error`'s traceback. Without an error, it is
+        the function's first line.
+        """
         code = getattr(inspect.unwrap(self.function), "__code__", None)
         frames = traceback.extract_tb(error.__traceback__)[1:] if error else []
         places = [(code.co_filename, code.co_firstlineno)] if code else []

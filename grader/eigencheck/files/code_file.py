@@ -23,7 +23,7 @@ _ASSIGNS = re.compile(r"(\w++)[ \t]*+[=:,]")
 @dataclass(frozen=True)
 class CodeFile:
     path: str  # with forward slashes
-    text: str | None = None  # its code, where it has any
+    text: str | None = None  # None if the file has no readable code
     trouble: str | None = None  # why its code cannot be read, as a sentence
     # The functions that seem to be written in parts of the file that are not read as code.
     unread: frozenset[str] = frozenset()
@@ -63,7 +63,10 @@ class CodeFile:
         }
 
     def lacks(self, functions: Iterable[str]) -> list[str]:
-        """Return the `functions` that the file does not define, import or assign."""
+        """Return those of `functions` that the file does not define, import or assign.
+
+        A stub does not count as a definition.
+        """
         bindings = [s for s in self.statements if s.startswith("from ")]
         bindings += [match[1] for match in map(_ASSIGNS.match, self.statements) if match]
         bound = set(re.findall(r"\w+|\*", "\n".join(bindings)))

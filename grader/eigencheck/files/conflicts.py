@@ -15,7 +15,10 @@ def conflict_line(text: str) -> int | None:
 
 
 def conflict_side(text: str, side: str) -> str:
-    """Keep only the "upper" or "lower" side of each conflict, with the same line numbers."""
+    """Resolve each merge conflict to its "upper" or "lower" side.
+
+    Removed lines become blank, so that line numbers do not change.
+    """
     kept, part = [], "common"
     for line in text.split("\n"):
         if marker := _MARKER.fullmatch(line):

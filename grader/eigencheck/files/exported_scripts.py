@@ -47,7 +47,7 @@ def exported_code(text: str) -> str:
 def _without_text_cells(lines: list[str]) -> Iterator[str]:
     """Blank out Colab's text cells.
 
-    They are strings, and a formula in one may be an invalid escape.
+    Colab exports them as string literals, in which a LaTeX formula may be an invalid escape.
     """
     scanner, in_text = Scanner(), False
     for line in lines:

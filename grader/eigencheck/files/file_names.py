@@ -43,12 +43,15 @@ def stem(name: str) -> str:
 
 
 def original_stem(name: str) -> str:
-    """Return the name without suffixes and copy marks, such as `notes` for `Notes (1).py.txt`."""
+    """Return the lower-case name without its extension or any text that marks it as a copy.
+
+    For example, `Notes (1).py.txt` gives `notes`.
+    """
     return _COPY_MARKS.sub("", stem(name).strip()).lower()
 
 
 def import_stems(name: str) -> set[str]:
-    """Return the names under which the student's code may import this file."""
+    """Return the names that the student's code may use to import this file."""
     is_python = is_code(name) and not is_notebook(name)
     return {stem(name).lower(), original_stem(name)} if is_python else set()
 

@@ -10,7 +10,7 @@ from eigencheck.runtime.ipython_syntax import Scanner
 
 _APP = re.compile(r"^app = marimo\.App\(", re.MULTILINE)
 _WORD = re.compile(r"\w+")
-# marimo's own lines. A cell that only shows text or a widget defines nothing.
+# Lines that marimo generates. A cell that only shows text or a widget defines nothing.
 _OWN = re.compile(r"import marimo|__generated_with|app = marimo|@app\.|if __name__|mo\.")
 _UNPARSABLE_CELL = re.compile(r'app\._unparsable_cell\(\s*+r?"""(.*)"""', re.DOTALL)
 _PRIVATE_FUNCTION = re.compile(r"^def (_\w+)", re.MULTILINE)

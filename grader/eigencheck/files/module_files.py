@@ -1,4 +1,7 @@
-"""Choose which of a student's files is each module, for the self-check, `pack` and grading."""
+"""Decide which of a student's files holds each module.
+
+The self-check, `pack` and grading all use this code, so they choose the same files.
+"""
 
 import functools
 import re
@@ -16,7 +19,7 @@ _BOUND_NAME = re.compile(r"(?:def\s+|class\s+)?(\w+)")
 
 
 class AmbiguousFile(Exception):
-    """No file can be chosen for a module. The message tells the student and the instructor why."""
+    """No file can be chosen for a module. The message tells students and instructors why."""
 
     def __init__(self, reason: str, files: Sequence[CodeFile]) -> None:
         super().__init__(reason)
@@ -96,7 +99,10 @@ class ModuleFiles:
                 yield file, file.trouble or f"{seen}, {which} read as {module}."
 
     def _contenders(self, started: list[CodeFile], module: str) -> list[CodeFile]:
-        """Return the started files, without those that are known to have another purpose."""
+        """Return the started files that could be the module's latest version.
+
+        Checkpoints, helpers and other modules' files are dropped when there is a better candidate.
+        """
         files = [file for file in started if not self._is_by_product(file, module)] or started
         if any(self._meant_for(file) == module for file in files):
             files = [file for file in files if not self._only_borrows(file, module)]
@@ -133,7 +139,7 @@ class ModuleFiles:
         return _needed_by(other, functions) <= _needed_by(file, functions)
 
     def _is_started(self, file: CodeFile, module: str) -> bool:
-        """Return whether the file has work on the module.
+        """Return whether the student has started to write the module in this file.
 
         Empty files and stubs do not count.
         """
@@ -157,7 +163,7 @@ class ModuleFiles:
         return file_names.is_notebook(file.name) and not has_code
 
     def _only_borrows(self, file: CodeFile, module: str) -> bool:
-        """Return whether the file is a helper or another module that copies these functions."""
+        """Return whether the file is a helper or another module that copies code of `module`."""
         own = self._meant_for(file)
         if own == module:
             return False
@@ -165,7 +171,7 @@ class ModuleFiles:
         return is_later or self._is_helper(file) or self._is_part_of_other_work(file, module)
 
     def _is_part_of_other_work(self, file: CodeFile, module: str) -> bool:
-        """Return whether the file is a helper or another module with part of this module."""
+        """Return whether the file is a helper or another module with only part of `module`."""
         own = self._meant_for(file)
         if own == module or file.trouble or self._is_finished(file, module):
             return False
@@ -197,7 +203,11 @@ class ModuleFiles:
     def _asked(
         self, file: CodeFile, module: str, found: Iterable[str], functions: Sequence[str]
     ) -> list[str]:
-        """Return the `functions` that are in `found`, except those of the file's own module."""
+        """Return the names that are in both `functions` and `found`, sorted.
+
+        Two modules can have a function of the same name. So if `file` is named after a module other
+        than `module`, the functions of that other module are left out.
+        """
         own = self._named[file.path]
         common = set(functions).intersection(found)
         return sorted(common.difference(self._outline[own]) if own and own != module else common)

@@ -9,9 +9,9 @@ PACK_RECORD = "eigenlings-versions.json"
 
 @dataclass(frozen=True)
 class PackRecord:
-    """What `pack` recorded.
+    """The installed versions and self-check results that `pack` saves in a submission.
 
-    A student can edit it, so it may open a review item but never gives points.
+    A student can edit this record, so it may open a review item but never gives points.
     """
 
     versions: dict[str, str]

@@ -32,9 +32,9 @@ def read_code(
     try:
         text = decode_source(data).encode().decode()
     except (SyntaxError, UnicodeError, LookupError):
-        return troubled("cannot be decoded: it is not UTF-8, and declares no encoding that fits")
+        return troubled("cannot be decoded: it is not UTF-8, and declares no other valid encoding")
     if "\0" in text:
-        return troubled("cannot be decoded: it holds zero bytes, as UTF-16 and binary files do")
+        return troubled("cannot be decoded: it contains null bytes, as UTF-16 and binary files do")
     if _DOCUMENT_START.match(text):
         return troubled("is a formatted document or a web page, not plain code")
     if text.startswith("version https://git-lfs"):
@@ -77,8 +77,8 @@ def _read_script(path: str, text: str, longest: int) -> CodeFile:
 def _read_notebook(path: str, text: str, functions: Collection[str], longest: int) -> CodeFile:
     """Read a notebook's code cells.
 
-    A student can turn a cell into Markdown by accident. Such a cell is read as code if no
-    code cell defines its functions.
+    A student can turn a code cell into Markdown by accident. Such a cell is read as code if it
+    holds only definitions and imports, and no code cell defines the same task functions.
     """
     file = CodeFile(path, notebook_source(text, longest))
     if not (lacking := set(file.lacks(functions))):

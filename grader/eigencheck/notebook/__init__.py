@@ -83,7 +83,7 @@ def check_all() -> None:
 
 
 def hint(task_id: str) -> None:
-    """Print a task's hints, one more each time."""
+    """Print the task's hints that were already shown, and the next one."""
     try:
         folder = session().folder
         say(next_hint(folder.root, folder.task(task_id)))

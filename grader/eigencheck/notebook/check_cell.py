@@ -1,4 +1,4 @@
-"""Check a task in the notebook as it will be saved, and write the check cell's output."""
+"""Check a task in the open notebook, including unsaved changes, and format the result."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -22,12 +22,12 @@ class CheckOutput:
     headline: str
     details: str = ""
     warnings: list[str] = field(default_factory=list)
-    # These are about the work as a whole, so a total prints each only once.
+    # Notes about the whole submission. `check_all` prints each note only once.
     notes: list[str] = field(default_factory=list)
 
 
 def check_task(task: Task, out_of: float, notebook: OpenNotebook | None) -> CheckOutput:
-    """Check the saved files, with `notebook` as it will be at its next save."""
+    """Check a task against the saved files, plus any unsaved changes in `notebook`."""
     if notebook is None:
         return _output(task, out_of, session().folder.read(), "")
     cells = session().next_save(notebook)
@@ -42,7 +42,7 @@ def check_task(task: Task, out_of: float, notebook: OpenNotebook | None) -> Chec
 
 
 def _functions_of(task: Task) -> list[str]:
-    """Return what the task checks: its own function or, for a pytest test, all of its module."""
+    """Return the functions that a task checks. For a pytest test, these are all in the module."""
     functions = session().folder.record.outline[task.module]
     return [task.function] if task.function in functions else functions
 
@@ -83,7 +83,7 @@ def _output(task: Task, out_of: float, work: SavedWork, open_path: str) -> Check
 
 
 def _warnings(task: Task, report: Report, cells: Cells) -> list[str]:
-    """Explain why the function may behave differently in the kernel."""
+    """Return warnings about definitions that may differ between the kernel and grading."""
     needed = needed_by(_functions_of(task), cells)
     warnings = []
     for name in _functions_of(task) if report.status == "passed" else sorted(needed):
@@ -109,10 +109,12 @@ def _doubt(notebook: OpenNotebook, cells: Cells, other: Cells) -> str:
     """Explain why the notebook's content is uncertain, and what the student should do."""
     longer, shorter = sorted([cells, other], key=len, reverse=True)
     if absent := [_cell_name(at, longer) for at, cell in enumerate(longer) if cell not in shorter]:
-        cause = f"It depends on whether the notebook still has the code of {listed(absent)}."
+        cause = (
+            f"The result depends on whether the notebook still has the code of {listed(absent)}."
+        )
         advice = "Restart the session, and run all the cells."
     else:
-        cause = "It depends on where your new cell is."
+        cause = "The result depends on where your new cell is."
         advice = "Remove the other definition, and run this check again."
     if notebook.is_file:
         advice = "Press Ctrl+S (Cmd+S on a Mac), and run this check again."

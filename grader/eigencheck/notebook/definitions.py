@@ -18,7 +18,7 @@ def statements_of(cell: EditorCell) -> Sequence[Statement]:
 
 @functools.lru_cache(maxsize=1024)
 def definitions(cell: EditorCell) -> dict[str, str]:
-    """Return the code of each name that the cell defines, without layout. Stubs do not count."""
+    """Map each name that the cell defines to its code, ignoring formatting. Stubs are left out."""
     return {
         name: ast.dump(statement.node) if statement.node else cell.source
         for statement in statements_of(cell)
@@ -34,7 +34,7 @@ def functions_in(cell: EditorCell) -> set[str]:
 
 
 def needed_by(names: Iterable[str], cells: Iterable[EditorCell]) -> set[str]:
-    """Return `names`, and the names that they use, directly or not."""
+    """Return `names`, and every name that their definitions use, directly or indirectly."""
     return names_needed(names, [each for cell in cells for each in statements_of(cell)])
 
 
@@ -45,6 +45,6 @@ def code_behind(function: str, cells: Sequence[EditorCell]) -> set[str]:
 
 
 def conflicting(name: str, cells: Sequence[EditorCell]) -> list[int]:
-    """Return the indexes of the cells that define `name`, unless they all define it alike."""
+    """Return the indexes of the cells that define `name`, or [] if all the definitions match."""
     indexes = [index for index, cell in enumerate(cells) if name in definitions(cell)]
     return indexes if len({definitions(cells[index])[name] for index in indexes}) > 1 else []

@@ -13,7 +13,7 @@ from eigencheck.runtime.cell_history import shell
 from eigencheck.runtime.cells import code_cells, without_set_up
 from eigencheck.tasks.task import handout_root
 
-# A file's time and size. It changes with each save.
+# A file's modification time and size, which are used to detect a save.
 Stamp: TypeAlias = tuple[int, int]
 _COLAB_SECONDS = 15
 # A kernel starts in its notebook's folder.
@@ -28,9 +28,11 @@ class EditorCell:
     source: str
     type: str = "code"
     tags: tuple[str, ...] = ()
-    # It was run but is not saved, so its place among the other cells is unknown.
+    # Whether the cell was run but is not saved yet. If so, its position among the other cells is
+    # unknown.
     is_new: bool = False
-    # Whether `id` is the editor's own. VS Code does not use the ids in the file.
+    # Whether `id` came from the editor, and not from the file. VS Code does not use the ids in the
+    # file.
     has_editor_id: bool = False
 
 

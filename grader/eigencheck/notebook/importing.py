@@ -1,4 +1,4 @@
-"""Let a notebook import the student's other modules, as they are saved."""
+"""Let a notebook import the saved versions of the student's other modules."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -43,7 +43,7 @@ class SavedModuleFinder:
 
 
 class _TimedProgram(Program):
-    """Skips a top-level statement that takes too long."""
+    """A Program that skips any top-level statement that takes too long."""
 
     def __init__(self, sources: Mapping[str, Source], folder: Folder) -> None:
         super().__init__(sources, folder.record.outline)

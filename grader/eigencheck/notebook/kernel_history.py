@@ -21,13 +21,13 @@ class CellRun:
     cell_id: str  # empty if the editor sent none
     deleted: tuple[str, ...]  # the ids of the cells that were deleted since the run before
     stamps: Mapping[Path, editor.Stamp]  # of the notebook files, when the cell began to run
-    # False if it ran before the recording began. It may then be older than the last save.
+    # False if the cell ran before recording began. Such a run may be older than the last save.
     was_observed: bool = True
     sent_at: float = 0  # by the editor's clock
 
 
 class KernelHistory:
-    """Records each cell that runs after it is created. Outside a kernel it stays empty."""
+    """Records each cell that the kernel runs. Outside a kernel, the history stays empty."""
 
     def __init__(self, after_run: Callable[[CellRun], None]) -> None:
         self.runs: list[CellRun] = []

@@ -1,4 +1,4 @@
-"""Show a student's own problems below the notebook cell that holds their id and answers."""
+"""Show a student's personal problems below the notebook cell that holds their id and answers."""
 
 import contextlib
 import os
@@ -17,7 +17,7 @@ from eigencheck.selfcheck.report import wrap
 
 
 def show_problems(text: str) -> None:
-    """Print how the answers in `text` are read, and show the problems for the id in it."""
+    """Print how the answers in `text` are parsed, and show the problems for its student id."""
     from IPython.display import Markdown, display
 
     try:
@@ -41,7 +41,10 @@ def show_problems(text: str) -> None:
 
 
 def check_if_a_problem(task_id: str) -> bool:
-    """If the id names a problem, print whether its saved answers can be read, and return True."""
+    """Print whether a problem's saved answers can be parsed, and return True.
+
+    If `task_id` is not the id of a problem, print nothing and return False.
+    """
     if ".problem_" not in task_id:
         return False
     try:
@@ -60,7 +63,7 @@ def check_if_a_problem(task_id: str) -> bool:
 
 
 def unanswered_problems(cells: Cells) -> list[str]:
-    """Return a warning for each thing that is left to do in a notebook's problems."""
+    """Return warnings about missing or invalid answers and ids in a notebook's scored problems."""
     folder = session().folder
     sheets = [sheet for cell in cells for sheet in read_sheets("this notebook", cell.source)]
     scored = [sheet for sheet in sheets if practice_number(sheet.student_id) is None]
@@ -87,7 +90,10 @@ def _sheet_and_bank(text: str) -> tuple[Sheet, Bank]:
 
 
 def _own_version(bank: Bank, sheet: Sheet) -> str:
-    """Return the student's version. Refuse a cell from an earlier handout with other problems."""
+    """Return the student's version of the problems.
+
+    Raise HandoutError if the cell comes from an earlier handout that had different problems.
+    """
     version, line = bank.version_of(sheet.student_id), VersionLine.read(sheet.version)
     if not (version and line and version.startswith(line.version)):
         raise HandoutError(

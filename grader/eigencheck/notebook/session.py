@@ -1,4 +1,4 @@
-"""Hold what a notebook's kernel keeps between checks."""
+"""Hold the self-check's state in a notebook's kernel, from one check to the next."""
 
 import atexit
 import contextlib
@@ -23,7 +23,7 @@ class OpenNotebook:
     path: str  # relative to the student's folder
     saved: Cells
     runs: list[CellRun]  # the runs that `saved` does not include yet
-    is_file: bool  # whether saving it changes `saved`
+    is_file: bool  # whether `saved` was read from a file, which Ctrl+S updates
 
 
 class Session:
@@ -49,7 +49,10 @@ class Session:
         return checker
 
     def open_notebook(self) -> OpenNotebook | None:
-        """Return the notebook that the running cell is in, if it is part of the work."""
+        """Return the notebook that holds the running cell.
+
+        Return None if the notebook cannot be identified, or is outside the student's folder.
+        """
         name = f"{self.folder.record.assignment}.ipynb"
         if self.alone and (on_screen := editor.colab_cells()):
             return OpenNotebook(name, on_screen, [], is_file=False)
@@ -78,7 +81,11 @@ class Session:
             self._checks |= dict.fromkeys(functions, self.history.runs[-1])
 
     def _own_file(self) -> tuple[Path, Cells] | None:
-        """Return the file that the editor names, or else the only one with the running cell."""
+        """Return the open notebook's path and saved cells, or None if it cannot be identified.
+
+        If the editor does not report the path, look for the only notebook file that contains the
+        running cell.
+        """
         named, found = editor.named_file(), []
         running = [run.source for run in self.history.runs[-1:]]
         for path in [named] if named else editor.nearby_files():
@@ -94,7 +101,10 @@ class Session:
         return found[0] if len(found) == 1 else None
 
     def _warn_of_outdated_checks(self, run: CellRun) -> None:
-        """Warn if a cell below a check changes the code that it checked, as happens in Run All."""
+        """Warn if `run` changes code that a check cell higher in the notebook has already checked.
+
+        This can happen during Run All.
+        """
         before = [cell for cell in self._checked_cells if cell.id not in run.deleted]
         if not before:
             return

@@ -1,4 +1,4 @@
-"""Work out what a notebook will hold at its next save: its saved cells, updated by later runs."""
+"""Predict a notebook's content at its next save, from its saved cells and the later runs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ Cells = list[EditorCell]
 def updated(saved: Cells, runs: Sequence[CellRun], ids_match: bool) -> Cells:
     """Apply the runs and the deletions to the saved cells. New cells come last.
 
-    `ids_match` tells whether the editor knows the cells by the ids that the file has.
+    `ids_match` is whether the editor uses the same cell ids as the file.
     """
     cells = list(saved)
     for run in runs:
@@ -37,7 +37,8 @@ def updated(saved: Cells, runs: Sequence[CellRun], ids_match: bool) -> Cells:
 def cell_of(run: CellRun, cells: Cells, ids_match: bool) -> int | None:
     """Return the index of the cell that was run, or None for a new cell.
 
-    If no id matches, use the last cell with the same text, or else with the same function.
+    If no id matches, use the last cell with the same text, or else the last cell that defines one
+    of the same functions.
     """
     matches = [index for index, cell in enumerate(cells) if run.cell_id and cell.id == run.cell_id]
     if not matches and not (ids_match and run.cell_id):
@@ -49,7 +50,11 @@ def cell_of(run: CellRun, cells: Cells, ids_match: bool) -> int | None:
 
 
 def possible_versions(names: Sequence[str], cells: Cells, runs: Sequence[CellRun]) -> list[Cells]:
-    """Return each version that the notebook may have, where the difference affects `names`."""
+    """Return the versions that the notebook may have, if they differ in code that `names` need.
+
+    The kernel cannot always know where a new cell is, or whether an old cell was deleted. The
+    result always has at least one version.
+    """
     needed = needed_by(names, cells)
     versions = _possible_orders(needed, cells)
     # A cell that ran before the recording began may since have been deleted, or may still be there.
@@ -69,10 +74,10 @@ def possible_versions(names: Sequence[str], cells: Cells, runs: Sequence[CellRun
 
 
 def _possible_orders(needed: set[str], cells: Cells) -> list[Cells]:
-    """Put the new cells among the saved ones.
+    """Return the possible orders of the cells, with the new cells inserted among the saved ones.
 
-    The editor does not tell where a new cell is. If it redefines a name that is `needed`, there are
-    two orders: with the new cell below the other definition, and above it.
+    The editor does not report where a new cell is. If a new cell redefines a name that is `needed`,
+    there are two orders: with the new cell below the other definition, and above it.
     """
     contested = [name for name in needed if conflicting(name, cells)]
     new = [cell for cell in cells if cell.is_new]

@@ -1,4 +1,4 @@
-"""Tell a student how their answers are read, and whether practice answers are right."""
+"""Tell a student how their answers are parsed, and whether their practice answers are right."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from eigencheck.problems.sheet import Sheet, plain_id
 
 
 def readings(bank: Bank, sheets: Sequence[Sheet]) -> Iterator[str]:
-    """Yield a line for each blank that says how its answer will be read."""
+    """Yield one line for each blank, with the parsed answer or the reason why there is none."""
     for label, blank in bank.blanks.items():
         value, trouble = _read(blank, label, sheets)
         yield f"{label}: {trouble or f'read as {blank.show(value)}'}"
@@ -31,7 +31,10 @@ def practice_verdicts(bank: Bank, version: str, sheets: Sequence[Sheet]) -> Iter
 
 
 def troubles(bank: Bank, sheets: Sequence[Sheet]) -> Iterator[str]:
-    """Yield each thing that would cost points or need a review, other than a wrong answer."""
+    """Yield a warning for each missing or unreadable answer, and for each invalid id or version.
+
+    These would cost points or need a review. Whether an answer is right is not checked.
+    """
     ours = [sheet for sheet in sheets if sheet.answers.keys() & bank.blanks.keys()]
     yield from dict.fromkeys(filter(None, (id_trouble(bank, sheet) for sheet in ours)))
     empty = [label for label in bank.blanks if not any(label in each.answers for each in ours)]
@@ -66,7 +69,7 @@ def unknown_id(student_id: str) -> str:
 
 
 def _read(blank: Blank, label: str, sheets: Sequence[Sheet]) -> tuple[Any, str]:
-    """Return a blank's value, or None and the reason why it has none."""
+    """Return (value, "") for a blank's answer, or (None, reason) if there is no usable answer."""
     values = []
     for typed in (text for sheet in sheets for text in sheet.answers.get(label, [])):
         try:

@@ -1,4 +1,4 @@
-"""Read a number as a person types it, such as 6/7, 0,857, 85.7% or 2/sqrt(5).
+"""Parse a number that a student has typed, such as 6/7, 0,857, 85.7% or 2/sqrt(5).
 
 The text is parsed here, and is never given to Python to evaluate.
 """
@@ -35,7 +35,7 @@ class Unreadable(ValueError):
 
 
 def in_plain_signs(text: str) -> str:
-    """Replace typographic signs, LaTeX and Python's spellings with those that are parsed."""
+    """Convert typographic symbols, LaTeX and Python syntax to the parser's notation."""
     text = _SUPERSCRIPTS.sub(r"^(\g<0>)", _SINGLE_SIGN_FRACTION.sub(r"(\g<0>)", text))
     text = unicodedata.normalize("NFKC", text).lower()
     for spelling, plain in _SPELLINGS:
@@ -62,7 +62,7 @@ def read_number(text: str) -> float:
 
 
 class _ExpressionParser:
-    """Each method reads one level of precedence, from the loosest to the tightest."""
+    """A recursive-descent parser for arithmetic, with one method for each precedence level."""
 
     def __init__(self, tokens: list[str]) -> None:
         self._tokens = ["", *reversed(tokens)]  # "" marks the end

@@ -25,7 +25,7 @@ class VersionLine(NamedTuple):
     module: str  # its short name
     # All students get the same notebook, so there it is only POOL or ROSTER, with no number.
     version: str
-    key: str  # the name of the instructor's key
+    key: str  # identifies the instructor's secret problem key
 
     def __str__(self) -> str:
         return "-".join(self)
@@ -46,7 +46,10 @@ def hashed_id(key: str, student_id: str) -> str:
 
 
 def pool_version(key: str, module: str, student_id: str) -> str:
-    """Choose a version from the pool for one module. Two ids rarely match in several modules."""
+    """Choose a student's version of one module's problems from the shared pool.
+
+    The choice depends on the module, so two students rarely share a version in several modules.
+    """
     return f"{POOL}{int(hashed_id(f'{key} {module}', student_id), 16) % POOL_SIZE + 1}"
 
 
@@ -61,7 +64,7 @@ class HandedOutProblem:
     title: str
     points: float
     blank_data: list[dict[str, Any]]
-    # These three are by version. Only practice versions have answers.
+    # The next three dicts are keyed by version. Only practice versions have answers.
     texts: dict[str, str]
     tables: dict[str, str]
     answers: dict[str, list[dict[str, Any]]]
@@ -82,7 +85,7 @@ class Bank:
     short_name: str
     problems: list[HandedOutProblem]
     practice_versions: int
-    key: str = ""  # empty where the problems do not count
+    key: str = ""  # identifies the secret problem key; empty if the problems are not scored
     students: dict[str, str] = field(default_factory=dict)  # with a roster: versions by hashed id
 
     @property

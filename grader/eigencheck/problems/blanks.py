@@ -1,4 +1,4 @@
-"""Define the kinds of blank in a problem, and how their answers are read and compared."""
+"""Define the kinds of blank in a problem, and how their answers are parsed and compared."""
 
 import contextlib
 import re
@@ -9,14 +9,14 @@ from typing import Any
 from eigencheck.problems.arithmetic import Unreadable, in_plain_signs, read_number
 
 LONGEST_ANSWER = 200
-# An answer at the very edge of the stated accuracy must not be lost to round-off.
+# Widens the tolerance slightly, so that round-off cannot reject an answer exactly at the limit.
 _EDGE = 1 + 1e-9
 _BRACKETS = {"(": ")", "[": "]"}
 
 
 @dataclass(frozen=True)
 class Blank:
-    """A place for one answer. `asks` is the question above it, and its values are plain data."""
+    """One answer field of a problem. `asks` is its question. Its values are plain data."""
 
     asks: str
 
@@ -26,7 +26,10 @@ class Blank:
         raise NotImplementedError
 
     def read(self, typed: str) -> Any:
-        """Read a typed answer, or raise Unreadable. In `x = 6/7 = 0.857`, the last part counts."""
+        """Parse a typed answer, or raise Unreadable.
+
+        In a chain such as `x = 6/7 = 0.857`, only the last part is used.
+        """
         if len(typed) > LONGEST_ANSWER:
             raise Unreadable(f"it is longer than {LONGEST_ANSWER} characters")
         last = re.split("[=≈~]", typed.replace(r"\approx", "="))[-1]
@@ -41,7 +44,7 @@ class Blank:
         return self.accepts(value, wrong)
 
     def plain(self, value: Any) -> Any:
-        """Convert an author's value to the form that `read` gives."""
+        """Convert a value from the problem's author to the type that `read` returns."""
         return value
 
     def show(self, value: Any) -> str:
@@ -57,7 +60,10 @@ class Blank:
 
 @dataclass(frozen=True)
 class Number(Blank):
-    """A number that must be `within` the answer. With `relative`, that is a share of the answer."""
+    """A blank for a number, with the tolerance `within`.
+
+    If `relative` is true, the tolerance is a fraction of the right answer.
+    """
 
     within: float = 0.01
     relative: bool = False
@@ -65,7 +71,9 @@ class Number(Blank):
 
     @property
     def form(self) -> str:
-        accuracy = f"{100 * self.within:g}% of its size" if self.relative else f"{self.within:g}"
+        accuracy = (
+            f"{100 * self.within:g}% of the exact value" if self.relative else f"{self.within:g}"
+        )
         return f"A {'percentage' if self.percent else 'number'}, right to within {accuracy}."
 
     def accepts(self, value: float, right: float) -> bool:
@@ -135,7 +143,7 @@ class Vector(Blank):
 
 @dataclass(frozen=True)
 class Rows(Blank):
-    """Some rows or columns of a table, by number."""
+    """A blank for a set of row or column numbers of a table."""
 
     @property
     def form(self) -> str:
@@ -168,7 +176,10 @@ class OneOf(Blank):
 
 @dataclass(frozen=True)
 class SomeOf(Blank):
-    """A choice of several capital `letters`. A mistake lists the letters that reveal it."""
+    """A blank in which the student selects several of the capital `letters`.
+
+    A known mistake is recognised if the student selects any of that mistake's letters.
+    """
 
     letters: str
 
@@ -185,7 +196,7 @@ class SomeOf(Blank):
     def _read(self, text: str) -> list[str]:
         chosen = self.plain("".join(_words(text)).upper())
         if not chosen or not {*chosen} <= {*self.letters}:
-            raise Unreadable(f"it is not letters from {self.letters[0]} to {self.letters[-1]}")
+            raise Unreadable(f"it must be letters from {self.letters[0]} to {self.letters[-1]}")
         return chosen
 
 

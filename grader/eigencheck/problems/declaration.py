@@ -27,12 +27,13 @@ class Problem:
     # values that `text` names.
     draw: Callable[[np.random.Generator], Mapping[str, Any] | None]
     # work(given, blank) calls blank(name, right, *same_by_another_route, **wrong) for each blank,
-    # and goes on with the value that this returns.
+    # and continues with the value that `blank` returns.
     work: Callable[[Any, Callable[..., Any]], None]
     # Independent checks. Each computes all the answers in order, from only what students see.
     methods: Sequence[Callable[[Any], Sequence[Any]]]
     mistakes: Mapping[str, str] = field(default_factory=dict)  # the message for each `wrong`
-    # How many of the first blanks a quiz asks. They should take two minutes with only a pen.
+    # How many blanks, counted from the first, a quiz includes. These blanks should take two minutes
+    # with only a pen.
     quiz_blanks: int = 0
 
     def __post_init__(self) -> None:

@@ -8,7 +8,8 @@ from eigencheck.problems.blanks import Blank
 
 @dataclass(frozen=True)
 class Expected:
-    # The right value, by each route. The routes differ only after an earlier wrong answer.
+    # The right value from each solution method. The values differ only if they are computed from a
+    # student's earlier wrong answer.
     routes: list[Any]
     wrong: dict[str, Any] = field(default_factory=dict)  # by the mistake's name
 

@@ -4,7 +4,7 @@
     Version: ex1-r17-3f9a2c
     Answer ex1.2b: 6/7
 
-The self-check and the judge both read them here, so they always see the same answers.
+The self-check and the judge both use this parser, so they always see the same answers.
 """
 
 import re
@@ -36,7 +36,7 @@ class Sheet:
     version: str = ""
     # The texts that were typed for each blank, by its label, such as ex1.2b.
     answers: dict[str, list[str]] = field(default_factory=dict)
-    unread: bool = False  # whether it is a file that could not be read, and may hold answers
+    unread: bool = False  # whether the file could not be read; it may still hold answers
 
 
 def sheet_path(module: str) -> str:
@@ -60,7 +60,11 @@ def practice_number(student_id: str) -> int | None:
 
 
 def read_sheets(path: str, text: str) -> list[Sheet]:
-    """Return each sheet in `text`. An answer may also be on the next line that is not empty."""
+    """Parse `text` into one Sheet for each `Your id` line.
+
+    If an `Answer` line is empty, the answer may be on the next non-empty line. Answers above the
+    first `Your id` line form a Sheet with no id.
+    """
     if not any(word in text.lower() for word in ("your id", "answer ")):
         return []
     sheets, empty_blank = [Sheet(path)], None

@@ -1,4 +1,4 @@
-"""Describe one attempt at a task: what is substituted, its time limit, and what was seen."""
+"""Describe one attempt at a task: its substitutions, time limit and observed behaviour."""
 
 import weakref
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class StandIns(Protocol):
 
 @dataclass(frozen=True)
 class Substitutions:
-    """The ids of the student's earlier functions that are replaced. See substitutes.py."""
+    """The student's earlier functions to replace, by task id. See substitutes.py."""
 
     stand_ins: tuple[str, ...] = ()
     wrappers: tuple[tuple[str, Axes], ...] = ()

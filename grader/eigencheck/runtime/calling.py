@@ -1,4 +1,4 @@
-"""Carry out a Call on a loaded program, in a worker."""
+"""Execute a Call request on a loaded program, in a worker."""
 
 import contextlib
 from collections.abc import Generator, Sequence
@@ -18,7 +18,8 @@ def replies_to(
 ) -> Generator[Returned | Traced, None, None]:
     """Call the requested function on each input, and yield the replies.
 
-    A final fault stops the calls. `given` holds the arguments of a student's check.
+    The calls stop after a fault for which `Fault.is_final` is true. `given` holds the arguments of
+    a student's check.
     """
     module, _, function = request.task.partition(".")
     watch = BanWatcher([Ban(*ban) for ban in request.bans], program.is_students)

@@ -12,7 +12,7 @@ def shell() -> Any:
 
 
 def place(filename: str, line: int) -> str:
-    """Return `cell [7], line 3` for a line of the file name that IPython gave to a cell."""
+    """Return a position such as `cell [7], line 3`. `filename` is IPython's name for the cell."""
     compiled = "".join(linecache.getlines(filename)).strip()
     parsed = shell().history_manager.input_hist_parsed if shell() else []
     numbers = [n for n, code in enumerate(parsed) if compiled and code.strip() == compiled]

@@ -1,4 +1,4 @@
-"""Read a notebook's code cells as the source of a module, and name places in it by cell."""
+"""Convert a notebook's code cells to one module's source, and map its lines back to cells."""
 
 import json
 import re
@@ -76,7 +76,7 @@ def source_of(cells: Iterable[CodeCell]) -> str:
         if statements(body):
             if joins_the_cell_above(body):
                 lines.append("pass")
-            # A student's own comment must not be mistaken for a heading.
+            # A student's comment must not be mistaken for a heading.
             body = [f"{line} " if _HEADING.fullmatch(line) else line for line in body]
             lines += [f"# Cell {cell.number}", *body, ""]
     # JSON can contain a lone surrogate, which cannot be written to a file.
@@ -84,7 +84,7 @@ def source_of(cells: Iterable[CodeCell]) -> str:
 
 
 def cell_headings(lines: Sequence[str]) -> dict[int, int]:
-    """Return each cell's number, by the line of its heading. A Python file's lines have none."""
+    """Map the line number of each `# Cell N` heading to N. For a Python file, return {}."""
     matches = map(_HEADING.fullmatch, lines if lines[0].startswith(_FROM_CELLS) else [])
     return {line: int(match[1]) for line, match in enumerate(matches, 1) if match}
 

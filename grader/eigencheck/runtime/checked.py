@@ -21,7 +21,7 @@ class Checked:
     # For a public test: pytest's report of the failure, and what the code printed.
     failure: str = ""
     printed: str = ""
-    # Why the result says nothing about the student's work, as a sentence.
+    # If the test could not judge the student's work, a sentence that gives the reason.
     doubt: str = ""
 
     @property

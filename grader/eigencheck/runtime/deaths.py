@@ -12,8 +12,8 @@ _FRAME = re.compile(r'File "([\w.]+)\.py", line (\d{1,7})')
 def cause_of_death(verdict: str | None, error_output: str, modules: Collection[str]) -> Fault:
     """Return the fault that describes why a worker died.
 
-    `verdict` is the limit that it broke, if any. `error_output` may hold a traceback that names a
-    line in one of `modules`.
+    `verdict` is the limit that the worker exceeded, if any. `error_output` may hold a traceback
+    that names a line in one of `modules`.
     """
     frames = (frame for frame in _FRAME.findall(error_output) if frame[0] in modules)
     module, line = next(frames, ("", 0))

@@ -27,7 +27,7 @@ class Connection(Protocol):
     def receive(self) -> Any: ...
 
     def check_limits(self) -> None:
-        """Raise Garbled if the worker has broken a limit, so that the next call is not blamed."""
+        """Raise Garbled if the worker has exceeded a limit, so the next call is not blamed."""
 
     def cause_of_death(self, modules: Collection[str]) -> Fault: ...
 
@@ -41,7 +41,8 @@ class Context:
     sources: Mapping[str, Source]
     data: Mapping[str, bytes] = field(default_factory=dict)
     outline: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # None where there is no reference. A stand-in then only shows that it was called.
+    # None if the reference is not available, as in the self-check. A call of a stand-in is then
+    # recorded, but returns no value.
     stand_ins: StandIns | None = None
     console: Console | None = None
 
@@ -49,12 +50,12 @@ class Context:
 class Dialogue:
     """Sends requests to one worker.
 
-    Each request raises Garbled if the worker dies, breaks a limit or sends invalid data.
+    Each request raises Garbled if the worker dies, exceeds a limit or sends invalid data.
     """
 
     def __init__(self, worker: Connection, context: Context, allowance: Allowance) -> None:
         """Start a dialogue. `allowance` is the time budget of the whole submission."""
-        # The top-level statement that was last begun.
+        # The top-level statement that the worker started most recently.
         self.place: Place | None = None
         self.close = worker.close
         self._worker, self._context, self._allowance = worker, context, allowance
@@ -105,7 +106,7 @@ class Dialogue:
     def call(self, attempt: TaskAttempt, request: Call, outcomes: list[Outcome]) -> None:
         """Send a call, and append each result to `outcomes` as it arrives.
 
-        The caller keeps the earlier results if the worker dies.
+        If the worker dies, `outcomes` still holds the results that arrived before.
         """
         worker, count = self._worker, len(request.arguments)
         last_asked: dict[int, Plain] = {}
@@ -197,13 +198,17 @@ class Dialogue:
         """Return the valid statement numbers of a module.
 
         The numbers of skipped statements reach the worker that makes the feedback. Without a limit,
-        a student could encode secret inputs in them.
+        a student could encode secret inputs in those numbers.
         """
         return range(len(self._sources[module].text) + 1 if module in self._sources else 0)
 
 
 def _answer(judge: StandIns, ask: Ask, last: dict[int, Plain]) -> Reply:
-    """Answer a call of a stand-in. `last` keeps the arguments, which the next call may repeat."""
+    """Run a stand-in for the worker, and return the reply.
+
+    `last` stores the previous call's arguments, because the worker does not resend a large argument
+    that is unchanged.
+    """
     for at, new in enumerate(ask.arguments):
         if not isinstance(new, bytes):
             last[at] = replies.read_plain(new)

@@ -1,4 +1,4 @@
-"""Find the failing call that a student is shown for a task, and diagnose it."""
+"""Find a failing call of a task to show to the student, and diagnose the failure."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from eigencheck.tasks.task import Task
 
 # These faults do not depend on the input.
 _WHATEVER_THE_INPUT = ("missing", "misplaced", "syntax", "lacks", "banned")
-# A slow function is traced for this long. A loop with more rounds than this counts as endless.
+# A slow function is traced for this long. A loop with more iterations than this counts as endless.
 _LOOP_SECONDS, _ENDLESS = 0.3, 200
 
 
@@ -30,7 +30,8 @@ class Shown:
     trial: Trial | None = None
     facts: Sequence[str] = ()
     printed: str = ""
-    # Whether the time is spent in the function's own loop, and not in a function that it calls.
+    # Whether the time is spent in a loop of the task's function, and not in a function that it
+    # calls.
     endless: bool = False
     # Whether `place` is the last line that is known to be right, and not the wrong line.
     right_so_far: bool = False
@@ -79,9 +80,9 @@ class _Probe:
 def show(
     runner: Runner, score: Score, known: Catalogue, examples: Callable[[str], Sequence[Case]]
 ) -> Shown:
-    """Diagnose the first of a family's `examples` that fails.
+    """Diagnose the first failing case among the `examples` of the input family that failed.
 
-    The worker must have seen no secret case.
+    The result is shown to the student, so the worker must not have seen any secret case.
     """
     task, verdict, calls = score.attempt.task, score.verdict, Calls(runner, score)
     message, scored, sources = verdict.message, verdict.fault, runner.context.sources
@@ -140,7 +141,8 @@ def _first_failure(
         with np.errstate(all="ignore"):
             if stopped if stop_after else not is_right(task, Trial(case, outcome)):
                 found = Trial(case, outcome), read_trace(report), printed
-                # An error that the scored cases did not give would not fit the message.
+                # Prefer a wrong value to an exception if the scored cases raised none, so that the
+                # example matches the message.
                 if verdict.fault or not outcome.fault or outcome.fault.is_final:
                     return found
                 raising = raising or found

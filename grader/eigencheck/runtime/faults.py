@@ -52,7 +52,7 @@ def fault_from(
 def _is_absent_package(name: str, modules: Collection[str]) -> bool:
     """Return whether a failed import names a third-party package, and not a course file."""
     ours = _KIT_FOLDERS | {"None", *map(short_name, modules)}
-    # A dotted name means that the package is there, and has no such part.
+    # A dotted name means that the package is installed, but lacks that submodule.
     return (
         "." not in name and name not in ours and short_name(name).lower() not in ours - _KIT_FOLDERS
     )
@@ -64,7 +64,7 @@ def _refusal(error: OSError) -> str | None:
     Return None if the error is not a refusal.
     """
     if isinstance(error.filename, str | os.PathLike):
-        path = PureWindowsPath(error.filename)  # which reads the paths of every platform
+        path = PureWindowsPath(error.filename)  # this class parses both Windows and POSIX paths
         outside = path.anchor or ".." in path.parts
         if outside and not path.is_relative_to(os.environ.get("HOME", "")):
             if path.parts[1:3] == ("dev", "shm"):

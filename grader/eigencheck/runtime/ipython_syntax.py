@@ -1,8 +1,8 @@
 """Convert an IPython cell into plain Python, and keep its line numbers.
 
-The rules follow IPython.core.inputtransformer2, which cannot be used here: a handout may have no
-IPython, its output needs a running shell and loses line numbers, and it takes quadratic time. A
-magic that defines no name becomes a comment.
+The rules follow IPython.core.inputtransformer2, which cannot be used here: a student may not have
+IPython, the transformer's output needs a running shell and loses line numbers, and the transformer
+takes quadratic time. A magic that defines no name becomes a comment.
 """
 
 import re

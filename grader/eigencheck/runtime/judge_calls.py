@@ -1,4 +1,4 @@
-"""Call the functions that stay in the judge, from a worker, and send as little as possible."""
+"""Let a worker call functions that run in the judge, sending as little data as possible."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -14,7 +14,10 @@ _MAX_REMEMBERED = 1000
 
 
 class JudgeCalls:
-    """Makes the calls of one request. `exchange` sends an Ask, and returns the reply."""
+    """Makes a worker's calls to the judge during one request.
+
+    `exchange` sends an Ask, and returns the reply.
+    """
 
     def __init__(self, exchange: Callable[[Ask], Reply]) -> None:
         self._exchange = exchange
@@ -23,7 +26,10 @@ class JudgeCalls:
         self._remembered: dict[tuple[object, ...], Any] = {}
 
     def stand_in(self, task: str, args: Sequence[Any], dropped_extras: bool) -> Any:
-        """Call a reference. It always gives the same result, so a small call is sent only once."""
+        """Call the reference solution of `task` in the judge.
+
+        A reference is deterministic, so calls with small arguments and a small result are cached.
+        """
         if not all(map(_is_small, args)):
             return self.call(task, args, dropped_extras)
         key = task, dropped_extras, *map(_key, args)
@@ -63,7 +69,7 @@ def _key(value: Any) -> object:
         return tuple(map(_key, value))
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
-    return repr(value)  # which tells 1 from True, and 0.0 from -0.0
+    return repr(value)  # repr distinguishes 1 from True, and 0.0 from -0.0
 
 
 def _is_large_repeat(new: object, old: Plain) -> bool:

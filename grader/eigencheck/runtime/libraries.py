@@ -1,4 +1,4 @@
-"""Handle what is special about libraries: their containers, settings, plots and slow imports.
+"""Handle library-specific behaviour: containers, settings, plots and slow imports.
 
 Other files of the engine know only numpy. No library is imported unless the student's code names
 it.
@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-# Each completes "It returns ...".
+# Each value completes the sentence "It returns ...".
 CONTAINERS = {
     "matrix": "an np.matrix",
     "pandas": "a pandas object",
@@ -57,7 +57,8 @@ def preload(part: str) -> None:
 def without_pandas() -> Iterator[None]:
     """Hide pandas during an import of scikit-learn.
 
-    Before 1.10, scikit-learn imports pandas without need, which is a fifth of its import time.
+    Before 1.10, scikit-learn imports pandas unnecessarily. That takes a fifth of scikit-learn's
+    import time.
     """
     hidden = sys.modules.setdefault("pandas", None) is None  # type: ignore[arg-type]
     try:
@@ -137,7 +138,7 @@ def close_figures(but: set[int]) -> None:
 class LibrarySettings:
     """The library settings that a module's top-level code changes.
 
-    They apply only to that module.
+    The settings apply only while that module's code runs.
     """
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ class Setup(NamedTuple):
     texts: dict[str, str]  # by import name
     data: dict[str, bytes]  # by relative path
     outline: dict[str, list[str]]  # the function names of each module of the curriculum
-    debug: bool  # whether someone is there to use a debugger
+    debug: bool  # whether a user is present to use a debugger
 
 
 class Load(NamedTuple):
@@ -27,7 +27,7 @@ class Load(NamedTuple):
 
     module: str
     skips: list[tuple[Place, FaultFields]]
-    stand_ins: dict[str, list[str]]  # the parameters of each task that Ask is to answer
+    stand_ins: dict[str, list[str]]  # the parameter names of each task that gets a stand-in
     wrappers: dict[str, Any]  # the Axes of each task that is to be wrapped
     follow_extras: bool
 
@@ -50,8 +50,9 @@ class Call(NamedTuple):
 class Share(NamedTuple):
     """Give pytest tests access to a module.
 
-    The worker sends an Ask to get each request of the tests, and that Ask holds its response to the
-    previous request. A Reply of None ends the exchange, and the worker sends Done.
+    The worker fetches each request from the tests by sending an Ask. The same Ask carries the
+    worker's response to the previous request. A Reply of None ends the exchange, and the worker
+    sends Done.
     """
 
     module: str
@@ -95,7 +96,7 @@ class Ask(NamedTuple):
     """A worker's request to run a stand-in that the student's code has called."""
 
     task: str
-    arguments: list[Any]  # empty bytes stand for "as last time"
+    arguments: list[Any]  # empty bytes mean "the same argument as in the previous call"
     dropped_extras: bool  # whether extra arguments were left out that may change the result
 
 

@@ -26,7 +26,7 @@ def near_miss(
     for node in written:
         if node.name == name:
             return Fault("misplaced", "nested", "", module, node.lineno)
-    # While the stub is there, a function with a similar name is the student's own helper.
+    # If the stub is still present, a function with a similar name is taken to be a helper.
     if any(isinstance(node, ast.FunctionDef) and node.name == name for node in nodes):
         return None
     others = {_folded(node.name): node for node in written if node in nodes}

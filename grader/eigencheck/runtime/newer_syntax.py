@@ -4,7 +4,7 @@ import ast
 import re
 import sys
 
-# Each rewrites syntax that a release added into something that Python 3.11 accepts.
+# Each entry rewrites the syntax of a newer Python release into syntax that Python 3.11 accepts.
 _ADDED = [
     ((3, 12), r"(?m)^([ \t]*+(?:def|class) \w++)\[[^\n(]+\](?=[(:])", r"\1"),
     ((3, 12), r"(?m)^([ \t]*+)type (\w++)(?:\[[^\n=]+\])? *+=", r"\1\2 ="),

@@ -39,7 +39,7 @@ class Source:
 
 
 class Program:
-    """A student's modules, loaded. Subclasses control loading through `running` and `ran`."""
+    """Loads and holds a student's modules. Subclasses customise `running` and `ran`."""
 
     # These exceptions end the whole run, and are not blamed on the student's code.
     interrupts: tuple[type[BaseException], ...] = (KeyboardInterrupt,)
@@ -50,9 +50,9 @@ class Program:
         """Prepare to load `sources`. `outline` has the function names of each curriculum module."""
         self.sources, self._outline = sources, outline or {}
         self.namespaces: dict[str, dict[str, Any]] = {}
-        # Top-level statements that did not run to their end.
+        # The faults of the top-level statements that did not finish.
         self.skipped: list[Fault] = []
-        # What each task's function last returned, in its own container.
+        # The last value that each task's function returned, before conversion to plain data.
         self.returned: dict[str, object] = {}
         self._modules: dict[str, ModuleType] = {}
         # For each module: the names that a failed statement left undefined, and the fault of each.
@@ -63,9 +63,9 @@ class Program:
         self._imported_later: set[str] = set()
 
     def running(self, module: str, statement: Statement) -> AbstractContextManager[Fault | None]:
-        """Return the context for one top-level statement.
+        """Return the context manager for one top-level statement.
 
-        If it yields a Fault, the statement is skipped.
+        If the context manager yields a Fault, the statement is skipped.
         """
         return contextlib.nullcontext()
 
@@ -94,7 +94,7 @@ class Program:
     def load(self, module: str) -> None:
         """Load a module, and the modules that its functions import.
 
-        Their top-level code then does not run during a call.
+        Loading them now keeps their top-level code from running during a timed call.
         """
         waiting = {module}
         while names := sorted((waiting & self.sources.keys()) - self.namespaces.keys()):
@@ -151,7 +151,7 @@ class Program:
         try:
             with self._settings[module].applied(), watch, tracer:
                 returned = self.returned[f"{module}.{name}"] = function(*given)
-                # A generator's body runs only now.
+                # If the function is a Python generator, its body runs only now.
                 value = to_plain(returned)
         except self.interrupts:
             raise
@@ -217,7 +217,7 @@ class Program:
             assert statement.error is not None
             fault = Fault("syntax", "", statement.error.msg, module, statement.error.lineno or 0)
         elif is_stub(statement.node) and self._is_written(module, *statement.binds):
-            return  # a stub that is left below the answer
+            return  # ignore a stub that is left below the student's definition
         else:
             self._imported_later |= {name.removeprefix(f"{PACKAGE}.") for name in statement.uses}
             try:
@@ -231,7 +231,7 @@ class Program:
         lost = self._lost[module]
         if fault is None:
             for name in statement.binds & namespace.keys():
-                # a stub must not hide why the answer failed to load
+                # A stub must not hide why the student's definition failed to load.
                 if not is_stub(statement.node):
                     lost.pop(name, None)
                 if is_definition(namespace[name], name, self._definitions[module], self.namespaces):

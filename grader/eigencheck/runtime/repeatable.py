@@ -21,7 +21,7 @@ def seeded_generators(seeds: random.Random) -> AbstractContextManager[None]:
 
 
 def hypothesis_settings(shrinks: bool) -> dict[str, Any]:
-    """Return the settings under which no result depends on the machine or on earlier runs."""
+    """Return Hypothesis settings that make results independent of the machine and earlier runs."""
     from hypothesis import HealthCheck, Phase
 
     phases = [Phase.explicit, Phase.generate, Phase.target]

@@ -51,7 +51,7 @@ def _is_key(key: Any) -> bool:
 
 
 def read_fault(fields: Any, sources: Mapping[str, Source], task: Task | None = None) -> Fault:
-    """Validate a fault from a worker. A name or place that the judge does not know is removed."""
+    """Validate a fault from a worker. A name or line that the judge does not know is removed."""
     match fields:
         case (str(kind), str(name), str(text), str(module), int(line)) if kind in _KINDS:
             if module not in sources or not 0 < line <= sources[module].text.count("\n") + 1:

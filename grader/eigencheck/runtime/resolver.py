@@ -1,6 +1,7 @@
 """Find the helpers and data files that a student's code uses, by patterns and without parsing.
 
-The self-check, `pack` and intake all ask here, so that they agree on what belongs to the work.
+The self-check, `pack` and intake all use this module, so they agree on which files belong to a
+submission.
 """
 
 import itertools
@@ -29,7 +30,7 @@ _IMPORT = re.compile(
 )
 _FIRST_WORDS = re.compile(r"(?:^|[,(])\s*+([\w.]{1,200})")
 _QUOTED = re.compile(r"""(?=["']([^"'\n]{1,200}+)["'])""")
-# "*.csv", f"{name}.csv" and name + ".csv" may each mean any file of that kind.
+# "*.csv", f"{name}.csv" and name + ".csv" may each refer to any file with that extension.
 _ANY_OF_A_KIND = re.compile(r"(?:^|[*}]|%\w)(\.\w+)$")
 # The kit's own files and outputs. They never count as data, even if the code names them.
 _NO_DATA = re.compile(
@@ -44,7 +45,7 @@ class TooManyImports(Exception):
 def is_library(name: str, libraries: Collection[str]) -> bool:
     """Return whether `name` is a library that is always installed.
 
-    A student's own file with that name does not replace it.
+    A student's file with the same name does not replace the library.
     """
     root = name.partition(".")[0]
     kit = ("numpy", "eigencheck", "eigenlings")
@@ -104,7 +105,7 @@ class Resolver:
     ) -> None:
         """Index the files.
 
-        `stems` gives the lower-case names under which a file can be imported.
+        `stems` gives the lower-case names that can be used to import a file.
         """
         self._paths, self._text_of, self._libraries = sorted(paths), text_of, libraries
         self._by_name: dict[str, list[str]] = defaultdict(list)
@@ -117,7 +118,7 @@ class Resolver:
                 if stem == "__init__":
                     self._packages.add(path)
                 parts = folders if stem == "__init__" else [*folders, stem]
-                # Any folder may have been on the student's path.
+                # Any folder may have been on the student's `sys.path`.
                 for start in range(len(parts)):
                     self._by_name[".".join(parts[start:])].append(path)
 
@@ -217,7 +218,10 @@ def _as_path(string: str) -> str:
 
 
 def _named_files(paths: list[str], strings: set[str], home: str) -> Iterator[tuple[str, str]]:
-    """Yield (place, path) for each of `paths` that a string names. The nearest file comes last."""
+    """Yield (path in the code, actual path) for each file that one of `strings` refers to.
+
+    The file nearest to `home` comes last.
+    """
     spellings = defaultdict(list)
     for string in strings:
         spellings[posixpath.basename(string).lower()].append(string)

@@ -67,7 +67,8 @@ class Runner:
     def run(self, attempt: TaskAttempt, cases: Sequence[Case], **tracing: Any) -> list[Outcome]:
         """Run the cases, and return their outcomes.
 
-        A final fault stops the run. See messages.Call for `tracing`.
+        The run stops after a fault for which `Fault.is_final` is true. See messages.Call for
+        `tracing`.
         """
         shared = bool(self._served - {attempt.task})
         outcomes = self._run(attempt, attempt.request(cases, **tracing))
@@ -81,7 +82,7 @@ class Runner:
     def relay(self, message: Share | Reply, *allowances: Allowance) -> bytes | Fault:
         """Send a proxy message to the worker.
 
-        Return its next message, or the fault that stopped it.
+        Return the worker's next message, or the fault that stopped the worker.
         """
         if any(each.seconds <= 0 for each in (*allowances, self.allowance)):
             self.unrepeatable = True
@@ -93,7 +94,7 @@ class Runner:
             return self._end_dead_worker()
 
     def broken_limit(self) -> Fault | None:
-        """If the worker broke a limit during its last reply, stop it and return that fault."""
+        """If the worker exceeded a limit during its last reply, stop it and return the fault."""
         try:
             self._worker().check_limits()
         except Garbled:
@@ -114,7 +115,7 @@ class Runner:
             death = self._end_dead_worker()
             refused = next((each.fault for each in outcomes if each.fault), None)
             if death.name == "disk" and refused and refused.name == "OSError":
-                # The worker was stopped wherever it happened to be. The write that failed is known.
+                # The worker was stopped at an arbitrary line, so report the failed write instead.
                 death = replace(death, module=refused.module, line=refused.line)
             return [*outcomes[: len(request.arguments) - 1], Outcome(fault=death)]
         return outcomes

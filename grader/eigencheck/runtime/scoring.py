@@ -17,7 +17,7 @@ from eigencheck.tasks.display import listed
 from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import Task
 
-_IN_DOUBT = "It relies on a function of yours that is wrong, so your instructor will review it."
+_IN_DOUBT = "This function calls another function that is wrong, so your instructor will review it."
 
 
 class Exam(Protocol):
@@ -39,13 +39,14 @@ class Score:
     attempt: TaskAttempt
     is_right: bool = False
     axes: Axes = None  # the number of axes that its values need
-    # A habit of the function that may break a caller. It completes "It ...", or is empty.
+    # A behaviour of the function that may break a caller. It completes "It ...", or is empty.
     quirk: str = ""
     # Earlier tasks whose quirks are the only reason why this one failed.
     broken_by: Sequence[str] = ()
-    # Earlier tasks that it calls and that only the judge can replace, which may raise its mark.
+    # Earlier tasks that this function calls and that only the judge can replace with stand-ins.
+    # Grading may then give more points.
     waits_for: Sequence[str] = ()
-    # Earlier tasks that it calls with extra arguments, so that no stand-in can replace them.
+    # Earlier tasks that this function calls with extra arguments, which no stand-in supports.
     in_doubt: Sequence[str] = ()
 
     @property
@@ -78,7 +79,7 @@ class Scorer:
     ) -> None:
         """Prepare to score.
 
-        If the cases are `secret`, exception texts are dropped: they can quote a case.
+        If the cases are `secret`, exception messages are dropped, because they can quote a case.
 
         A task that is `known_right`, from an earlier run on the same code, is not run again.
         """
@@ -92,7 +93,7 @@ class Scorer:
         """Return a task's score.
 
         A quirk is changing an argument in place, or returning an unusual container. If a quirk
-        breaks a later function, this task loses the points of one edge family.
+        breaks a later function, this task loses the points of one family of edge cases.
         """
         score = self._own(task)
         if not (score.verdict.share and score.quirk):
@@ -105,7 +106,7 @@ class Scorer:
         lost = (1 - GENERAL_SHARE) / max(len(task.edges), 1)
         told = (
             f"It {score.quirk}, which breaks your {listed([other.function for other in broken])}. "
-            "A function has to leave its arguments as they were, and return what its task says."
+            "A function must not change its arguments, and must return the type that is asked for."
         )
         verdict = replace(
             verdict,
@@ -145,7 +146,7 @@ class Scorer:
             # A prerequisite can pass its own checks, and still be too slow for this task.
             wanted = tuple(task.needs) if best.verdict.status == "timeout" else unreliable
             called = self._called(task, Substitutions(wanted))
-            if wrappers and not called:  # a quirk may stop it before it calls them
+            if wrappers and not called:  # a quirk may make it fail before those calls
                 called = self._called(task, Substitutions(wanted, wrappers))
             return replace(best, waits_for=called)
         return replace(
@@ -159,7 +160,8 @@ class Scorer:
         if not best.attempt.wrapped or best.verdict.share < own.verdict.share:
             return own
         if best.verdict.share == own.verdict.share:
-            # The effect of an earlier function's quirk must not be named as this one's mistake.
+            # The effect of an earlier function's quirk must not be diagnosed as a mistake in this
+            # function.
             return own if best.verdict.mistakes == own.verdict.mistakes else best
         # A function inherits the quirks of those that it calls, so drop the latest wrappers first.
         for wrapper in reversed(wrappers):
@@ -274,5 +276,5 @@ def _quirk(attempt: TaskAttempt, has_spare_axes: bool) -> str:
 
 
 def _rank(score: Score) -> tuple[float, bool]:
-    """Return a sort key: the mark first, then whether a mistake was recognised."""
+    """Return a sort key: the share of points first, then whether a mistake was recognised."""
     return score.verdict.share, score.verdict.mistake is not None

@@ -39,7 +39,7 @@ MAX_SKIPPED = 50
 
 
 class Server:
-    """Answers requests.
+    """The worker's main loop, which reads requests and sends replies.
 
     It takes over the standard streams, so that a student's prints cannot mix with the replies.
     """
@@ -53,7 +53,8 @@ class Server:
             os.dup2(nowhere, stream)
         self._judge = JudgeCalls(self._ask_judge)
         self._surroundings = Surroundings(self, self.is_students)
-        # Under False: the student's own program. Under True: the last one with substitutions.
+        # The key False holds the student's unchanged program. The key True holds the most recent
+        # program with substitutions.
         self._programs: dict[bool, _AnnouncedProgram] = {}
 
     def run(self) -> NoReturn:
@@ -263,7 +264,7 @@ class _AnnouncedProgram(Program):
             other = substitutes.copying_wrapper(
                 own, request.wrappers[task], lambda: self.wrapped.add(task)
             )
-        # Demo code is no part of the task.
+        # Top-level demo code is not graded, so it still calls the student's function.
         return lambda *args, **keywords: (own if self._running else other)(*args, **keywords)
 
     def _fault(self, error: BaseException) -> Fault:
@@ -277,7 +278,7 @@ def serve() -> NoReturn:
 
 
 def _report_deaths(descriptor: int) -> None:
-    """Write a traceback if the worker crashes, exits, or is told that its time is up."""
+    """Write a traceback if the worker crashes, exits, or is signalled for a timeout."""
     faulthandler.enable(descriptor, all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, descriptor, all_threads=False, chain=True)

@@ -33,7 +33,8 @@ def restore_definitions(
 ) -> None:
     """Restore each overwritten name to its last definition, which is in `defined`.
 
-    A constant such as `max = 10` stays.
+    A constant such as `max = 10` is kept, unless it has a task's name or a function needs the
+    original, as in a call of `max`.
     """
     for name, value in list(namespace.items()):
         meant = defined.get(name, vars(builtins).get(name, value))
@@ -44,7 +45,10 @@ def restore_definitions(
 
 
 def _is_needed_as(name: str, meant: Any, value: Any, nodes: Sequence[ast.stmt]) -> bool:
-    """Return whether a function uses `name` in a way that fits `meant` better than `value`."""
+    """Return whether a function uses `name` in a way that needs its original value, `meant`.
+
+    `value` is the value that has overwritten the name.
+    """
     definitions = (top for top in nodes if isinstance(top, ast.FunctionDef | ast.ClassDef))
     for node in (node for top in definitions for node in ast.walk(top)):
         match node:

@@ -36,7 +36,7 @@ def checked_argument(value: Plain, largest: tuple[int, ...], parameter: inspect.
     if isinstance(value, bool):
         return value
     if not isinstance(value, np.ndarray) or value.dtype.kind != "f":
-        raise RefusedArgument(f"{parameter.name} is not made of real numbers")
+        raise RefusedArgument(f"{parameter.name} must contain only real numbers")
     if len(largest) < 2 and value.size == max(value.shape, default=1):
         value = value.reshape(-1) if largest else value.squeeze()
     # A caller may also pass one row, one column, or a flattened array.

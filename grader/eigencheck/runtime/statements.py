@@ -37,7 +37,7 @@ class Statement:
     code: CodeType | None = None
     error: SyntaxError | None = None
     node: ast.stmt | None = None
-    # Running it evaluates nothing that the student wrote, so it can neither hang nor crash.
+    # Whether the statement evaluates none of the student's code, so it cannot hang or crash.
     is_inert: bool = False
 
     @functools.cached_property
@@ -61,7 +61,7 @@ def _each_statement(text: str, filename: str) -> Iterator[Statement]:
     above: frozenset[str] = frozenset()
     for piece in _parse(text):
         for statement in [piece] if isinstance(piece, Statement) else _compile(piece, filename):
-            # A broken line with no name of its own may have been meant for the function above.
+            # An invalid line that defines no name may belong to the function above.
             yield (
                 replace(statement, binds=statement.binds or above) if statement.error else statement
             )

@@ -16,8 +16,8 @@ from eigencheck.tasks.case import Case, Fault
 from eigencheck.tasks.check_task import CheckTask, Implementation, Right, Wrong
 from eigencheck.tasks.plain import Plain
 
-# A wrong implementation counts as caught only if it is rejected every time, so that no guess
-# earns a point. A check whose verdicts vary gets further rounds.
+# A wrong implementation counts as caught only if it is rejected every time, so that no guess earns
+# a point. A check whose verdicts vary gets extra rounds of trials.
 _ROUNDS, _FURTHER_ROUNDS = 3, 5
 _MAX_DESCRIBED = 2
 _NO_ARGUMENTS = Case((), None)
@@ -47,7 +47,7 @@ class Offered:
             with np.errstate(all="ignore"):
                 return Reply(self._functions[task](*arguments))
         except Exception as error:
-            # The implementation's error message could reveal which one it is.
+            # The implementation's error message could reveal which implementation it is.
             detail = f": {error}" if isinstance(error, RefusedArgument) else ""
             self.refusal = f"{task} cannot take these arguments{detail}"
             return Reply(None, self.refusal)

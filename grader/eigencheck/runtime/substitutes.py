@@ -1,7 +1,7 @@
-"""Replace a student's earlier function while a later one is scored, so a mistake counts once.
+"""Replace a student's earlier function while a later one is scored, so a mistake is penalised once.
 
-A stand-in asks the judge for the right value. A copying wrapper calls the student's own function
-on copies of its arguments, and gives its value in the usual container.
+A stand-in asks the judge for the right value. A copying wrapper calls the student's own function on
+copies of its arguments, and converts the result to the usual container type.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from eigencheck.runtime.program import copied
 from eigencheck.tasks.answer import Answer
 from eigencheck.tasks.plain import Plain, to_plain
 
-# How many axes a value has, or the same for each of its parts. None where that is not known.
+# A value's number of axes, or a tuple with the number for each part. None if it is unknown.
 Axes: TypeAlias = "int | tuple[Axes, ...] | None"
 Function: TypeAlias = Callable[..., Any]
 # Takes a task's arguments, and whether extra arguments that may matter were left out.
@@ -80,7 +80,7 @@ def _with_extras(
 ) -> Any:
     """Apply the effect of the student's extra parameters to the judge's result.
 
-    Three effects are recognised: none, keeping only the first results, and adding a number to an
+    Three cases are recognised: no effect, keeping only the first results, and adding a number to an
     argument.
     """
     for arguments in _readings(given, extras):

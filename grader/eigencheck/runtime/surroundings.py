@@ -104,10 +104,10 @@ class Printed(io.TextIOBase):
         return len(text)
 
     def reconfigure(self, **settings: object) -> None:
-        """Do nothing. Scripts written on Windows often call this first."""
+        """Ignore `sys.stdout.reconfigure`, which scripts written on Windows often call."""
 
     def close(self) -> None:
-        """Stay open, because other code still has to print."""
+        """Do nothing. The stream must stay open for later output, even if a student closes it."""
 
     @property
     def text(self) -> str:
@@ -138,7 +138,7 @@ class Surroundings:
         self._debugger: _Debugger | None = None
         self._printed = Printed()
         self._debug = False
-        # Code keeps references to this, as in `from pdb import set_trace`.
+        # A student's code may keep a reference to these hooks, as in `from pdb import set_trace`.
         self._hooks = [(sys, "breakpointhook", self._stop), (pdb, "set_trace", self._stop)]
 
     @contextlib.contextmanager

@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 @dataclass
 class Allowance:
-    """A time budget in seconds. CPU time, sleep and the judge's work for the worker use it up."""
+    """A time budget in seconds.
+
+    A worker's CPU time and sleep count against it, and so do the judge's calls for that worker.
+    """
 
     seconds: float
 

@@ -1,4 +1,4 @@
-"""Check saved files in another process, so that they cannot end or hang this one."""
+"""Check saved files in a child process, so that a student's code cannot crash or hang this one."""
 
 import contextlib
 import sys
@@ -40,7 +40,7 @@ class _Abandoned(BaseException):
 
 
 class Checker:
-    """Checks tasks in a child process. When the files change, it starts a fresh one."""
+    """Checks tasks in a child process. A new process is started when the files change."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Checker:
         self._current: tuple[SavedWork, Runner, Examiner] | None = None
 
     def prepare(self, texts: Iterable[str] = ()) -> None:
-        """Start the next process early, and let it import the libraries that these texts import."""
+        """Start the next process early, and preload the libraries that `texts` import."""
         self._spare = self._spare or self._start(texts)
 
     def check(self, task: Task, saved: SavedWork) -> Report:
@@ -84,8 +84,8 @@ class Checker:
             self._spare = None
 
     def _start(self, texts: Iterable[str]) -> ChildConnection:
-        # Preload only the parts that the code names. The self-check hardly counts the time of
-        # imports.
+        # Preload only the parts that the code names. Any other import costs the student little,
+        # because the self-check counts only a small fraction of import time.
         warm = self._folder.libraries_named_in("\n".join(texts))
         return ChildConnection(self._folder.record.limits, warm, self._wait)
 

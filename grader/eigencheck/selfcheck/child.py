@@ -30,11 +30,11 @@ def main(memory_mb: str, disk_mb: str, *warm: str) -> NoReturn:
 def _report_time(server: Server, descriptor: int) -> None:
     """Send this process's time and current line to the parent, until the parent ends.
 
-    The parent cannot measure them as the judge does, because students need not have psutil.
+    The parent cannot measure the time as the judge does, because students may not have psutil.
     """
     with contextlib.suppress(OSError):
         for used, frame in ticks(server.is_students, threading.Event()):
             place = f"{frame.f_globals.get('__name__')} {frame.f_lineno}" if frame else "- 0"
             line = f"\n{TICK_MARK} {used} {len(sys._current_frames())} {place}\n"
             os.write(descriptor, line.encode(errors="replace"))
-    os._exit(0)  # the parent has gone
+    os._exit(0)  # the parent process has ended

@@ -14,7 +14,7 @@ def statements_in(text: str) -> Sequence[Statement]:
 
 
 def names_needed(names: Iterable[str], statements: Sequence[Statement]) -> set[str]:
-    """Return `names`, and all the names that their definitions use, directly or not."""
+    """Return `names`, and all the names that their definitions use, directly or indirectly."""
     needed, waiting = set[str](), set(names)
     while waiting:
         needed |= waiting

@@ -122,7 +122,7 @@ class Examiner:
             place=self._shown_place(shown),
             printed=shown.printed,
             example=self._example(task, shown.trial) if shown.trial else {},
-            # The grader may have the package. If not, a person reviews the task.
+            # The grader may have the package. If not, the instructor reviews the task.
             at_least=bool(fault and fault.kind == "lacks"),
             notes=[CHANGED_ARGUMENTS] if verdict.changed_arguments else [],
             explained=verdict.explained,
@@ -158,7 +158,11 @@ class Examiner:
         )
 
     def _noisiest(self, task: Task, score: Score) -> Case | None:
-        """Choose the call whose output is shown, or that opens the debugger. Prefer a failure."""
+        """Choose the case to run again, to show its printed output or to open the debugger.
+
+        A case that hit a breakpoint comes first, then one that printed. Among those, the failing
+        case is preferred. Return None if no case did either.
+        """
         failing = [score.verdict.failure.case] if score.verdict.failure else []
         cases, noisy = [*failing, *self._folder.recording(task).cases], score.attempt.noisy
         return max(cases, key=lambda case: noisy.get(packed(case), 0)) if noisy else None
@@ -168,14 +172,14 @@ class Examiner:
             module, _, function = need.partition(".")
             if need in self._folder.record.skip:
                 note = (
-                    f"It calls {function}, which this assignment leaves out. Grading also tries "
-                    f"this function with a right {function}. To check it here, write {function} "
-                    "as a helper, or remove the call."
+                    f"This function calls {function}, which is not part of this assignment. "
+                    f"Grading also tests your function with a correct version of {function}. To "
+                    f"check your function here, write {function} yourself, or remove the call."
                 )
             elif module not in self._folder.modules:
                 note = self._on_earlier_work(module, function)
             elif (earlier := self._scorer.score(self._folder.task(need))).is_right_alone:
-                note = f"It calls {function}. In grading, the time spent there does not count."
+                note = f"It calls {function}. Grading does not count the time of those calls."
             else:
                 first = self._with_prerequisites(Report(need, "failed"), earlier).fix_first
                 return replace(report, fix_first=first or need)
@@ -186,8 +190,9 @@ class Examiner:
         state = "is not checked here" if module in self._saved.sources else "is not in this folder"
         return (
             f"It calls {function} of {module}, which belongs to another assignment and {state}. "
-            f"You lose no points for that: grading also tries this function with a right "
-            f"{function}. To check it here, copy in your finished {module}, or remove the call."
+            "You lose no points for that: grading also tests your function with a correct version "
+            f"of {function}. To check your function here, copy your finished {module} into this "
+            "folder, or remove the call."
         )
 
     def _shown_place(self, shown: Shown) -> str:

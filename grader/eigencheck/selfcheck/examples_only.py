@@ -29,7 +29,7 @@ def check_examples(
         if fault := outcome.fault:
             status, message = _STATUS.get(fault.kind, "error"), explain(fault, task)
             if fault.kind == "missing" and fault.name != task.function:
-                status = "error"  # this function is started, and calls one that is not
+                status = "error"  # it calls another function that is not written yet
             shown = {} if fault.is_final else shown
             return replace(
                 report, status=status, message=message, place=place(fault), example=shown

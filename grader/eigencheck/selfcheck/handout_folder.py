@@ -1,4 +1,4 @@
-"""Read a handout on disk: its tasks, what was recorded for them, and the student's files."""
+"""Read a handout from disk: its tasks, their recordings, and the student's files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ def lesson_path(root: Path, module: str) -> str:
 
 
 def examples_path(task_id: str) -> str:
-    """Return where an exam keeps the docstring's examples, in place of a recording."""
+    """Return the path of a task's docstring examples, which an exam has instead of a recording."""
     return f"{RECORDED}/{task_id}.examples.gz"
 
 

@@ -1,4 +1,4 @@
-"""Give hints, one more at each request, and remember in the handout how many were shown."""
+"""Reveal a task's hints one at a time, and record in the handout how many were shown."""
 
 import contextlib
 from pathlib import Path

@@ -22,7 +22,7 @@ _REFUSED = {
     *("socket.bind", "socket.connect", "socket.getaddrinfo", "socket.gethostbyname"),
     "socket.sendto",
 }
-# The events whose first argument is a path that they change.
+# Audit events that modify the path in their first argument.
 _CHANGES = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate"}
 _WATCHED = {*_REFUSED, *_CHANGES, "open", "os.listdir", "os.scandir"}
 _SYSTEM = ("/usr", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys", "/System", "/Library")
@@ -86,5 +86,5 @@ def _limit(memory_mb: float, disk_mb: float) -> None:
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         limits[resource.RLIMIT_AS] = pages * resource.getpagesize() + int(memory_mb * 2**20)
     for kind, limit in limits.items():
-        with contextlib.suppress(ValueError):  # the machine's own limit is lower
+        with contextlib.suppress(ValueError):  # the system's limit is lower
             resource.setrlimit(kind, (limit, limit))

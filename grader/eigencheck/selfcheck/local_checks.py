@@ -75,7 +75,7 @@ class LocalChecks:
             place=self._place(fault) if fault else "",
             example={heading: checked.failure} if checked.failure else {},
             printed=checked.printed,
-            # The grader may have the package. If not, a person reviews the task.
+            # The grader may have the package. If not, the instructor reviews the task.
             at_least=bool(checked.doubt or (fault and fault.kind == "lacks")),
             notes=list(checked.notes),
         )

@@ -1,4 +1,4 @@
-"""Run learn.py's commands for a student's own problems: start, problems and practice."""
+"""Run learn.py's commands for a student's personal problems: start, problems and practice."""
 
 import gzip
 import zlib
@@ -42,7 +42,7 @@ def start(folder: Folder, student_id: str) -> Iterator[str]:
 
 
 def report(folder: Folder) -> Iterator[str]:
-    """Say how each answer will be read."""
+    """Yield lines that show how each saved answer will be parsed."""
     banks, saved = _scored_banks(folder), folder.read()
     if not (sheets := _saved_sheets(folder, saved)):
         raise HandoutError(_how_to_start(folder))
@@ -72,11 +72,11 @@ def practice(folder: Folder, module: str, number: int) -> Iterator[str]:
         wrap, answer_check.practice_verdicts(bank, version, _sheets_in(folder.root, name))
     )
     if number < bank.practice_versions:
-        yield f"\nFor other numbers: python learn.py practice {bank.short_name} {number + 1}"
+        yield f"\nFor another version: python learn.py practice {bank.short_name} {number + 1}"
 
 
 def problem_warnings(folder: Folder, saved: SavedWork, modules: Iterable[str]) -> list[str]:
-    """Return a warning for each thing that is left to do in these modules' scored problems."""
+    """Return warnings about missing or invalid answers and ids in the modules' scored problems."""
     banks = [bank for module in modules if (bank := bank_of(folder, module)) and bank.key]
     return warnings_about(folder, saved, banks)
 
@@ -92,7 +92,7 @@ def warnings_about(folder: Folder, saved: SavedWork, banks: list[Bank]) -> list[
 
 
 def sheet_files(root: Path) -> list[str]:
-    """Return the files in problems/ that may hold answers. These are handed in."""
+    """Return the files in problems/ that may hold answers. `pack` includes these files."""
     files = sorted((root / PROBLEMS).glob("[!.]*"))
     return [f"{PROBLEMS}/{f.name}" for f in files if f.is_file() and f.suffix in (".md", ".txt")]
 
@@ -137,8 +137,8 @@ def _start_module(root: Path, bank: Bank, student_id: str) -> str:
             if plain_id(present[0].student_id) == plain_id(student_id):
                 return f"Kept {name}, which is already your version."
             if bank.version_of(present[0].student_id) == version and bank.students:
-                return f"Kept {name}: {present[0].student_id} is another id of yours."
-        told += f". It held other problems, which are now in {back_up(root, root / name)}"
+                return f"Kept {name}: {present[0].student_id} is another id for the same student."
+        told += f". The old file had other problems, and was saved as {back_up(root, root / name)}"
     _write(root / name, text)
     return told
 

@@ -1,4 +1,4 @@
-"""Pack a student's work to hand it in, and check what was packed."""
+"""Create the zip that a student submits, and run the self-check on its contents."""
 
 import contextlib
 import tempfile
@@ -40,7 +40,7 @@ def pack(folder: Folder) -> Iterator[str]:
     problems += problem_warnings(folder, saved, folder.modules)
     yield from (wrap(f"Note: {note}") for note in notes)
     yield from (wrap(f"Warning: {problem}") for problem in dict.fromkeys(problems))
-    yield f"\nChecking {ARCHIVE}, to see what it will earn:"
+    yield f"\nChecking {ARCHIVE}, to predict your mark:"
     prediction, record = _check_archive(folder.root)
     _write(folder.root, [*paths, RECORD], record)
     yield from prediction
@@ -70,9 +70,9 @@ def _too_long(saved: SavedWork) -> Iterator[str]:
 
 
 def _check_archive(root: Path) -> tuple[list[str], PackRecord]:
-    """Check the archive.
+    """Unpack the archive, and run the self-check on it.
 
-    Return the predicted mark as lines, and a record of the tasks that passed.
+    Return the lines that show the predicted mark, and a record of the tasks that passed.
     """
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as unpacked:
         with zipfile.ZipFile(root / ARCHIVE) as zipped:

@@ -22,7 +22,7 @@ from eigencheck.tasks.task import PUBLIC, Task
 
 CACHE = f"{PUBLIC}/__pycache__/passed.txt"
 _MAX_PASSES = 1000
-# With these, code can reach a function without naming it.
+# With these names, code can reach a function without naming it.
 _INDIRECT = {
     *("globals", "locals", "vars", "eval", "exec", "getattr", "setattr", "modules", "inspect"),
     *("__dict__", "__globals__", "__getattr__", "__import__", "importlib", "runpy", "_getframe"),
@@ -67,7 +67,11 @@ class PassCache:
         return _digest([self._surroundings, task.id, used.unreadable, used.data, *code])
 
     def _is_separable(self, task: Task) -> bool:
-        """Return whether the task depends only on the functions that it names."""
+        """Return whether the task's result can be cached separately from the module's other tasks.
+
+        This requires that the module defines the task's function, and that no module it uses has
+        shared state.
+        """
         sources = self._used_by(task.module).sources
         own = statements_in(sources[task.module].text) if task.module in sources else []
         return any(task.function in statement.binds for statement in own) and all(
@@ -76,7 +80,11 @@ class PassCache:
 
 
 def _code_behind(function: str, modules: dict[str, Sequence[Statement]]) -> Iterator[object]:
-    """Yield the modules' statements, except the functions that `function` never calls."""
+    """Yield the code that can affect `function`, for use in its cache key.
+
+    This is every top-level statement, except the definitions of functions that neither `function`
+    nor the top-level code uses. So editing an unrelated function keeps the cached pass valid.
+    """
     every = [statement for statements in modules.values() for statement in statements]
     others = [each for each in every if not isinstance(each.node, ast.FunctionDef)]
     needed = names_needed({function}.union(*(each.uses for each in others)), every)

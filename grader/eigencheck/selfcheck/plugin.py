@@ -37,7 +37,10 @@ class SelfCheck:
         return self.folder.read()
 
     def aim(self, config: pytest.Config) -> None:
-        """Point pytest at the public checks, from any subfolder and for any student file."""
+        """Rewrite pytest's arguments so that it runs the public checks.
+
+        This lets a student run pytest in any subfolder, or pass the path of an exercise file.
+        """
         root, public = self.folder.root, self.folder.root / PUBLIC
         targets = {
             root / self.folder.file_of(m): public / f"test_{m}.py" for m in self.folder.modules
@@ -61,9 +64,9 @@ class SelfCheck:
         return None
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        """Skip a module's own test folder.
+        """Keep pytest from collecting the folder that holds a module's plain pytest tests.
 
-        The module's tasks run those tests on the student's code.
+        The self-check runs those tests itself, as tasks, on the student's code.
         """
         path = collection_path.resolve()
         return (path.is_dir() and path.parent == self.folder.root / PUBLIC) or None
@@ -137,7 +140,7 @@ class ModuleChecks(pytest.Module):
         self.selfcheck = selfcheck
 
     def _getobj(self) -> Any:
-        """Return an empty module, because other plug-ins look here for tests and marks."""
+        """Return an empty module, because other plug-ins look here for tests and pytest markers."""
         return type(pytest)(self.path.stem)
 
     def collect(self) -> Iterator[pytest.Item]:

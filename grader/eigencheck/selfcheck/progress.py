@@ -33,7 +33,8 @@ class Progress:
     def look(self, saved: SavedWork) -> None:
         self.saved = saved
         uses = {module: saved.used_by([module]).sources for module in self._folder.modules}
-        # A function can also be at fault for what it does to a later one that calls it.
+        # A function can also lose points by breaking a later function that calls it, so a module's
+        # result depends on the modules that import it.
         self._used = {m: saved.used_by([m, *(n for n in uses if m in uses[n])]) for m in uses}
         self._latest_first = sorted(self._folder.modules, key=self._last_saved, reverse=True)
 
@@ -78,7 +79,11 @@ class Progress:
         return "\n\n".join(["\n".join(self.table()), *filter(None, advice)])
 
     def table(self, is_packed: bool = False) -> Iterator[str]:
-        """Yield the lines of the table. A packed zip records its versions, so its total holds."""
+        """Yield the lines of the progress table.
+
+        The total gets a caveat if the installed versions differ from the grader's. With `is_packed`
+        the caveat is left out, because the zip records the student's versions.
+        """
         modules = self._folder.modules
         width = max(map(len, modules))
         length = max(len(self._folder.tasks_of(module)) for module in modules)

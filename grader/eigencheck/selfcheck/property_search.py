@@ -1,4 +1,4 @@
-"""Try a task's properties on inputs that Hypothesis draws."""
+"""Test a task's properties on inputs that Hypothesis generates."""
 
 import contextlib
 import time
@@ -16,7 +16,7 @@ _SHRINKS = 40
 
 
 class _EnoughError(BaseException):
-    """Ends a search. Hypothesis does not catch it."""
+    """Raised to stop a search early. Hypothesis does not catch this exception."""
 
 
 def counterexample(

@@ -29,7 +29,7 @@ def record(
 ) -> bytes:
     """Return a task's recording.
 
-    `combinations` gives, for each family, the cases on which to record each combination of
+    `combinations` gives, for each input family, the cases on which to record each combination of
     mistakes.
     """
     number = {case: index for index, case in enumerate(cases)}
@@ -40,7 +40,7 @@ def record(
         return {number[case]: form.output(case) for case in on}
 
     def wrong_values(form: MistakeForm) -> dict[int, Any]:
-        """Return a form's wrong variable values, for the first family that it gets wrong."""
+        """Return a mistake's wrong intermediate values, for the first input family that fails."""
         case = next((c for c in cases if not task.answer.accepts(c, form.output(c))), None)
         on = witnesses[case.family] if case else []
         return {number[each]: _shortened(list(form.wrong_values(each))) for each in on}
@@ -59,7 +59,7 @@ def record(
                     yield [form.ids, recorded, {}]
 
     traced = [case for some in witnesses.values() for case in some]
-    # Each part is packed separately, so that it is unpacked only when a wrong answer needs it.
+    # Each part is packed separately, so that it is unpacked only when a wrong result needs it.
     parts = {
         "ids": [sorted(ids) for ids in (known.minor, known.shown_by_variables, known.observed)],
         "forms": [[form.ids, outputs(form, cases), wrong_values(form)] for form in known.forms],

@@ -30,7 +30,7 @@ class Report:
     # A failing call, by heading: its input, its result, and the expected result.
     example: dict[str, str] = field(default_factory=dict)
     printed: str = ""
-    # The id of a task that this one calls, and that does not pass either.
+    # The id of another failing task whose function this task's function calls.
     fix_first: str | None = None
     # Whether grading may give more points, for example by replacing a function that this one calls.
     at_least: bool = False
@@ -40,11 +40,12 @@ class Report:
     # Whether `mistakes` account for everything that is wrong, and which of them are minor.
     explained: bool = False
     minor: list[str] = field(default_factory=list)
-    # The share that the course gives for these mistakes. It counts if it is more than `share`.
+    # The share that the course gives for these mistakes. It is used if it is higher than `share`.
     credit: float = 0
     # In an exam, only the docstring's examples are tried, and they predict no mark.
     examples_only: bool = False
-    # A hidden test cannot be run here. Once its code is written, it passes for no points.
+    # A hidden test cannot be run here. Once the functions that the test uses are written, it is
+    # reported as passed, with no predicted points.
     hidden: bool = False
 
     @property
@@ -96,7 +97,7 @@ class Unattended:
 
 
 def tally(earned: float, out_of: float, reports: Iterable[Report]) -> str:
-    """Return, for example, "at least 3 of 9 points"."""
+    """Format a points total, such as "at least 3 of 9 points"."""
     reports = list(reports)
     if any(report.examples_only for report in reports):
         return "no mark is predicted"
@@ -106,7 +107,7 @@ def tally(earned: float, out_of: float, reports: Iterable[Report]) -> str:
 
 
 def caveat(graders: Mapping[str, str]) -> str:
-    """Return the words that follow a total if the grader may come to another one."""
+    """Return a caveat to append to a total if the installed versions differ from the grader's."""
     return " with your versions (not a prediction)" if differs_from_the_grader(graders) else ""
 
 

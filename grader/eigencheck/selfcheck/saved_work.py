@@ -16,7 +16,7 @@ from eigencheck.runtime.resolver import Resolver, TooManyImports, reached_from
 from eigencheck.tasks.handout_record import HandoutRecord
 from eigencheck.tasks.task import PUBLIC
 
-# Code with one of these may load any other file, without an import statement.
+# Code that uses one of these names may load any other file, without an import statement.
 _LOADS_CODE = re.compile(r"\b(?:runpy|importlib|__import__|exec|eval|sys\.modules)\b")
 
 
@@ -35,7 +35,7 @@ class SavedWork:
     data: dict[str, bytes] = field(default_factory=dict)
     # Every file that may belong to the work.
     paths: list[str] = field(default_factory=list)
-    # Notes on which files count, and on missing files.
+    # Notes on which files are graded, and on missing files.
     notes: list[str] = field(default_factory=list)
 
     def used_by(self, modules: Iterable[str]) -> "SavedWork":
@@ -139,7 +139,11 @@ class _FolderReader:
         )
 
     def _module(self, module: str) -> str | None:
-        """Return the module's file. If that is in doubt, `paths` keeps every candidate."""
+        """Return the path of the module's file, or None if no file can be chosen.
+
+        If the choice is uncertain, every candidate is added to `paths`, so that `pack` includes
+        them all.
+        """
         file = None
         try:
             file = self._choice.file_of(module)
@@ -164,5 +168,5 @@ class _FolderReader:
             return CodeFile(path, None, f"{path} cannot be read: {error.strerror}.")
 
 
-# Watching reads every file again each second.
+# Cached, because `learn.py watch` reads every file again each second.
 _parsed = functools.lru_cache(maxsize=64)(read_code)

@@ -13,7 +13,8 @@ from eigencheck.tasks.case import TooSlow
 TICK = 0.02
 # Code that only waits, and so uses no CPU, gets this many times the limit.
 WAITING_FACTOR = 4
-# Imports count this many times less. They can be slow, and that is not the student's fault.
+# Time spent on imports is divided by this factor. Imports can be slow, and that is not the
+# student's fault.
 _IMPORT_FACTOR = 40
 _DEBUGGERS = {"bdb", "pydevd", "_pydevd_bundle"}
 
@@ -43,7 +44,8 @@ def ticks(
 def time_limit(seconds: float, is_students: Callable[[FrameType], bool]) -> Iterator[None]:
     """Raise TooSlow in the student's code once the `with` block has taken `seconds`.
 
-    This is for code that runs in a notebook's kernel. Checks run in a process that can be ended.
+    This is for code that runs in a notebook's kernel. Checks do not need it, because they run in a
+    child process that can be killed.
     """
     done, expired, main = threading.Event(), threading.Event(), threading.get_ident()
     outside = set(_stack(sys._getframe()))

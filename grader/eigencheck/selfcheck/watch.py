@@ -16,9 +16,9 @@ from eigencheck.selfcheck.handout_folder import Folder
 from eigencheck.selfcheck.hints import next_hint
 from eigencheck.selfcheck.progress import Progress
 
-# An editor may empty a file, or take it away, for a moment while it saves.
+# An editor may empty a file, or remove it, for a moment while it saves.
 _SETTLE = 0.015
-# Read everything again this often, to notice new files and file systems with coarse times.
+# Read everything again this often, to notice new files and file systems with coarse timestamps.
 _REREAD = 1.0
 _KEYS = "Watching for saves. Type h for a hint or q to stop, then Enter.\n"
 _KEYS_WITHOUT_HINTS = "Watching for saves. Type q to stop, then Enter.\n"
@@ -29,7 +29,7 @@ class _SavedAgainError(Exception):
 
 
 class Keyboard(Terminal):
-    """Reads typed lines in a thread, so that saves are noticed while it waits for one."""
+    """Reads keyboard input in a thread, so that waiting for input does not hide a save."""
 
     def __init__(self, while_waiting: Callable[[], None]) -> None:
         super().__init__()

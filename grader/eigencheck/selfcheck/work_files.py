@@ -13,7 +13,7 @@ from eigencheck.selfcheck.saved_work import read_work
 def reset(folder: Folder, module: str) -> list[str]:
     name, skeleton = folder.file_of(module), folder.skeleton(module)
     path = folder.root / name
-    told = [f"{name} is back as it was handed out. If it is open, close it without saving."]
+    told = [f"{name} was reset to the original. If it is open, close it without saving."]
     if path.exists() and path.read_bytes() != skeleton:
         told.append(f"Your version is in {back_up(folder.root, path)}")
     path.parent.mkdir(exist_ok=True)
@@ -50,5 +50,5 @@ def carry(folder: Folder, earlier: Path) -> Iterator[str]:
             target.write_bytes(data)
             yield f"Copied {to}"
         elif target.read_bytes() != data:
-            yield f"Kept your {to}. To get the other version, move it away and run `carry` again."
+            yield f"Kept your {to}. To get the other version, move yours and run `carry` again."
     yield f"You can now import {', '.join(started)}. `pack` includes the files that you import."

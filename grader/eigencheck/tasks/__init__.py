@@ -1,1 +1,1 @@
-"""What an author declares: a task, its cases, and how its answers are judged."""
+"""What an author declares: a task, its cases, and how its results are judged."""

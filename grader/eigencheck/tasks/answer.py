@@ -9,8 +9,8 @@ from eigencheck.tasks.case import Case
 from eigencheck.tasks.display import show_value
 from eigencheck.tasks.plain import Plain, shaped_like
 
-# The parts of a value by name. Each is paired with its expected value, or None if several are
-# right.
+# The parts of a value by name. Each part is paired with its expected value, or with None if several
+# values are right.
 Parts = dict[str, tuple[Plain, np.ndarray | None]]
 
 
@@ -28,7 +28,7 @@ class Answer:
         return self.same(got, case.expected)
 
     def same(self, got: Plain, other: Plain) -> bool:
-        """Return whether two outputs, right or wrong, differ only in style."""
+        """Return whether two outputs, right or wrong, are equivalent."""
         if isinstance(other, tuple):
             if not isinstance(got, tuple) or len(got) != len(other):
                 return False
@@ -57,12 +57,12 @@ class Answer:
     def aligned(self, mine: np.ndarray, model: np.ndarray) -> np.ndarray:
         """Return the equivalent of `mine` that is nearest to `model`, which has the same shape.
 
-        It may change signs or order, but not the sum of squares.
+        An override may change signs or order, but must keep the sum of squares.
         """
         return mine
 
     def facts(self, case: Case, got: Plain) -> list[str]:
-        """Return sentences on what is wrong with `got`. They may quote the case."""
+        """Return sentences that say what is wrong with `got`. They may quote the case's values."""
         return []
 
     def parts(self, case: Case, got: Plain) -> Parts:

@@ -1,6 +1,7 @@
 """Enforce "by hand" rules: detect calls of a library routine that the student should write.
 
-It watches calls and not names, so an alias cannot hide one. It is not a security measure.
+Calls are detected at run time, so an alias cannot hide a banned routine. This is not a security
+measure.
 """
 
 import re
@@ -22,9 +23,10 @@ class Ban:
     what: str  # completes "calls ...", as in "an eigen routine"
     why: str
     packages: Sequence[str]
-    # A regular expression for the routines' names; by default, all that the packages have.
+    # A regular expression for the routines' names; by default, every routine in the packages.
     routines: str = r"(?!__getattr__|__dir__)\w+"
-    # The same for compiled routines. Their calls cannot be watched, so naming one counts as a call.
+    # The same for compiled routines. Their calls cannot be watched, so any mention of the name
+    # counts as a call.
     compiled: str = ""
 
     def covers(self, module: str, routine: str) -> bool:
@@ -48,7 +50,8 @@ class BanWatcher:
         self._bans = bans
         self._packages = {package for ban in bans for package in ban.packages}
         self._is_students = is_students
-        # By id, since hashing code is slow. The value keeps the id from being used again.
+        # Keyed by id, because hashing a code object is slow. Storing the object keeps its id from
+        # being reused.
         self._harmless: dict[int, CodeType] = {}
 
     @property

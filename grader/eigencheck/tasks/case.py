@@ -13,7 +13,8 @@ Args: TypeAlias = tuple[Any, ...]
 @dataclass(frozen=True, eq=False)
 class Case:
     args: Args
-    # What the result is compared with: the reference's output, or the output of the task's key.
+    # What the result is compared with: the reference's output, or the output of the task's answer
+    # key function (see `Hidden.key`).
     expected: Any
     family: str = GENERAL
 
@@ -62,4 +63,4 @@ class Trial(NamedTuple):
 
 
 class TooSlow(BaseException):
-    """Raised into a student's code to stop it. `except Exception` does not catch it."""
+    """Raised inside a student's code to stop it. `except Exception` does not catch it."""

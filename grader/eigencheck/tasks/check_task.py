@@ -17,7 +17,7 @@ class Implementation:
 class Right(Implementation):
     """A right implementation, which a check must accept.
 
-    A student who rejects it is shown `why`.
+    If a student's check rejects this implementation, the student is shown `why`.
     """
 
     def __init__(self, why: str, *functions: Callable[..., Any]) -> None:
@@ -27,7 +27,7 @@ class Right(Implementation):
 class Wrong(Implementation):
     """A wrong implementation, which a check must reject.
 
-    A student who accepts it is shown `bug`.
+    If a student's check accepts this implementation, the student is shown `bug`.
     """
 
     def __init__(self, id: str, bug: str, *functions: Callable[..., Any]) -> None:
@@ -37,13 +37,16 @@ class Wrong(Implementation):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CheckTask(Task):
-    """The student's function takes an implementation, and raises AssertionError if it is wrong."""
+    """A task in which the student writes a check for other code.
+
+    The check takes an implementation, and must raise AssertionError if the implementation is wrong.
+    """
 
     has_cases: ClassVar[bool] = False
 
     inputs: Family | None = None
-    # Each parameter of the check is a function. This gives that function's parameters, and the
-    # largest shape of each.
+    # Each parameter of the check is a function. `given` maps each such function to its parameters,
+    # and to the largest shape allowed for each parameter.
     given: Mapping[str, Mapping[str, tuple[int, ...]]]
     # The implementations that the self-check tries. The simplest right one comes first.
     practice: Sequence[Implementation] = ()

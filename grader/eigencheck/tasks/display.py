@@ -8,7 +8,7 @@ import numpy as np
 
 from eigencheck.tasks.plain import Unusable
 
-# An array with more entries is shown with gaps.
+# An array with more entries than this is abbreviated with "...".
 SHOWN_IN_FULL = 60
 
 

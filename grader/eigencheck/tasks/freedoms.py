@@ -55,7 +55,7 @@ class SameSubspace(Answer):
 
 @dataclass(frozen=True)
 class AnyOrder(Answer):
-    """Accepts the items, or an array's rows, in any order. Repeated items count."""
+    """Accepts the items, or an array's rows, in any order. Repeats must match in number."""
 
     def same(self, got: Plain, other: Plain) -> bool:
         if isinstance(other, np.ndarray) and isinstance(got, np.ndarray):
@@ -120,7 +120,7 @@ class Each(Answer):
 class ByProperty(Answer):
     """Accepts any value that has the same shape as the solution's and passes `check`.
 
-    `check(got, *args)` returns True, or else False or a sentence on what is wrong.
+    `check(got, *args)` returns True, or else False or a sentence that says what is wrong.
     """
 
     wanted: str  # what the student reads in place of an expected value
@@ -163,7 +163,11 @@ def _signed_like(got: Plain, other: Plain) -> Plain:
 
 
 def _finite_pair(got: Plain, other: Plain) -> tuple[np.ndarray, np.ndarray] | None:
-    """Return both values as arrays of one shape, or None unless they hold ordinary real numbers."""
+    """Return both values as arrays of the same shape, if both hold finite real numbers.
+
+    Return None otherwise, and also if `other` is empty or a scalar, or if an entry's magnitude is
+    1e100 or more.
+    """
     if not (
         isinstance(other, np.ndarray) and other.ndim and other.size and _is_real_and_finite(other)
     ):

@@ -1,4 +1,4 @@
-"""Record in a handout which assignment it was made for."""
+"""Define the file in which a handout records its assignment and that assignment's settings."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -24,7 +24,7 @@ class HandoutRecord:
     changed_settings: list[str] = field(default_factory=list)  # by their kinds
     # The share of a task's points that each recognised mistake keeps.
     credit: dict[str, float] = field(default_factory=dict)
-    skip: list[str] = field(default_factory=list)  # ids of the tasks that it leaves out
+    skip: list[str] = field(default_factory=list)  # ids of the tasks that the assignment skips
     hints: bool = True
     examples_only: bool = False  # for an exam
     versions: dict[str, str] = field(default_factory=dict)  # the grader's Python and libraries

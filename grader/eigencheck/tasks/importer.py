@@ -24,7 +24,7 @@ class Importer:
         self._imported: dict[str, ModuleType] = {}
 
     def load(self, path: Path, placeholders: Mapping[str, Any] | None = None) -> ModuleType:
-        """Import a file. While it runs, `placeholders` replace the modules with those names."""
+        """Import a file. During the import, `placeholders` replace modules of the same names."""
         spec = importlib.util.spec_from_file_location(path.stem, path)
         assert spec is not None and spec.loader is not None
         with _ONE_AT_A_TIME:

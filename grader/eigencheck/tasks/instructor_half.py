@@ -1,4 +1,7 @@
-"""The hidden half of a module's declarations: its known mistakes and keys."""
+"""Declare the parts of a module's checks that students do not get.
+
+These are the known mistakes, the answer key functions, and inputs that need the solution.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,13 +21,13 @@ KeyedFamily: TypeAlias = Callable[[np.random.Generator, float], tuple[Args, Any]
 class Mistake:
     id: str
     message: str
-    # The ways to make it: as one step's wrong form, or as a whole wrong function.
+    # The ways to make this mistake: a wrong form of one step, or a whole wrong function.
     choices: list[WrongStep] = field(default_factory=list)
     functions: list[Function] = field(default_factory=list)
 
 
 class Hidden:
-    """A module's known mistakes and keys. Each mistakes.py creates one, named `hidden`."""
+    """A module's known mistakes and answer keys. Each mistakes.py creates one, named `hidden`."""
 
     def __init__(self) -> None:
         self.mistakes: dict[str, dict[str, Mistake]] = defaultdict(dict)
@@ -36,20 +39,24 @@ class Hidden:
         self.shown_by_variable_ids: set[str] = set()
 
     def minor(self, *ids: str) -> None:
-        """Mark mistakes of this module as minor: only a matter of convention or precision.
+        """Declare mistakes of this module as minor: only a matter of convention or precision.
 
         The setting `credit.minor` gives them a share of the points.
         """
         self.minor_ids.update(map(mistake_id, ids))
 
     def observed(self, *ids: str) -> None:
-        """Mark mistakes whose message only describes the result, which can have other causes."""
+        """Declare mistakes whose message describes only the result, and not its cause.
+
+        Use this if other errors can give the same result.
+        """
         self.observed_ids.update(map(mistake_id, ids))
 
     def shown_by_variables(self, *ids: str) -> None:
-        """Mark mistakes that one variable's value proves, even if the result has other errors too.
+        """Declare mistakes that can be diagnosed from the value of one intermediate variable.
 
-        Use it only if no right method ever computes the mistake's first wrong value.
+        Such a mistake is reported even if the result has other errors too. Use this only if no
+        correct method ever computes the mistake's first wrong value.
         """
         self.shown_by_variable_ids.update(map(mistake_id, ids))
 
@@ -78,8 +85,8 @@ class Hidden:
     def mistake(self, functions: str, id: str, message: str = "") -> Callable[[Function], Function]:
         """Declare a wrong implementation of `functions`, whose names are separated by spaces.
 
-        Unlike a step, it combines with no other mistake. Another way to make the same mistake
-        repeats the id, and leaves out the message.
+        Unlike a wrong step, a wrong implementation is never combined with other mistakes. To
+        declare another way to make the same mistake, repeat the id and leave out the message.
         """
 
         def declare(wrong: Function) -> Function:
@@ -95,7 +102,7 @@ class Hidden:
         return declare
 
     def key(self, function: str) -> Callable[[Function], Function]:
-        """Declare a function that computes `expected`, in place of the reference."""
+        """Declare an answer key: a function that computes `expected` in place of the reference."""
 
         def declare(key: Function) -> Function:
             self.keys[function] = key
@@ -106,7 +113,7 @@ class Hidden:
     def inputs(self, function: str) -> Callable[[KeyedFamily], KeyedFamily]:
         """Declare an input family that needs the solution to build.
 
-        It returns `(args, expected)`.
+        The decorated function returns `(args, expected)`.
         """
 
         def declare(family: KeyedFamily) -> KeyedFamily:

@@ -1,4 +1,4 @@
-"""Turn whatever a function returned into plain data, so that its container does not matter."""
+"""Convert any returned value to plain data, so that its container type does not affect the mark."""
 
 from collections.abc import Iterator, Mapping, MappingView, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,11 @@ _USUAL = {np.ndarray, np.float64, float, int, tuple}
 
 
 def to_plain(value: object, depth: int = 0) -> Plain:
-    """Return a copy of `value` that shares nothing with it and runs none of its code."""
+    """Convert `value` to plain data: arrays, tuples, dicts, strings, booleans or None.
+
+    The result shares no memory with `value`, and using it never runs a student's code. A value that
+    cannot be converted becomes an Unusable.
+    """
     if value is None:
         return None
     if type(value) is np.ndarray and value.dtype.kind == "f" and depth <= MAX_DEPTH:
@@ -114,7 +118,7 @@ def _unusable(value: object) -> Unusable:
 def shaped_like(got: Plain, model: np.ndarray) -> np.ndarray | None:
     """Return `got` in the shape of `model`, or None if it does not have that shape.
 
-    A number or a vector may come with spare axes of length 1, as np.matrix gives them.
+    A number or a vector may come with extra axes of length 1, as np.matrix produces.
     """
     if isinstance(got, bool):
         got = np.array(float(got))

@@ -9,7 +9,7 @@ from eigencheck.tasks.task import Family, Task
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PytestTask(Task):
-    """One test function. Its `function` is the test's name, which the student does not define."""
+    """A task that is one pytest test. `function` is the test's name, not a student's function."""
 
     has_cases: ClassVar[bool] = False
 

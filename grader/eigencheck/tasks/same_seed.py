@@ -14,10 +14,10 @@ SEED_IGNORED = "seed-ignored"
 
 @dataclass(frozen=True)
 class SameSeed:
-    """An edge family for a task whose last argument is a seed. Its calls are judged together.
+    """A family of edge cases for a task whose last argument is a random seed.
 
-    `inputs` builds one call's arguments. The results are only compared with each other, so keep
-    the inputs small.
+    The function is called twice with one seed and once with another. `inputs` builds one call's
+    arguments. The results are only compared with each other, so keep the inputs small.
     """
 
     inputs: Callable[[np.random.Generator, float], Args]
@@ -39,7 +39,7 @@ class SameSeed:
         undefined = isinstance(first, np.ndarray) and not np.isfinite(first).any()
         if Answer().same(other, first) and not undefined:
             return (
-                "Another seed gives the very same result, so the seed is not used. The random "
-                "numbers have to come from a generator that was given it."
+                "Another seed gives exactly the same result, so the seed is not used. The random "
+                "numbers have to come from a generator that was given the seed."
             )
         return None

@@ -118,7 +118,7 @@ class _Replacing(ast.NodeTransformer):
 
 
 class _Noting(ast.NodeTransformer):
-    """Follows each assignment with a call that reports the variables that it set."""
+    """Inserts a call after each assignment, to report the values that were assigned."""
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
         parts = [part for target in node.targets for part in ast.walk(target)]

@@ -1,4 +1,4 @@
-"""The public half of a task's declaration: its inputs, how it is judged, its points and hints."""
+"""Declare the public part of a task: its inputs, how it is judged, its points and its hints."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 Family: TypeAlias = Callable[[np.random.Generator, float], Args]
 Property: TypeAlias = Callable[..., Any]
 Symptom: TypeAlias = Callable[[Case, Plain], Any]
-# A symptom returns this in place of True if it finds its mistake, but more may be wrong.
+# A symptom returns this in place of True if it finds its mistake, but the result may have other
+# errors too.
 PARTLY = "partly"
 
 # Where the declarations are, in a handout and in the kit.
@@ -34,7 +35,7 @@ CALLS_PER_TASK = 5
 
 @dataclass(frozen=True)
 class Broken:
-    """What a property may return in place of False, to say what it measured.
+    """A failed property's result, used in place of False to report the measured value.
 
     `seen` completes "<the property's docstring>, but ...", as in "yours add up to 1.3".
     """
@@ -53,14 +54,14 @@ class Task:
     id: str
     points: float
     hints: Sequence[str] = ()
-    # None if the inputs can only be built with the solution. The hidden half then builds them.
+    # None if the inputs can only be built with the solution. `Hidden.inputs` then declares them.
     inputs: Family | None
     # A family's name completes "Right in general, but not for ...", as in "a diagonal matrix".
     edges: Mapping[str, Family] = field(default_factory=dict)
     answer: Answer = field(default_factory=Answer)
     by_hand: Sequence[Ban] = ()
-    # Ids of earlier tasks that an answer may call, and that the judge may replace with the
-    # reference.
+    # Ids of earlier tasks that the student's function may call, and that the judge may replace with
+    # the reference.
     needs: Sequence[str] = ()
     # For a task that others need: the largest shape of each argument that its stand-in accepts.
     largest: Sequence[tuple[int, ...]] = ()
@@ -69,7 +70,8 @@ class Task:
     edge_cases: int = 4  # for each edge family
     # How a student's variables are compared with those of the steps. By default, as `answer` does.
     variables: Answer | None = None
-    # What usually causes NaN in this task. It follows the line on which NaN first appears.
+    # The usual cause of NaN in this task. Feedback shows this text after it names the line on which
+    # NaN first appears.
     nan_advice: str = ""
     properties: list[Property] = field(default_factory=list)
     clues: list[Property] = field(default_factory=list)
@@ -105,18 +107,22 @@ class Task:
         return check
 
     def clue(self, check: Property) -> Property:
-        """Declare a property that is tried only on a wrong answer, to find out what is wrong."""
+        """Declare a property that is tried only on a wrong function, to diagnose the mistake."""
         self.clues.append(check)
         return check
 
     def model_of(self, case: Case) -> Plain:
-        """Return a right result, or None if none is known. A case's `expected` may be a key."""
+        """Return a right result for `case`, or None if none is known.
+
+        `case.expected` is not always a right result, because it may come from an answer key
+        function.
+        """
         if isinstance(case.expected, tuple | None):
             return case.expected
         return next(iter(self.answer.parts(case, None).values()), (None, None))[1]
 
     def symptom(self, mistake: str) -> Callable[[Symptom], Symptom]:
-        """Declare a test for a mistake whose output depends on the choices of the student."""
+        """Declare a test for a mistake whose output varies with how the student wrote the code."""
 
         def declare(predicate: Symptom) -> Symptom:
             self.symptoms[mistake] = predicate
@@ -143,7 +149,7 @@ def short_name(module: str) -> str:
 
 
 def handout_root() -> Path:
-    """Return a notebook's handout folder: the one with this package, or else the current one."""
+    """Return the handout folder that contains this package, or else the working directory."""
     beside = Path(__file__).resolve().parents[2]
     return beside if (beside / PUBLIC).is_dir() else Path.cwd()
 

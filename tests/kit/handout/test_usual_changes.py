@@ -103,7 +103,7 @@ def test_a_task_that_calls_a_skipped_one_keeps_its_points(tmp_path, left):
     assert RATIO not in marking_scheme(settings)
     write_handout(tmp_path, settings)
     solve(tmp_path, EX2, text)
-    told = "In all: 8 of 8" if left == "written" else "which this assignment leaves out"
+    told = "In all: 8 of 8" if left == "written" else "is not part of this assignment"
     assert told in python(tmp_path, "learn.py")
 
 

@@ -88,7 +88,7 @@ def test_a_floor_under_the_probabilities_is_right_only_if_it_is_tiny():
 
 
 @pytest.mark.parametrize(
-    ("start", "says"), [(None, "same seed give different"), (42, "Another seed gives the very")]
+    ("start", "says"), [(None, "same seed give different"), (42, "Another seed gives exactly")]
 )
 def test_a_map_that_ignores_its_seed_earns_half(start, says):
     descend = curriculum.reference(TASKS["optimize_map"])

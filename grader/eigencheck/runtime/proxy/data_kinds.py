@@ -1,4 +1,4 @@
-"""List the types that the proxy copies, and how each is taken apart and rebuilt.
+"""List the types that the proxy copies, and how each is serialised and rebuilt.
 
 The parts may be forged, so building a value never runs code or reads a file.
 """
@@ -21,9 +21,9 @@ class DataKind:
     name: str
     parts: Callable[[Any], Sequence[Any]]
     build: Callable[..., Any]
-    # For a type that can change: give an existing value the content of a newly built one.
+    # For a mutable type: give an existing value the content of a newly built one.
     update: Callable[[Any, Any], None] | None = None
-    # Whether it can contain itself. Such a value is created empty, and filled afterwards.
+    # Whether a value can contain itself. Such a value is created empty, and filled afterwards.
     starts_empty: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Build the local classes whose instances stand for objects on the other side of the proxy."""
+"""Build the local classes whose instances represent objects on the other side of the proxy."""
 
 import builtins
 import sys
@@ -157,7 +157,7 @@ def is_handle(value: object) -> bool:
 
 
 def is_probe(name: str) -> bool:
-    """Return whether tools use this attribute name to look for their own hooks."""
+    """Return whether `name` is a hook attribute that tools such as pytest or numpy look for."""
     is_special = name.startswith("__") and name.endswith("__")
     return (is_special and name not in _READABLE) or name.startswith(("_pytest", "pytestmark"))
 

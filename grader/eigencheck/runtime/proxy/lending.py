@@ -12,7 +12,7 @@ _MAX_PATH = 300
 
 
 class Lending:
-    """Lends a test's files to the worker. Only files below `roots` are ever lent."""
+    """Shares ("lends") a test's files with the worker. Only files below `roots` are shared."""
 
     def __init__(self, roots: Sequence[Path]) -> None:
         self.files = LentFiles()
@@ -22,12 +22,15 @@ class Lending:
         self._students_texts: set[str] = set()
 
     def note_text(self, text: str) -> None:
-        """Record a text from the student's code, so that it is never treated as a file to lend."""
+        """Record a string from the student's code, so it is never treated as a file to lend."""
         if len(text) < _MAX_PATH:
             self._students_texts.add(text)
 
     def for_worker(self, argument: Any) -> Any:
-        """Return the argument, with a path that the worker can open if it names a test's file."""
+        """If `argument` names a test's file, return a path that the worker can open.
+
+        Any other argument is returned unchanged.
+        """
         if type(argument) in (list, tuple) and len(argument) < 20:
             parts = [self._lent(part) for part in argument]
             is_same = all(new is old for new, old in zip(parts, argument, strict=True))

@@ -7,12 +7,13 @@ from pathlib import Path, PurePosixPath
 
 from eigencheck.runtime.resolver import is_plain_path
 
-# Any text with a dot may name a file, and each message checks every tracked file.
+# The number of tracked files is limited: any string with a dot may be a file name, and every
+# tracked file is checked for each message.
 _MAX_FOLLOWED = 16
 
 
 class LentFiles:
-    """The lent files and folders. Each is named by its path in the worker's folder."""
+    """The files and folders shared with the worker, keyed by their paths in its folder."""
 
     def __init__(self) -> None:
         self._places: dict[str, Path] = {}
@@ -25,7 +26,7 @@ class LentFiles:
         return self._places.setdefault(name, place) is place
 
     def changes(self) -> Iterator[tuple[str, bytes | None]]:
-        """Yield each file that differs from the other side's, with None for one that is gone."""
+        """Yield (name, content) for each file changed since the last sync. None means deleted."""
         present = dict(self._files())
         for name in self._stamps.keys() - present.keys():
             del self._stamps[name]

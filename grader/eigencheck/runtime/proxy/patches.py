@@ -1,4 +1,4 @@
-"""Apply a test's patches of a library, such as of `random.random`, in the worker too."""
+"""Repeat in the worker the patches that a test applies to a library, such as `random.random`."""
 
 import contextlib
 import importlib
@@ -15,7 +15,7 @@ _NOT_REPEATED = {"stdout", "stderr", "stdin", "modules", "path"}
 
 
 class Patches:
-    """Tracks what the tests patch."""
+    """Tracks the library attributes that the tests patch."""
 
     def __init__(self) -> None:
         # By module and name: the original, and the value that the worker has now.
@@ -68,7 +68,7 @@ class AppliedPatches:
         self._originals: dict[tuple[str, str], Any] = {}
 
     def patch(self, module: str, name: str, value: object) -> None:
-        with contextlib.suppress(ImportError):  # it is one of the tests' own files
+        with contextlib.suppress(ImportError):  # a test's module, which the worker lacks
             members = vars(importlib.import_module(module))
             self._originals.setdefault((module, name), members.get(name, _ABSENT))
             members[name] = value

@@ -1,7 +1,8 @@
-"""Implement one end of the proxy: encode values, send requests, and answer the other end's.
+"""Implement one end of the proxy: encode values, send requests, and reply to requests.
 
-A message is a list of its kind, the containers that changed, a body, and events such as printing.
-Small numbers and texts are sent as they are. Any other value is a list that starts with a tag.
+A message is a list of four items: its kind, the containers that changed, a body, and events such as
+printing. Small numbers and strings are sent unchanged. Any other value is sent as a list that
+starts with a tag.
 """
 
 import copy
@@ -53,7 +54,10 @@ class Peer:
         self._depth = 0
 
     def request(self, operation: str, *arguments: Any) -> Any:
-        """Have the other end carry out an operation, and answer its requests meanwhile."""
+        """Ask the other end to run an operation, and return the result.
+
+        Requests that the other end sends in the meantime are served too.
+        """
         message = self._write("request", (operation, *arguments))
         self._forget_old_containers()
         self._depth += 1
@@ -92,7 +96,7 @@ class Peer:
     def subclass(self, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> type:
         raise CannotCarry("a subclass of a test's class")
 
-    # What the two ends do differently.
+    # Methods that the two ends override.
 
     def carry_out(self, operation: str, *arguments: Any) -> Any:
         match operation, arguments:
@@ -117,7 +121,7 @@ class Peer:
         """Return the extra data to send with an exception."""
 
     def arrived(self, error: BaseException, details: Any) -> BaseException:
-        """Return the exception to raise here for one from the other end."""
+        """Return the exception to raise locally when the other end has raised `error`."""
         return error
 
     def take_events(self) -> Sequence[Any]:
@@ -158,7 +162,7 @@ class Peer:
                     error = handles.local_exception(cls, tuple(arguments), str(text))
                     vars(error).update({k: v for k, v in attributes if not k.startswith("_")})
                     return error
-        raise ValueError("it is not well formed")
+        raise ValueError("the encoded value is malformed")
 
     # Values.
 
@@ -188,7 +192,7 @@ class Peer:
         if type(node) is not list:
             if type(node) in _ATOMS or type(node) in (int, str):
                 return node
-            raise ValueError("it is not well formed")
+            raise ValueError("the encoded value is malformed")
         match node:
             case ["value", str(name), *parts]:
                 return KINDS_BY_NAME[name].build(*map(self.decode, parts))

@@ -1,4 +1,4 @@
-"""Keep the two copies of a list, dict or array equal, so that both sides see a change in place."""
+"""Synchronise the two copies of a list, dict or array, so that both sides see in-place changes."""
 
 import itertools
 import operator
@@ -25,7 +25,7 @@ class SharedContainers:
 
     def __init__(self, first_number: int) -> None:
         self._new_numbers = itertools.count(first_number, 2)
-        self._entries: dict[int, _SharedValue] = {}  # the latest last
+        self._entries: dict[int, _SharedValue] = {}  # ordered from oldest to newest
         self._numbers: dict[int, int] = {}  # by the container's id
 
     def number_of(self, value: object) -> int:
@@ -62,7 +62,7 @@ class SharedContainers:
 
 
 def same_parts(these: Sequence[Any], those: Sequence[Any]) -> bool:
-    """Compare without calling any `__eq__` that a student or a test has written."""
+    """Compare two sequences without calling any `__eq__` that a student or a test defines."""
     return len(these) == len(those) and (
         all(map(operator.is_, these, those)) or all(map(_same, these, those))
     )

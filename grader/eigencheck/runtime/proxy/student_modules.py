@@ -68,11 +68,11 @@ class StudentModules:
         if is_probe(name):
             raise AttributeError(name)
         if statement := self._imports.get(module, {}).get(name):
-            # A test that takes `np` from the module must get the real one.
+            # A test that takes `np` from the module must get the real numpy.
             scope: dict[str, Any] = {}
             exec(statement, scope)
             return scope[name]
-        # Libraries search every module for their own names.
+        # Hypothesis and pytest look for their special attributes in every module.
         asker = sys._getframe(2).f_globals.get("__name__", "")
         if name not in self._names[module] and asker.startswith(("hypothesis", "_pytest.python")):
             raise AttributeError(name)

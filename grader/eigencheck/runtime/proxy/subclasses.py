@@ -1,6 +1,6 @@
 """Let a test define a subclass of a student's class.
 
-The class is made in the worker, and its methods call back into the test's own functions.
+The class is made in the worker, and its methods call back into the test's functions.
 """
 
 import inspect
@@ -54,7 +54,10 @@ def inherited(cls: type, instance: object, name: str) -> Any:
 
 
 class _Inherited:
-    """An inherited method. `super()` looks only in class dictionaries, so each needs an entry."""
+    """A descriptor that forwards an inherited method to the worker.
+
+    `super()` looks only in class dictionaries, so each inherited method needs an entry there.
+    """
 
     def __init__(self, side: OtherSide, base: type, name: str) -> None:
         self._side, self._base, self._name = side, base, name

@@ -31,7 +31,10 @@ _MOCK_RECORDS = {"method_calls", "mock_calls"}
 
 
 class Stop(BaseException):
-    """Ends a test, even if the test catches it. The argument is the fields of a Fault, or None."""
+    """Ends a test with a failure, even if the test catches this exception.
+
+    The argument is a tuple of a Fault's fields, or None.
+    """
 
 
 class TrustedSide(Peer):
@@ -39,7 +42,8 @@ class TrustedSide(Peer):
 
     A student's object could answer "equal" or "close" to anything. So an operator or method of such
     an object is trusted only if the same tests use it on the solution's objects. `allowed` lists
-    those uses, as recorded in `uses` by a run with the solution. None allows all.
+    those uses, as recorded in `uses` by a run with the solution. If `allowed` is None, every use is
+    allowed.
     """
 
     def __init__(
@@ -52,7 +56,7 @@ class TrustedSide(Peer):
     ) -> None:
         """Set up the tests' end.
 
-        `folder` holds their files, and `scratch` those that they create.
+        `folder` holds the test files, and `scratch` holds the files that the tests create.
         """
         super().__init__(exchange, first_number=2)
         self.uses: set[str] = set()
@@ -70,13 +74,17 @@ class TrustedSide(Peer):
         self._events.append(("bans", tuple(bans)))
         # The exception that makes the test fail, even if the test caught it.
         self.stop: Stop | CannotCarry | None = None
-        # Something that the proxy could not pass, and that may be why the test fails.
+        # A description of a value that the proxy could not pass. It may explain a failure.
         self.lost = ""
-        # A method that was not trusted, and may be why the test passes.
+        # The name of an untrusted method that the test called. It may explain a pass.
         self.untrusted = ""
 
     def note_seeding(self) -> None:
-        """Share the state of the tests' global generators with the student's code from now on."""
+        """Record that a test has seeded `random` or `np.random`.
+
+        From now on, the state of both random number generators is sent to the worker, so that the
+        seed also applies to the student's code.
+        """
         self._is_seeded, self._sent_states = True, {}
 
     def request(self, operation: str, *arguments: Any) -> Any:
@@ -127,7 +135,7 @@ class TrustedSide(Peer):
             case ("raised" | "undefined", *_):
                 pass
             case ("missing", str(name), str(text), *_) if text.rpartition(".")[2] != name:
-                pass  # NotImplementedError, but not the skeleton's own
+                pass  # NotImplementedError, but not from a skeleton's stub
             case _:
                 return Stop(details)
         vars(error)["_fault"] = details
@@ -251,7 +259,7 @@ class TrustedSide(Peer):
         return str(vars(home).get("__file__") if home else "").startswith(self._folder)
 
     def _pickled(self, value: Any) -> bytes | None:
-        """Pickle a library's object or function, or return None if it has to stay here."""
+        """Pickle a library's object or function, or return None if it cannot be copied."""
         owner = getattr(value, "__self__", None) if callable(value) else None
         is_method = owner is not None and not isinstance(owner, ModuleType | type)
         is_stream = hasattr(type(value), "__next__") and not isinstance(value, type)

@@ -1,4 +1,4 @@
-"""Carry out the tests' requests on a student's program, in the worker."""
+"""Execute the tests' requests on a student's program, in the worker."""
 
 import builtins
 import contextlib
@@ -42,7 +42,10 @@ class LoadedProgram(Protocol):
 
 
 class _BannedCall(BaseException):
-    """The code called a routine that the test bans. The argument is the Fault."""
+    """Raised when the student's code has called a library routine that the test bans.
+
+    The exception's only argument is the Fault that describes the call.
+    """
 
 
 class WorkerSide(Peer):
@@ -148,7 +151,11 @@ class WorkerSide(Peer):
         return value
 
     def _look_up(self, module: str, name: str) -> tuple[Any, Any]:
-        """Return a module's attribute, or None and the fields of the fault that says why."""
+        """Look up `name` in a student's module, and return (value, None).
+
+        If the name is missing, return (None, fields). `fields` is a Fault, as a tuple, that
+        explains why the name is missing.
+        """
         loaded = self._program.module(module)
         if loaded is not None and hasattr(loaded, name):
             return getattr(loaded, name), None
@@ -181,10 +188,10 @@ class _Stream(io.StringIO):
         return super().write(text) if self.tell() < _MAX_PRINTED else len(text)
 
     def reconfigure(self, **settings: object) -> None:
-        """Do nothing. Scripts written on Windows often call this first."""
+        """Ignore `sys.stdout.reconfigure`, which scripts written on Windows often call."""
 
     def close(self) -> None:
-        """Stay open, because other code still has to print."""
+        """Do nothing. The stream must stay open for later output, even if a student closes it."""
 
     def take(self) -> str:
         if not self.tell():

@@ -88,7 +88,7 @@ class Host:
         self._send("finished", sorted(side.uses), plugin.others)
 
     def _folder_with(self, files: dict[str, bytes]) -> Path:
-        """Return a folder with exactly these files. It is reused, to keep pytest's bytecode."""
+        """Return a folder with exactly these files. The folder is reused, to keep its bytecode."""
         folder = self._home / hashlib.sha256(encoding.pack(list(files.items()))).hexdigest()[:16]
         os.chdir(self._home)
         for path in list(folder.rglob("*")):
@@ -125,7 +125,7 @@ class Host:
             self._leave()
 
     def _leave(self) -> NoReturn:
-        """Clean up and exit, because the judge has gone."""
+        """Clean up and exit, because the judge has closed the connection."""
         os.chdir(self._home.parent)
         shutil.rmtree(self._home, ignore_errors=True)
         os._exit(0)

@@ -1,4 +1,4 @@
-"""The pytest plug-in that runs the wanted tests, and reports how each one ended."""
+"""The pytest plug-in that runs the requested tests, and reports how each one ended."""
 
 import faulthandler
 import re
@@ -125,14 +125,14 @@ class Plugin:
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        # A subtest's failure comes only this way.
+        # A subtest's failure is reported only through this hook.
         if self._ending is None and report.failed:
             self._ending = Ending("assertion", failure=self._tidied(report.longreprtext))
 
     def _run(self, node: str, items: list[pytest.Item], following: pytest.Item | None) -> None:
         """Run a test's cases until one fails."""
         self._send("begin", node)
-        # The test's own code could loop for ever on what a student has returned.
+        # The test itself could loop for ever on a value that the student's code returned.
         faulthandler.dump_traceback_later(self._job.seconds[node], exit=True, file=2)
         bans = [ban for mark in items[0].iter_markers("by_hand") for ban in mark.args]
         self._bans = tuple(tuple(vars(ban).values()) for ban in bans)
@@ -172,7 +172,7 @@ class Plugin:
         self._send("end", *ending)
 
     def _tidied(self, text: str) -> str:
-        """Shorten pytest's text, and take out what would differ between runs."""
+        """Shorten pytest's output, and remove the paths and addresses that vary between runs."""
         text = text.replace(f"{self._folder}/", "").replace(str(self._folder.parent), "")
         text = re.sub(r"(?m)^\S*/(?:site-packages|python3\.\d+)/", "", text)
         text = re.sub(r" at 0x[0-9a-fA-F]+", "", text)

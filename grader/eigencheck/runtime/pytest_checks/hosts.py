@@ -25,7 +25,7 @@ _IGNORED_VARIABLES = ("PYTEST_", "HYPOTHESIS_", "PYTHONOPTIMIZE", "PYTHONWARNING
 
 
 class HostEnded(Exception):
-    """The process that runs pytest has died or hung. The text is its last line of output."""
+    """The process that runs pytest has died or hung. The message is its last error line."""
 
 
 class HostConnection:

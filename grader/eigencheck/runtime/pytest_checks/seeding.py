@@ -23,7 +23,7 @@ class Seeding:
 
     @contextlib.contextmanager
     def applied(self) -> Iterator[None]:
-        """Seed all random generators for a whole run of pytest."""
+        """Seed all random number generators for a whole run of pytest."""
         random.seed(self._seed_for("random"))
         np.random.seed(self._seed_for("numpy") % 2**32)
         if any(b"hypothesis" in text for name, text in self._job.files.items() if ".py" in name):

@@ -20,12 +20,12 @@ from eigencheck.tasks.task import CALLS_PER_TASK
 
 # Public tests draw the same inputs in the self-check and in grading.
 PUBLIC_SEED = 0
-# A test's process is ended after this many times the test's CPU allowance, by the wall clock.
+# A test's wall-clock limit is _WALL_FACTOR times its CPU budget, and at least _LEAST_WALL_SECONDS.
 _WALL_FACTOR, _LEAST_WALL_SECONDS = 10, 60
 _MESSAGES = {
     "assertion": "An assertion of the test is false.",
     "no exception": "The test expects an exception, and your code raised none.",
-    "error": "The test could not use what your code gave it, and stopped with {detail}.",
+    "error": "The test could not use a value from your code, and stopped with {detail}.",
     "skipped": "The test skipped itself, so it earns nothing.",
 }
 _DOUBTS = {
@@ -63,7 +63,7 @@ class SuiteRun:
     ) -> SuiteResult:
         """Run the tests.
 
-        If the worker dies, a new run of pytest continues with those that are left.
+        If the worker dies, a new run of pytest continues with the remaining tests.
         """
         checked = self._result.checked
         while left := [task for task in tasks if task not in checked]:
@@ -205,7 +205,7 @@ class SuiteRun:
 
 
 def with_summary(task: PytestTask, checked: Checked) -> Checked:
-    """Begin a failure's message with what the test is about."""
+    """Prefix a failure's message with the test's docstring, and with its name if it is hidden."""
     if checked.status == "passed" or not (task.summary or task.hidden):
         return checked
     test = f"The hidden test {task.function}" if task.hidden else "The test"
