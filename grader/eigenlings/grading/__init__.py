@@ -1,1 +1,1 @@
-"""Keep an assignment's output folder: take in work and decisions, grade, and write the outputs."""
+"""Manage an output folder: store work and decisions, grade the work, and write the outputs."""

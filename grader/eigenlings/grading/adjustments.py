@@ -93,7 +93,10 @@ class Adjustments:
         }
 
     def _copies(self) -> Iterator[tuple[str, AdjustmentsFile]]:
-        """Find files such as a sync tool's "adjustments (conflicted copy).csv"."""
+        """Yield the name and content of each copy of adjustments.csv in the output folder.
+
+        A file sync tool can create such a copy, as in "adjustments (conflicted copy).csv".
+        """
         for path in sorted(self._book.path.glob("[aA]djustments?*.csv")):
             if ".edited-" not in path.name:
                 self.remarks.append(
@@ -113,8 +116,8 @@ class Adjustments:
         for row in rows:
             taken = self._log.taken_from(row.source)
             last = taken[-1] if taken else None
-            # The kit gave this row an id when it wrote this version of the file. If the row
-            # is here without one, a person has typed it again.
+            # When the kit wrote this version of the file, it gave this row an id. If the row now
+            # appears without an id, the instructor has typed it again.
             is_typed_again = last is not None and not row["id"] and newest >= last.number
             if last and not is_typed_again and self._is_settled(last, in_file):
                 continue
@@ -134,7 +137,11 @@ class Adjustments:
     def _decide_or_ask(
         self, name: str, row: AdjustmentRow, key: str, decisions: Sequence[Decision], doubt: str
     ) -> None:
-        """Store a row's decisions, unless there is a doubt about the row or about its scale."""
+        """Store a row's decisions, or open a review item about the row.
+
+        The item is opened if `doubt` gives a reason, or if it is unclear what the points are out
+        of.
+        """
         if doubt:
             choices = [Choice("use", "applies it", tuple(decisions))]
         elif choices := self._choices_of_scale(row, decisions):
@@ -150,15 +157,16 @@ class Adjustments:
         self._book.ledger.add_edits([ReviewItem("row", student, key, reason, tuple(answers))])
 
     def _is_settled(self, taken: Decision, in_file: set[str]) -> bool:
-        """Say whether a row that was read before needs no question.
+        """Return whether a row that was applied before, as the decision `taken`, can be skipped.
 
-        It needs one if its decision has ended, and the file does not show what ended it.
+        The row cannot be skipped if a later decision replaced or withdrew `taken` and is missing
+        from the file. The file may then be an outdated copy.
         """
         successor = self._log.successor(taken)
         return bool(taken.ends) or not successor or bool({successor.id, successor.source} & in_file)
 
     def _read(self, row: AdjustmentRow, untouched: set[str]) -> tuple[list[Decision], str]:
-        """Return the decisions that a row asks for, and any reason to doubt that it is meant."""
+        """Return the decisions that a row states, and a reason to ask for confirmation (or "")."""
         old, action = self._log.by_id.get(row.id), _action_of(row)
         if not old:
             return [] if action == WITHDRAW else self._reader.decisions_in(row), ""
@@ -199,11 +207,15 @@ class Adjustments:
         return row.is_among(self._versions.get(row.id, []), *_CONTENT)
 
     def _on_what_was_seen(self, decision: Decision) -> Decision:
-        """Tie a decision to the work that the last outputs showed, which the person had seen."""
-        if decision.basis or decision.kind == "days":  # days are often typed ahead, for new work
+        """Link a decision to the attempt that the previous run's outputs showed.
+
+        The instructor edited the file after seeing those outputs, so the decision is not about work
+        that arrived later.
+        """
+        if decision.basis or decision.kind == "days":  # days late are often entered in advance
             return decision
         basis, before = basis_for(self._book, decision, self._last.last_attempt), self._last.scheme
-        # A total is for the tasks that those outputs had, unless its out_of is the new maximum.
+        # A total covers the previous run's tasks, unless its out_of equals the new maximum.
         today = self._book.policy.max_points
         is_for_new_tasks = decision.out_of == today != round(sum(before.values()), 4)
         if decision.is_total and before and not is_for_new_tasks:
@@ -211,7 +223,11 @@ class Adjustments:
         return replace(decision, basis=basis)
 
     def _choices_of_scale(self, row: AdjustmentRow, decisions: Sequence[Decision]) -> list[Choice]:
-        """Offer both readings of a mark that was typed while the points were being changed."""
+        """Return two choices for an ambiguous mark: out of the new maximum, or out of the old one.
+
+        A mark is ambiguous if its row has no out_of and the maximum has changed since the last run.
+        For any other row, return an empty list.
+        """
         mark = next((each for each in decisions if each.kind == "mark"), None)
         if not mark or row["out_of"] or not mark.value or not self._last.scheme:
             return []

@@ -1,4 +1,4 @@
-"""Read and write the rows of adjustments.csv, in the form in which a person saved it."""
+"""Read and write adjustments.csv, keeping the separator and columns that the instructor used."""
 
 import re
 from collections import Counter
@@ -32,7 +32,7 @@ KINDS_SHOWN = ("mark", "excusal", "days", "extension", "comment")
 @dataclass(frozen=True)
 class AdjustmentRow:
     cells: Mapping[str, str]  # by the names in COLUMNS
-    own_cells: Mapping[str, str] = field(default_factory=dict)  # in columns that a person added
+    own_cells: Mapping[str, str] = field(default_factory=dict)  # in columns added by the user
     line: int = 0
     surplus: Sequence[str] = ()  # cells beyond the header, which make the row unusable
     source: str = ""  # a digest by which the row is recognised when it is read again
@@ -45,7 +45,7 @@ class AdjustmentRow:
         return self["id"].casefold()
 
     def is_among(self, versions: Iterable[Mapping[str, str]], *columns: str) -> bool:
-        """Say whether one of `versions` means the same as this row in all these columns."""
+        """Return whether this row equals one of `versions` in `columns`, ignoring formatting."""
         # A file may have been saved without the last columns.
         present = [column for column in columns if column in self.cells]
         return any(
@@ -62,12 +62,15 @@ class AdjustmentsFile:
     bom: bool = False
 
     def with_rows(self, rows: Sequence[AdjustmentRow]) -> bytes:
-        """Write these rows, with this file's separator and own columns."""
+        """Return the bytes of an adjustments.csv that contains `rows`.
+
+        The result keeps this file's separator, and any extra columns that the instructor added.
+        """
         lines = [[*COLUMNS, *self.own_columns]]
         for row in rows:
             own = [row.own_cells.get(column, "") for column in self.own_columns]
             lines.append([*(self._cell(row, column) for column in COLUMNS), *own, *row.surplus])
-        # Without the mark, Excel takes UTF-8 for another encoding.
+        # Without a byte order mark (BOM), Excel does not recognise UTF-8.
         needs_bom = not all(cell.isascii() for line in lines for cell in line)
         return to_csv(lines, self.delimiter, self.bom or needs_bom)
 
@@ -141,7 +144,7 @@ def could_be_thousands(cell: str, most: float) -> bool:
 
 
 def meaning(cell: str, column: str) -> object:
-    """Return a value that stays the same when a spreadsheet saves the cell again."""
+    """Normalise a cell for comparison, so that reformatting by a spreadsheet is not an edit."""
     if column in NUMBERS and not cell.startswith("+"):
         try:
             return parse_number(cell)

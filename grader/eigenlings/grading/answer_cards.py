@@ -27,13 +27,13 @@ def answer_of(book: Markbook, student: str, question: str) -> WrittenAnswer:
 
 
 def decisions_on(book: Markbook, student: str, question: str) -> list[Decision]:
-    """Return the marks and comments that stand on a student's answer."""
+    """Return the active marks and comments on a student's answer to a written question."""
     standing = not_replaced(book.log.standing(student))
     return [each for each in standing if each.task == question and each.kind in ("mark", "comment")]
 
 
 def answer_card(book: Markbook, mark: FinalMark, question: str, number: int = 0) -> AnswerCard:
-    """Describe a student's answer, which may be their whole group's."""
+    """Build the marking page's card for the written answer of a student or their group."""
     student, work = mark.student, book.work_of(mark.student)
     decisions = decisions_on(book, student, question)
     current = [each for each in decisions if is_about(each, work.attempt if work else None)]
@@ -67,7 +67,10 @@ def answer_cards(
 def _who_answered(
     book: Markbook, marks: Mapping[str, FinalMark], question: str
 ) -> tuple[dict[str, str], int]:
-    """Return a student for each name that has an answer to mark, and how many have no answer."""
+    """Find who answered a written question, and count the students who left it blank.
+
+    The mapping goes from the name on each card (a student or a group) to one student's label.
+    """
     answered: dict[str, str] = {}
     blank = 0
     for student, mark in marks.items():
@@ -81,7 +84,10 @@ def _who_answered(
 
 
 def _marked_as(book: Markbook, student: str, question: str) -> str:
-    """Return the group's name if all members have the same work and marks, or else the label."""
+    """Return the name to record a mark for: the student's group, or the student's label.
+
+    The group's name is used only if all its members have the same work and the same marks.
+    """
     group = book.students[student].group
     members = book.facts.find(group) if group else []
     cases = {
@@ -101,7 +107,7 @@ def _answer_numbers(book: Markbook, question: str) -> dict[str, int]:
 
 
 def is_to_mark(mark: FinalMark, question: str) -> bool:
-    """Say whether a student's mark waits for this answer to be marked."""
+    """Return whether this written answer must be marked before the student's mark is final."""
     has_total = any(each.is_total for each in mark.decisions)
     is_open = mark.status in ("pending", "needs_review") and not has_total
     return is_open and mark.tasks[question].points is None
@@ -110,7 +116,10 @@ def is_to_mark(mark: FinalMark, question: str) -> bool:
 def write_marking_pages(
     book: Markbook, marks: Mapping[str, FinalMark], files: OutputFiles
 ) -> tuple[list[str], list[str]]:
-    """Write each question's offline page. Return their names, and what is left to mark."""
+    """Write each question's offline marking page.
+
+    Return the file names, and messages that say how many answers are still unmarked.
+    """
     names, lines = [], []
     for question in book.policy.questions.values():
         name = f"{FOLDER}/{_file_stem(question)}.html"

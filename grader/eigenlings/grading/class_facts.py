@@ -49,7 +49,8 @@ class ClassFacts:
         books = _read_all(seen, self.titles, assignment.gradebook_column)
         self._lacks_the_column = bool(seen) and seen[-1].digest not in books
         versions = _of_the_last_column(seen, books)
-        # Each platform's newest gradebook. Giving an older one again does not bring it back.
+        # Each platform's newest gradebook. An older one that is given again does not become the
+        # newest.
         self.gradebooks = {book.platform: book for book in versions}
         self._sources = {
             name: sources_of_rows([book for book in versions if book.platform == name])
@@ -74,7 +75,10 @@ class ClassFacts:
             self._attempts[attempt.submitter].append(attempt)
 
     def require_the_gradebook(self) -> None:
-        """Refuse if the last gradebook lacks our column. Its excusals and marks would be lost."""
+        """Raise UsageError if the latest gradebook has no column for this assignment.
+
+        Continuing would lose the excusals and marks in that gradebook.
+        """
         if self._lacks_the_column:
             raise UsageError(
                 "the gradebook that was given last has no column that is clearly this "
@@ -83,11 +87,14 @@ class ClassFacts:
             )
 
     def find(self, name: str) -> list[str]:
-        """Return the students whom a name or id stands for, or none if that is not certain."""
+        """Return the labels of the students that a name or id refers to.
+
+        The list is empty if the name is unknown or ambiguous.
+        """
         return self.class_list.labels_of(name)
 
     def puts_work_in_doubt(self, unclear: Unclear) -> bool:
-        """Return whether an unclear identity affects work that came from no platform."""
+        """Return whether an unclear identity affects work that has no platform account."""
         students = [self.students[label] for label in unclear.students if label in self.students]
         return any(student.submitters and not student.account for student in students)
 
@@ -101,7 +108,7 @@ class ClassFacts:
         return [_zoned(_dated(each, rows[each.digest]), self._time_zone) for each in own]
 
     def row_of(self, student: str, platform: str) -> GradebookRow | None:
-        """Return the student's row in the newest of a platform's gradebooks that has one."""
+        """Return the student's row from the platform's newest gradebook that lists the student."""
         id = self.students[student].rows.get(platform, "")
         book = self._sources.get(platform, {}).get(id)
         return book.rows[id] if book else None
@@ -159,7 +166,10 @@ def _read_all(
 def _of_the_last_column(
     seen: Iterable[SeenGradebook], books: dict[str, Gradebook]
 ) -> list[Gradebook]:
-    """Return the gradebooks that use the same column as their platform's latest one."""
+    """Return the gradebooks whose assignment column is the one in their platform's latest.
+
+    All of a platform's gradebooks are kept if its ids differ between assignments, as in Moodle.
+    """
     given = [books[each.digest] for each in seen if each.digest in books]
     titles = {book.platform: book.title for book in given}
     return [
@@ -172,7 +182,11 @@ def _of_the_last_column(
 def _rows_that_describe(
     attempts: Sequence[Attempt], seen: Iterable[SeenGradebook], books: dict[str, Gradebook]
 ) -> dict[int, list[GradebookRow]]:
-    """Return each attempt's rows. A row describes only the work that it first came with."""
+    """Return the gradebook rows that give each attempt's date and lateness, by attempt number.
+
+    A row applies only to the files that were given in the same run when the row first appeared. So
+    an old gradebook cannot date newer work.
+    """
     by_number = {attempt.number: attempt for attempt in attempts}
     described: dict[object, str] = {}
     rows = defaultdict(list)
@@ -193,9 +207,10 @@ def _rows_that_describe(
 
 
 def _dated(attempt: Attempt, rows: Sequence[GradebookRow]) -> Attempt:
-    """Give an attempt the last time at which its files were handed in, as the platform does.
+    """Return the attempt with the submission time and lateness from its latest gradebook row.
 
-    If several rows have that time, the least late one counts, because it may show an extension.
+    If several rows have the same time, the least late one is used, because it may reflect an
+    extension.
     """
     if not rows:
         return attempt

@@ -1,4 +1,4 @@
-"""Open the review items that are about edited files, and about who a student is."""
+"""Find the open review items about edited files and about students' identities."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,11 @@ from eigenlings.text.printable import listed
 
 
 class ClassReviews:
-    """`edits` has each item about a file, with the number of the last decision before it."""
+    """Finds the open review items about edited files and unclear student names.
+
+    `edits` holds each item about an edited file, with the number of the latest decision at the time
+    when the edit was found.
+    """
 
     def __init__(
         self, facts: ClassFacts, log: DecisionLog, edits: Iterable[tuple[ReviewItem, int]]
@@ -48,7 +52,11 @@ class ClassReviews:
         return items
 
     def _open_edits(self, student: str) -> Iterator[ReviewItem]:
-        """Yield items about edited files. An answer, or a later decision on it, closes one."""
+        """Yield the student's open review items about edited files.
+
+        An item is closed when the instructor answers it, or makes a later decision on the same
+        subject.
+        """
         log = self._log
         history = [e for e in log.history(student) if e.kind != "answer" or not log.is_withdrawn(e)]
         for item, last_decision in self._edits.get(student, []):
@@ -61,9 +69,10 @@ class ClassReviews:
     def _about_a_name(
         self, name: str, student: str, error: AmbiguousName | None
     ) -> Iterator[ReviewItem]:
-        """Ask about decisions whose name fits several students, and about marks for nobody.
+        """Yield a review item for decisions whose student name is ambiguous or unknown.
 
-        Days or a comment for an unknown student need no review: they wait for that student's work.
+        For an unknown name, only marks and excusals need review. Days late, extensions and comments
+        are kept until that student submits work.
         """
         kinds = ["mark", "excusal", *(["days", "extension", "comment"] if error else [])]
         decisions = [each for each in self._log.standing(name) if each.kind in kinds]
@@ -83,7 +92,7 @@ class ClassReviews:
         yield ReviewItem("student", student, key, reason, choices)
 
     def _about_a_reused_name(self, student: str) -> Iterator[ReviewItem]:
-        """Ask about decisions for a group whose name now stands for other students."""
+        """Yield review items for decisions on a group whose name now refers to other students."""
         cases: dict[tuple[str, ...], list[Decision]] = defaultdict(list)
         for each in self._log.under_reused_names.get(student, []):
             if each.kind != "withdrawal" and self._log.stands(each):

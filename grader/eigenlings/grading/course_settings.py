@@ -15,11 +15,14 @@ PLUG_IN_PENALTIES = "plug-in-penalties"  # by student
 
 @dataclass(frozen=True)
 class CourseSettings:
-    """The ledger keeps these, so that every command marks the folder as nbgrader does."""
+    """The settings of an assignment that come from its nbgrader course.
 
-    questions: list[Question] = field(default_factory=list)  # the cells that people mark
+    They are stored in the ledger, so that every command computes the same marks as nbgrader.
+    """
+
+    questions: list[Question] = field(default_factory=list)  # the manually graded cells
     due: datetime | None = None
-    due_in_settings: datetime | None = None  # as it was when `due` was stored
+    due_in_settings: datetime | None = None  # the settings file's due date when `due` was stored
     private: list[str] = field(default_factory=list)  # paths that students' code must not read
 
     def due_under(self, assignment: Assignment) -> datetime | None:

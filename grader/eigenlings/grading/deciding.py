@@ -1,4 +1,4 @@
-"""Make decisions: check them, tie them to the work that they are about, and store them."""
+"""Validate decisions, link them to the work that they are about, store them, and undo them."""
 
 import getpass
 import math
@@ -18,8 +18,8 @@ MOST_DAYS = 10_000
 def decide(book: Markbook, decisions: Iterable[Decision], by: str = "") -> list[Decision]:
     """Store all the decisions or none. Raises ValueError if one is not valid.
 
-    A decision without a basis applies to the work that counts now. A decision without `out_of` uses
-    the current points.
+    A decision without a `basis` applies to the currently graded attempt. A decision without
+    `out_of` uses the current maximum points.
     """
     with book.ledger.transaction():
         book.catch_up()
@@ -35,7 +35,7 @@ def decide(book: Markbook, decisions: Iterable[Decision], by: str = "") -> list[
 
 
 def _restated_by(book: Markbook, decision: Decision) -> int:
-    """If a decision only rewords or confirms an earlier one, return that one's first number."""
+    """Return the `first_number` of the decision that `decision` only rewords or confirms, or 0."""
 
     def content(each: Decision) -> tuple[object, ...]:
         return each.kind, each.student, each.task, each.value, each.out_of, each.items, each.choice
@@ -45,7 +45,10 @@ def _restated_by(book: Markbook, decision: Decision) -> int:
 
 
 def decisions_for(item: ReviewItem, word: str) -> Sequence[Decision]:
-    """Return the decisions for a choice or a number. Raises ValueError if it is not offered."""
+    """Return the decisions that result from answering `item` with `word`.
+
+    `word` is a choice or a number. Raises ValueError if the item does not accept it.
+    """
     for choice in item.choices:
         if choice.word == word.casefold():
             return choice.decisions
@@ -59,7 +62,7 @@ def decisions_for(item: ReviewItem, word: str) -> Sequence[Decision]:
 
 
 def can_undo(book: Markbook, decision: Decision) -> bool:
-    """Say whether a decision still has its effect."""
+    """Return whether a decision is still in effect, and so can be undone."""
     if decision.kind != "withdrawal":
         return book.log.stands(decision)
     return bool(_withdrawn_by(book, decision))
@@ -80,7 +83,10 @@ def _withdrawn_by(book: Markbook, decision: Decision) -> list[Decision]:
 
 
 def _replaced_by(book: Markbook, decision: Decision) -> list[Decision]:
-    """Return the decisions that this one replaced. If an undo restored it, ask its original."""
+    """Return the decisions that `decision` replaced.
+
+    If an undo restored `decision`, return what the original decision replaced.
+    """
     found = []
     for each in book.log.replaced_by(decision):
         if each.id == decision.restores:
@@ -95,9 +101,9 @@ def _restored(old: Decision) -> Decision:
 
 
 def checked(book: Markbook, decision: Decision) -> Decision:
-    """Return the decision with its `out_of`. Raises ValueError if its value is not possible."""
+    """Validate a decision and fill in its `out_of`. Raises ValueError if its value is invalid."""
     value, policy = decision.value or 0, book.policy
-    if decision.is_adopted:  # a platform's own mark may hold extra credit, or a deduction
+    if decision.is_adopted:  # a mark from a platform may be above the maximum, or negative
         most = decision.out_of
         return replace(decision, out_of=policy.max_points if most is None else most)
     if not math.isfinite(value) or (value < 0 and decision.kind != "rubric" and not decision.items):
@@ -119,7 +125,11 @@ def checked(book: Markbook, decision: Decision) -> Decision:
 
 
 def basis_for(book: Markbook, decision: Decision, last_attempt: int | None = None) -> Basis:
-    """Describe the work that a decision is about. `last_attempt` is the newest that was seen."""
+    """Build the `Basis` of a decision, which is used to detect later changes to the work.
+
+    `last_attempt` is the number of the newest attempt that the instructor could have seen. Later
+    attempts are ignored, unless the student has no earlier one.
+    """
     if decision.is_for_the_class:
         return Basis(scope=book.stated_policy.stated(decision))
     students = book.log.students_of(decision)
@@ -141,5 +151,5 @@ def basis_for(book: Markbook, decision: Decision, last_attempt: int | None = Non
 def _user() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under a number that has no name
+    except (KeyError, OSError):  # in a container, the user id may have no user name
         return ""

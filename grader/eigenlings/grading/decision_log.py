@@ -7,7 +7,8 @@ from eigenlings.ledger import Ledger
 from eigenlings.marks.decisions import Decision, not_replaced
 from eigenlings.students import AmbiguousName, ClassList
 
-# Those whom a decision is for: a student, a group's members, or just its name if that fits nobody.
+# The students that a decision applies to: one student, or a group's members. If the decision's name
+# matches no student, the target is that name.
 Target = tuple[str, ...]
 
 
@@ -22,8 +23,8 @@ class DecisionLog:
         self._by_source: dict[str, list[Decision]] = defaultdict(list)
         self._ending_of: dict[str, Decision] = {}
         self._for_the_class: list[Decision] = []
-        self.unknown_names: list[str] = []  # in decisions, and fit nobody
-        # By student: the names in decisions that fit both them and someone else.
+        self.unknown_names: list[str] = []  # names in decisions that match no student
+        # By student: the names in decisions that match both this student and another.
         self.ambiguous_names: dict[str, dict[str, AmbiguousName]] = defaultdict(dict)
         # By student: the decisions for a group whose name has since passed to other students.
         self.under_reused_names: dict[str, list[Decision]] = defaultdict(list)
@@ -46,7 +47,7 @@ class DecisionLog:
         return _in_order(each for target in targets for each in self._by_target[target])
 
     def standing(self, student: str) -> list[Decision]:
-        """Return the student's decisions that nothing has replaced or withdrawn."""
+        """Return the student's active decisions: those that were not replaced or withdrawn."""
         targets = self._targets.get(student, [])
         standing = {target: self._standing(self._by_target[target]) for target in targets}
         found = _in_order(each for own in standing.values() for each in own)
@@ -68,13 +69,13 @@ class DecisionLog:
         return self.successor(decision) is None
 
     def is_withdrawn(self, decision: Decision) -> bool:
-        """Say whether it was withdrawn, and nothing has been decided on its subject since."""
+        """Return whether `decision` was withdrawn, and has no later decision on its subject."""
         ending = self._ending_of.get(decision.id)
         is_last = decision in not_replaced(self._on_the_subject_of(decision))
         return bool(ending and ending.kind == "withdrawal" and is_last)
 
     def successor(self, decision: Decision) -> Decision | None:
-        """Return the decision that replaced or withdrew this one."""
+        """Return the decision that replaced or withdrew `decision`, or None if it is active."""
         if ending := self._ending_of.get(decision.id):
             return ending
         same = self._on_the_subject_of(decision)
@@ -83,23 +84,24 @@ class DecisionLog:
         return next(each for each in same if each.number > decision.number)
 
     def replaced_by(self, decision: Decision) -> list[Decision]:
-        """Return the decisions that stood until this one was made."""
+        """Return the decisions that `decision` replaced or withdrew."""
         earlier = [e for e in self._on_the_subject_of(decision) if e.number < decision.number]
         candidates = {*earlier, *self.ended_by(decision)}
         return _in_order(each for each in candidates if self.successor(each) is decision)
 
     def ended_by(self, decision: Decision) -> list[Decision]:
-        """Return the decisions whose ids are in this one's `ends`."""
+        """Return the decisions whose ids are in `decision.ends`."""
         return [self.by_id[id] for id in decision.ends if id in self.by_id]
 
     def taken_from(self, source: str) -> list[Decision]:
-        """Return the decisions that came from a row with this digest."""
+        """Return the decisions that came from the CSV row whose digest is `source`."""
         return self._by_source.get(source, [])
 
     def students_of(self, decision: Decision) -> list[str]:
-        """Return the students whom a decision is for. It need not be stored yet.
+        """Return the labels of the students that a stored or new decision applies to.
 
-        If a group's name no longer fits any of its members, its decisions stay with those members.
+        If a group's name now refers to entirely different students, the decision still applies to
+        the group's original members.
         """
         labels_of = self._class_list.labels_of
         named = labels_of(decision.student)

@@ -1,4 +1,4 @@
-"""Open a review item for each cell that a person changed in an output sheet."""
+"""Open a review item for each cell that the instructor changed in an output sheet."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -17,15 +17,16 @@ from eigenlings.text.spreadsheets import number, parse_number, parse_table, ungu
 
 _ROUNDING = 0.00501  # spreadsheets may save two decimals
 _MARK = "mark"  # the one column of a platform's sheet that the kit reads
-# The key of a stored row that says what each column was out of. No student's label has a slash.
+# The key of an extra stored row that holds each column's maximum points. It cannot clash with a
+# student's label, because labels contain no slash.
 _OUT_OF = "/out of"
 _NOBODY = "(nobody)"
 
 
 class _Version(NamedTuple):
-    number: int  # negative for one that a person saved
+    number: int  # negative for a version that the instructor saved
     rows: Mapping[str, Cells | None]
-    distance: float  # how many cells of the saved sheet differ from it
+    distance: float  # the number of cells in which the edited sheet differs from this version
 
 
 def take_edited_sheets(book: Markbook, files: OutputFiles) -> None:
@@ -84,12 +85,16 @@ def _rows_in(book: Markbook, name: str, data: bytes) -> dict[str, Cells]:
 
 
 def _take_changed_cells(book: Markbook, name: str, saved: Mapping[str, Cells]) -> None:
-    """Compare a sheet with the nearest version that the kit wrote, or that a person saved."""
+    """Store a review item for each cell that the instructor changed in the sheet `name`.
+
+    The instructor may have edited an outdated copy. So the rows in `saved` are compared with the
+    most similar known version: one that the kit wrote, or one that the instructor saved earlier.
+    """
     outputs, as_saved = book.ledger.outputs, f"{name} as saved"
     saves, own = outputs.sheet_versions(as_saved), outputs.sheet_versions(name)
     keys = Names(key for changes in own for key in changes)
     saved = {keys.get(key) or key: cells for key, cells in saved.items()}
-    # Rows and columns that a person added do not show which version they began with.
+    # Ignore added rows and columns: they do not show which version the instructor started from.
     columns = {column for changes in own for row in changes.values() for column in row or {}}
     compared = {
         key: {column: cell for column, cell in cells.items() if column in columns}
@@ -128,7 +133,7 @@ def _changed_cells(
 def _nearest_version(
     versions: Sequence[Mapping[str, Cells | None]], saved: Mapping[str, Cells]
 ) -> _Version:
-    """Return the version with the fewest different cells, or the last of several."""
+    """Return the version that differs from `saved` in the fewest cells. In a tie, the latest."""
     distances = {key: len(cells) for key, cells in saved.items()}
     total, best, nearest = sum(distances.values()), float("inf"), 0
     for version, changes in enumerate(versions, 1):
@@ -157,7 +162,7 @@ def _is_same(saved: str, written: str) -> bool:
 def _decision(
     book: Markbook, student: str, column: str, cell: str, out_of: str | None
 ) -> Decision | None:
-    """Return the decision that a cell would stand for, if it can stand for one."""
+    """Convert an edited cell to a decision. Return None if the cell gives no valid decision."""
     is_total = column in ("points", _MARK)
     if cell.casefold() == EXCUSED and (is_total or column == "status"):
         return Decision("excusal", student)

@@ -1,4 +1,4 @@
-"""Write what goes back to a platform: the sheet of marks, and with it the zips of feedback."""
+"""Write the files to upload to a platform: the sheet of marks and the feedback zips."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -31,7 +31,10 @@ def platforms_of(book: Markbook) -> list[str]:
 
 
 class PlatformExport:
-    """What is ready to go to one platform. A student with an open review item is left out."""
+    """The marks and feedback to upload to one platform.
+
+    A student with an open review item is left out.
+    """
 
     def __init__(
         self, book: Markbook, platform: str, marks: Mapping[str, FinalMark], page_for: PageFor
@@ -45,7 +48,8 @@ class PlatformExport:
         self._rows = {
             s: id for s, id in ids.items() if self.gradebook and id in self.gradebook.rows
         }
-        # A mark or a page for a reopened attempt would use that attempt up.
+        # Uploading a mark or feedback for a reopened attempt would use up the student's new
+        # attempt.
         self._reopened = {
             s for s in marks if (row := facts.row_of(s, platform)) and row.work == "reopened"
         }
@@ -88,7 +92,7 @@ class PlatformExport:
     def _cells(self, gradebook: Gradebook) -> Iterator[tuple[str, Cell]]:
         for student, id in self._rows.items():
             mark = self._marks[student]
-            # As a share of no points, a mark that was adopted from the platform would become 0.
+            # If the maximum is 0, rescaling would turn a mark adopted from the platform into 0.
             has_no_share = not mark.max_points and any(each.is_adopted for each in mark.decisions)
             if student in self._reopened or has_no_share:
                 continue
@@ -98,17 +102,18 @@ class PlatformExport:
             elif mark.points is not None:
                 points = mark.max_points if self._is_capped(mark) else mark.points
                 value = gradebook.scaled(points, mark.max_points)
-                # Canvas gives a row's mark to the whole group. So a partner's mark, which was
-                # only adopted from the gradebook, must not be written over the group's new one.
+                # Canvas applies one row's mark to the whole group. So skip a student who has no
+                # upload and whose mark is unchanged: that row would overwrite the group's new mark.
                 if self._book.students[student].submitters or not gradebook.has_mark(id, value):
                     yield id, value
 
     def _is_capped(self, mark: FinalMark) -> bool:
-        """Say whether a bonus takes a mark above what the platform imports."""
+        """Return whether a mark is above the maximum, on a platform that skips such marks."""
         return self.platform.skips_marks_above_maximum and (mark.points or 0) > mark.max_points
 
     def _write_sheet(self, gradebook: Gradebook, files: OutputFiles) -> list[str]:
-        # Stored first: after a kill, a mark that was uploaded is still known as the kit's.
+        # Record the marks before writing the sheet. If the process is killed, an uploaded mark is
+        # then still recognised as the kit's export.
         marks = {id: _as_mark(cell) for id, cell in self.cells.items()}
         self._book.ledger.outputs.add_exports(self.platform.name, marks)
         note_platform_sheet(self._book, gradebook, self.cells)
@@ -149,7 +154,7 @@ class PlatformExport:
         return any(len(each) > 1 for each in marks.values())
 
     def _remarks_on(self, student: str) -> Iterator[str]:
-        """Say why the sheet may not give a student their mark."""
+        """Yield the reasons why uploading the sheet may not give this student the right mark."""
         title, id, status = (
             self.platform.title,
             self._rows.get(student),

@@ -26,9 +26,10 @@ from eigenlings.platforms import (
     why_no_feedback,
 )
 
-# Under these names, the ledger has the digest of each student's page in the zip, and as last sent.
+# The ledger's names for two mappings from student to page digest: the pages in the current zip, and
+# the pages that were last sent.
 _ZIP, _SENT = "{}-feedback.zip", "(sent to {})"
-# Gives the page for one student, or for all who share an account.
+# Returns the feedback page for one student, or for all the students who share an account.
 PageFor = Callable[[Sequence[str]], str]
 
 
@@ -44,7 +45,7 @@ class _Page:
 
 
 class FeedbackZips:
-    """The pages that are ready for one platform. The students in `held_back` get none."""
+    """Builds the zips of feedback pages for one platform. Students in `held_back` get no page."""
 
     def __init__(
         self,
@@ -86,7 +87,7 @@ class FeedbackZips:
         return [*(self._on_the_upload() if has_zip else []), *self._on_those_left_out(has_zip)]
 
     def content(self, only_unsent: bool = True) -> bytes | None:
-        """Return the zip, if it has any page. Raises UnsureOfReceiver."""
+        """Return the bytes of the zip, or None if it would be empty. Raises UnsureOfReceiver."""
         deliveries = [
             Delivery(page.account, self._rows_of(page.students), page.html)
             for page in (self._unsent_pages() if only_unsent else self._pages)
@@ -181,7 +182,7 @@ class FeedbackZips:
 
 
 def note_zips_as_sent(ledger: Ledger) -> int:
-    """Store that the zips of feedback in the folder were uploaded. Return how many pages."""
+    """Record that the folder's feedback zips were uploaded. Return the number of pages."""
     count = 0
     for platform in PLATFORMS:
         pages = ledger.outputs.sheet_rows(_ZIP.format(platform), str)

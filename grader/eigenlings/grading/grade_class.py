@@ -30,7 +30,7 @@ from eigenlings.text.spreadsheets import read_bytes
 from eigenlings.written.answers import with_answers
 from eigenlings.written.form import assignment_form
 
-_PACKED = re.compile(r"submission(?: ?\(\d+\)|[ -]\d)?")  # also as a second download is named
+_PACKED = re.compile(r"submission(?: ?\(\d+\)|[ -]\d)?")  # also matches "submission (1)"
 
 
 def grade_class(
@@ -42,10 +42,11 @@ def grade_class(
     named: Callable[[str], Assignment] | None = None,
     settings: SettingsFile | None = None,
 ) -> list[str]:
-    """Write all the outputs, and return what to tell the instructor.
+    """Grade the submissions, write all the outputs, and return messages for the instructor.
 
-    With `named`, the folder or the handouts may name the assignment, and `named` gives its
-    settings. Without `out`, the outputs go where the settings say.
+    `named` returns the settings for an assignment's name. If it is given, the name may come from
+    the output folder or from the students' handouts. If `out` is None, the settings determine the
+    output folder.
     """
     with limited_to(jobs), open_class(submissions, assignment.curriculum.modules) as uploads:
         outline = assignment.curriculum.outline()
@@ -55,7 +56,7 @@ def grade_class(
         if out.resolve().is_relative_to(submissions.resolve()):
             raise UsageError(f"the output folder {out} is inside the submissions; choose another")
         accounts = [upload.account for upload in uploads if upload.account]
-        if not has_marks(out):  # check the call first, so that a wrong one makes no folder
+        if not has_marks(out):  # validate first, so that a wrong command creates no folder
             new = choice.for_folder(out).assignment
             class_lists_of(new)
             if gradebook:
@@ -103,7 +104,7 @@ def _with_answers(hand_ins: Iterable[HandIn], assignment: Assignment) -> Iterato
 def _read_download(
     path: Path, assignment: Assignment, accounts: list[Account], before: ClassFacts | None = None
 ) -> bytes:
-    """Read the gradebook that the instructor gave, and refuse one of another assignment."""
+    """Read the --gradebook file. Raises UsageError if it is invalid or for another assignment."""
     accounts = [*accounts, *(before.accounts if before else [])]
     try:
         data = read_bytes(path)
@@ -134,7 +135,10 @@ def _read_download(
 
 
 def _refuse_a_nameless_zip(uploads: Sequence[Upload], before: ClassFacts, origin: Path) -> None:
-    """Refuse a lone submission.zip, because its name does not say whose work it is."""
+    """Raise UsageError for a single submission.zip, if the class has other students.
+
+    The file's name does not identify the student who submitted it.
+    """
     name = uploads[0].student
     if len(uploads) == 1 and _PACKED.fullmatch(name) and before.students.keys() - {name}:
         raise UsageError(

@@ -17,8 +17,8 @@ from eigenlings.grading.markbook import HELD, Markbook
 from eigenlings.ledger import Ledger
 from eigenlings.students import read_groups, read_roster
 
-# The ledger has the roster, the groups and the seed themselves. The sandbox is on unless the
-# settings turn it off.
+# Settings that are left out of the stored copy. The ledger stores the roster, the groups and the
+# seed separately. The sandbox is on unless the settings file turns it off.
 _NOT_COPIED = ("curriculum", "settings_file", "out", "roster", "groups", "seed", "sandbox")
 
 
@@ -26,13 +26,13 @@ _NOT_COPIED = ("curriculum", "settings_file", "out", "roster", "groups", "seed",
 class HeldAssignment:
     name: str
     modules: list[str]
-    handout: list[str] | None = None  # the modules of the handouts, where they had a record
+    handout: list[str] | None = None  # the modules that the handouts recorded, if any
     changed_settings: dict[str, str] = field(default_factory=dict)
     # Absolute paths, as they were at the last run.
     folder: str = ""
     settings: str | None = None
-    curriculum: str | None = None  # None for the kit's own
-    copy: dict[str, Any] = field(default_factory=dict)  # of the settings, in case that file is gone
+    curriculum: str | None = None  # None for the built-in curriculum
+    copy: dict[str, Any] = field(default_factory=dict)  # the settings, in case the file is gone
 
     def is_from(self, settings: Path, folder: Path) -> bool:
         """Return whether `folder` was marked with this settings file."""
@@ -42,7 +42,7 @@ class HeldAssignment:
 def hold(
     path: Path, ledger: Ledger, assignment: Assignment, handout: list[str] | None = None
 ) -> None:
-    """Store the assignment with which the folder `path` is marked."""
+    """Store in the ledger which assignment and settings the output folder `path` is graded with."""
     root, settings = assignment.curriculum.root, assignment.settings_file
     held = HeldAssignment(
         assignment.name,
@@ -68,7 +68,7 @@ def class_lists_of(assignment: Assignment) -> ClassLists:
 
 
 def hold_class_lists(ledger: Ledger, assignment: Assignment) -> None:
-    """Store today's roster and groups. Without a settings file, the stored groups stay."""
+    """Store the current roster and groups. Without a settings file, keep the stored groups."""
     if assignment.settings_file:
         ledger.remember(CLASS_LISTS, class_lists_of(assignment))
     elif assignment.roster:
@@ -77,10 +77,10 @@ def hold_class_lists(ledger: Ledger, assignment: Assignment) -> None:
 
 
 def held_assignment(path: Path, ledger: Ledger) -> Assignment:
-    """Return the folder's assignment: its modules as last graded, under today's settings.
+    """Return the output folder's assignment, with its last graded modules and current settings.
 
-    If the settings do not name it or its modules, they may have been rewritten for the next
-    assignment. It then keeps those that it was last graded with.
+    If the settings file names neither this assignment nor its modules, the file may have been
+    rewritten for the next assignment. The settings from the last grading run are then used.
     """
     if not (held := ledger.recall(HELD, HeldAssignment)):
         raise UsageError(f"{path} holds no marks yet; run `grade` with --out {path}")
@@ -111,7 +111,7 @@ def settings_file_of(path: Path, ledger: Ledger) -> Path | None:
 
 
 def on_unused_settings(book: Markbook) -> list[str]:
-    """Remark on a changed settings file, if the folder keeps its earlier settings."""
+    """Return a warning if the settings file has changed but no longer applies to this folder."""
     used = book.assignment
     if used.settings_file or not (file := settings_file_of(book.path, book.ledger)):
         return []
@@ -133,12 +133,15 @@ def _as_described(as_graded: Assignment, settings: Settings) -> Assignment | Non
     found = found or settings.default
     if found.chosen_modules:
         return found if set(found.modules) == set(as_graded.modules) else None
-    # These two are about the class and the machine, whichever assignment the rest is for.
+    # The roster and the sandbox apply even if the other settings are for another assignment.
     return replace(as_graded, roster=found.roster, sandbox=found.sandbox)
 
 
 def _where_it_is(stored: str, held: HeldAssignment, folder: Path) -> list[Path]:
-    """Return where a stored path exists now: moved along with the output folder, or as it was."""
+    """Return the existing locations of a stored path, the most likely one first.
+
+    The file may have been moved together with the output folder, or may be at its original path.
+    """
     places = [Path(stored)]
     if Path(stored).drive == Path(held.folder).drive:
         places.insert(0, (folder.resolve() / os.path.relpath(stored, held.folder)).resolve())

@@ -1,4 +1,4 @@
-"""Check the id above each student's own problems against what is known of the class."""
+"""Check the id that each student typed above their problems against the class list."""
 
 import functools
 from collections import Counter
@@ -11,7 +11,10 @@ from eigenlings.students import Student
 
 
 class IdCheck:
-    """Checks the id on a student's problems. Only a wrong id makes it read the whole class."""
+    """Checks the id that a student typed above their problems.
+
+    The other students' results are loaded only when an id is wrong.
+    """
 
     def __init__(
         self, students: Mapping[str, Student], result_of: Callable[[str], Result | None]
@@ -26,7 +29,7 @@ class IdCheck:
         foreign = set(map(plain_id, result.problem_ids.values())) - own
         if not foreign:
             return result
-        # The members of a group share their work, so each of them has used its ids.
+        # Group members share one submission, so do not count them as other users of an id.
         ours = Counter(id for member in team for id in self._known_and_used(member))
         return with_id_checked(result, own, [id for id in foreign if self._users[id] > ours[id]])
 
@@ -45,7 +48,7 @@ class IdCheck:
 
     @functools.cached_property
     def _users(self) -> Counter[str]:
-        """Count the students who have each id, or who answered under it."""
+        """Count, for each id, the students who have that id or typed it above their problems."""
         return Counter(id for label in self._students for id in self._known_and_used(label))
 
     def _known_and_used(self, student: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Have the judge grade the work that counts, and store each result."""
+"""Run the judge on each student's selected attempt, and store the results."""
 
 import concurrent.futures
 import contextlib
@@ -43,7 +43,7 @@ class _Job:
         return self.last.result if self.last else None
 
     def lacks_a_result(self, policy: Policy) -> bool:
-        """Say whether there is no result yet for today's files, seed, limits and tasks."""
+        """Return whether no result is stored for the current files, seed, limits and tasks."""
         if not self.last or self.last != self._stored(self.last.result):
             return True
         checked = {task.id for task in self.last.result.tasks}
@@ -66,11 +66,12 @@ def grade_work(
     force: bool = False,
     on_failure: Callable[[Work, Exception], None] | None = None,
 ) -> int:
-    """Grade what has no result yet, and return how many results were reused.
+    """Grade the work that has no result yet, and return how many results were reused.
 
-    With `recheck`, work that has a result is graded again if the kit or a library has changed.
-    With `force` too, no result is reused. `private` lists further paths that students' code must
-    not read. With `on_failure`, an error in grading one piece of work does not stop the others.
+    With `recheck`, work that has a result is graded again if the kit or a library has changed. With
+    both `recheck` and `force`, all work is graded again. `private` lists further paths that
+    students' code must not read. If `on_failure` is given, it receives any error in grading one
+    submission, and grading continues.
     """
     seed = seed_of(book.path, book.ledger, book.assignment)
     intent = intent_of(book.assignment, seed)
@@ -78,7 +79,7 @@ def grade_work(
     to_do = [
         _Job(work, book.ledger.work.last_result(work.attempt, work.files), intent)
         for work in works.values()
-        # Work that was not read for every module has to be given again.
+        # If a module was added after the work was stored, `grade` needs the files again.
         if set(book.assignment.modules) <= set(work.attempt.reading.modules)
     ]
     to_do = [job for job in to_do if recheck or job.lacks_a_result(book.policy)]
@@ -117,11 +118,11 @@ def grade_work(
 
 
 def _without_the_unchanged(book: Markbook, jobs: list[_Job], seed: int) -> list[_Job]:
-    """Keep each result whose work, checks and libraries are unchanged. Return the other jobs.
+    """Reuse each result whose work, checks and libraries are unchanged. Return the other jobs.
 
-    The judge would find the same, but it takes seconds to start.
+    The judge makes the same check, but it takes seconds to start.
     """
-    if uses_container(book.assignment):  # only the judge in there knows its libraries
+    if uses_container(book.assignment):  # the container's library versions are unknown here
         return jobs
     digest = functools.cache(lambda: course_digest(book.assignment, seed))
     unchanged, changed = [], []
@@ -139,7 +140,7 @@ def _without_the_unchanged(book: Markbook, jobs: list[_Job], seed: int) -> list[
 
 
 def _with_progress(items: Iterable[T], count: int) -> Iterable[T]:
-    tqdm.monitor_interval = 0  # its thread would live on, and a process with threads cannot fork
+    tqdm.monitor_interval = 0  # its thread would keep running, which makes forking unsafe
     return tqdm(items, "Grading", count, unit=" students", disable=None if count > 1 else True)
 
 
@@ -154,7 +155,10 @@ def seed_of(path: Path, ledger: Ledger, assignment: Assignment) -> int:
 
 
 def intent_of(assignment: Assignment, seed: int) -> str:
-    """Return a digest of what the instructor chose, and that can change a result."""
+    """Return a digest of the seed, the limits and the files of any custom curriculum.
+
+    These are the instructor's choices that can change a result.
+    """
     curriculum, digest = assignment.curriculum, hashlib.sha256()
     folders = () if curriculum.root == layout.KIT_CURRICULUM else (SOLUTIONS, PUBLIC, HIDDEN)
     for folder in folders:

@@ -1,4 +1,4 @@
-"""Read a ledger as a class: each student's record, final mark and review items."""
+"""Provide each student's record, final mark and review items, computed from the ledger."""
 
 import functools
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ from eigenlings.reports.name_order import in_reading_order
 # The names of facts in the ledger.
 HELD = "assignment"
 LAST_UPDATE = "last-update"
-SLIP_DAYS = "slip-days"  # by student, those left before this assignment, where any are spent
+SLIP_DAYS = "slip-days"  # slip days left before this assignment, for students who have used any
 BAD_ROWS = "bad-rows"  # of adjustments.csv
 
 
@@ -39,10 +39,10 @@ class LastUpdate:
 
 @dataclass(frozen=True)
 class Work:
-    """An attempt with the files that a person chose in it. This is what the judge grades."""
+    """What the judge grades: an attempt, with the instructor's choices between ambiguous files."""
 
     attempt: Attempt
-    choices: tuple[tuple[str, str], ...] = ()  # the key of each question, and the chosen path
+    choices: tuple[tuple[str, str], ...] = ()  # each FileChoice's key, and the chosen path
 
     @property
     def files(self) -> str:
@@ -54,7 +54,10 @@ class Work:
 
 
 class Markbook:
-    """The marks of a class. Opening it reads the whole class; one student's mark is then quick."""
+    """The marks of a class.
+
+    Creating it loads the whole class. After that, computing one student's mark is fast.
+    """
 
     def __init__(self, path: Path, ledger: Ledger, assignment: Assignment) -> None:
         self.path, self.ledger, self.assignment = path, ledger, assignment
@@ -70,7 +73,7 @@ class Markbook:
         self.read_notes()
 
     def read_notes(self) -> None:
-        """Read the slip days, a plug-in's penalties, and what was found in edited files."""
+        """Reload the slip days, the late plug-in's penalties, and the items about edited files."""
         self.plug_in = self.ledger.recall(PLUG_IN_PENALTIES, dict[str, PlugInPenalty]) or {}
         self._slip_days = self.ledger.recall(SLIP_DAYS, dict[str, float | None]) or {}
         bad_rows = self.ledger.recall(BAD_ROWS, list[ReviewItem]) or []
@@ -78,7 +81,7 @@ class Markbook:
         self._class_reviews = ClassReviews(self.facts, self.log, edits)
 
     def is_stale(self) -> bool:
-        """Return whether another run has stored new facts. If so, open a new markbook."""
+        """Return whether the ledger has new facts. If so, the caller should open a new Markbook."""
         return self._revision != self._current_revision()
 
     def _current_revision(self) -> object:
@@ -107,7 +110,7 @@ class Markbook:
         return sorted(self.students, key=in_reading_order)
 
     def record_before_grading(self, student: str) -> StudentRecord:
-        """Return the part of a student's record that needs no results. Lateness follows from it."""
+        """Return a student's record without results. That is enough to compute lateness."""
         return StudentRecord(
             student,
             self.facts.attempts_of(student),
@@ -138,11 +141,11 @@ class Markbook:
         return final_mark(self.record_of(student), self.policy)
 
     def marks(self) -> dict[str, FinalMark]:
-        """Return the mark of every student, also of those who are absent."""
+        """Return the mark of every student, including absent students."""
         return {student: self.mark_of(student) for student in self.labels}
 
     def work_of(self, student: str) -> Work | None:
-        """Return the work that counts for a student, if there is any."""
+        """Return the work to grade for a student, or None if they have none or were removed."""
         record = self.record_before_grading(student)
         return None if record.is_removed else _work_in(record)
 

@@ -1,4 +1,4 @@
-"""Take the rows of markers' files into the ledger as decisions, each row once."""
+"""Import the files that markers save from the offline pages. Each row is stored only once."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -70,14 +70,20 @@ def _take_rows(
 
 
 def _name(book: Markbook, row: MarkerRow) -> str:
-    """Return the student's label, or the group's name as it is. Raises ValueError."""
+    """Return the label of a row's student, or the group's name as typed.
+
+    Raises ValueError if the name is unknown or ambiguous.
+    """
     if not (found := book.facts.class_list.find(row.student)):
         raise ValueError(f"there is no student {row.student[:80]!r}")
     return found[0].label if len(found) == 1 else row.student
 
 
 def _still_to_take(book: Markbook, rows: Sequence[MarkerRow]) -> list[MarkerRow]:
-    """Return a marker's latest row for an answer, unless it or a later one is stored."""
+    """Return a marker's latest row for one answer, unless that row or a later one is stored.
+
+    Several rows are returned if they have the same timestamp but different content.
+    """
     last = max(rows, key=lambda row: row.made)
     history = book.log.history(book.facts.find(last.student)[0])
     taken = [each for each in history if each.task == last.task and made_in(each.source)]
@@ -87,7 +93,8 @@ def _still_to_take(book: Markbook, rows: Sequence[MarkerRow]) -> list[MarkerRow]
     new = {row.source: row for row in rows if row.made == last.made and row.source not in sources}
     if len(new) < 2:
         return list(new.values())
-    # A file and an edited copy of it. Nothing shows which is meant, so they count as two markers.
+    # These rows come from a file and an edited copy of it. It is unknown which is right, so treat
+    # them as marks from different markers.
     return [replace(row, marker=f"{row.marker} ({row.file})") for row in new.values()]
 
 
@@ -100,7 +107,8 @@ def _decision(book: Markbook, row: MarkerRow) -> Decision:
         if _was_shown(each, row) or (each.offline and _is_by(each, row.marker))
     ]
     entry = row.entry
-    # An older page left the comments of conflicting marks out of its box, so add them here.
+    # Older marking pages did not put the comments of conflicting marks in the comment box, so add
+    # those comments here.
     comments = [each.reason for each in replaced if made_in(each.source) in row.replaces]
     entry = replace(
         entry, comment="\n".join(filter(None, dict.fromkeys([*comments, entry.comment])))

@@ -22,7 +22,7 @@ _OUTPUTS = [
     *(f"{name}{end}" for name in PLATFORMS for end in (".csv", "-feedback.zip")),
     *("results/*", "feedback/*", "marking/*.html"),
 ]
-_SECONDS_FOR_AN_UPGRADE = 60  # that another run may be making
+_SECONDS_FOR_AN_UPGRADE = 60  # how long to wait while another run upgrades the folder
 
 
 class FolderBusy(UsageError):
@@ -30,12 +30,12 @@ class FolderBusy(UsageError):
 
 
 def has_marks(path: Path) -> bool:
-    """Say whether the folder has been graded into."""
+    """Return whether `path` is an output folder that holds marks, from any release."""
     return Ledger.exists(path) or migration.needs_upgrade(path)
 
 
 def open_ledger(path: Path) -> Ledger:
-    """Open the ledger of a folder that has been graded into. The caller closes it."""
+    """Open the ledger of an existing output folder. The caller must close the ledger."""
     _require_marks(path)
     if not Ledger.exists(path):
         with _locked(path, _SECONDS_FOR_AN_UPGRADE):
@@ -47,10 +47,11 @@ def open_ledger(path: Path) -> Ledger:
 def locked_ledger(
     path: Path, create: bool = False, wait: float = 0, asked: Assignment | None = None
 ) -> Iterator[Ledger]:
-    """Yield the folder's ledger, while no other run can write the folder's files.
+    """Lock an output folder against other runs, and yield its ledger.
 
-    With `create`, a new folder gets a ledger. It waits up to `wait` seconds for another run.
-    `asked` is the command's assignment, for a folder of an earlier release that lacks its own.
+    With `create`, a missing ledger is created. `wait` is how many seconds to wait for the lock.
+    `asked` is the assignment given in the command. It is used to upgrade a folder from an earlier
+    release that did not store its assignment.
     """
     if not create:
         _require_marks(path)

@@ -29,15 +29,15 @@ _TOLD = "(final marks)"  # the name under which the ledger keeps the marks that 
 
 @dataclass(frozen=True)
 class Published:
-    marks: Mapping[str, FinalMark]  # of every student, also of those who are absent
+    marks: Mapping[str, FinalMark]  # of every student, including absent students
     reviews: Sequence[ReviewItem]
     changes: Sequence[MarkChange]
-    warnings: Sequence[str]  # what to see to before an upload
+    warnings: Sequence[str]  # what the instructor should check before an upload
     on_files: Sequence[str]  # where the outputs are
 
 
 class Inputs:
-    """Reads into the ledger what people typed into the folder's files, and the slip days left."""
+    """Imports the edits to the output folder's files, and the slip days left, into the ledger."""
 
     def __init__(self, book: Markbook, with_slip_days: bool = True) -> None:
         last_decision = book.log.last_number
@@ -53,7 +53,10 @@ class Inputs:
 
 
 def publish(book: Markbook, inputs: Inputs) -> Published:
-    """Write the outputs. The folder has to be locked. If this is cut short, nothing is lost."""
+    """Write all the output files. The caller must hold the folder's lock.
+
+    If the process is interrupted, no data is lost.
+    """
     files = inputs.files
     marks = book.marks()
     present = [mark for mark in marks.values() if mark.status != "absent"]
@@ -102,7 +105,10 @@ def told_marks(book: Markbook) -> dict[str, Final]:
 
 
 def note_as_told(book: Markbook, marks: Mapping[str, Final]) -> None:
-    """Record the marks as reported. Call this last, so that a killed run's changes are listed."""
+    """Record the marks that were reported to the instructor.
+
+    Call this last. If the run is killed before then, the next run reports the changes again.
+    """
     with book.ledger.transaction():
         book.ledger.outputs.add_sheet(_TOLD, marks)
         last = LastUpdate(book.facts.last_attempt, dict(book.policy.scheme))

@@ -22,11 +22,11 @@ class HandIn:
     account: Account | None = None
     submitted: datetime | None = None  # if the time is not in `account`
     is_on_time: bool = False  # whether work with no date is on time even in a later run
-    same_as: int = 0  # the number of a stored attempt that this is, after an upgrade
+    same_as: int = 0  # after an upgrade, the number of the stored attempt with the same work
 
 
 def receive(ledger: Ledger, assignment: Assignment, hand_ins: Iterable[HandIn]) -> list[int]:
-    """Store each hand-in that is new, and return the numbers of all their attempts."""
+    """Store each new submission as an attempt. Return the attempt numbers of all `hand_ins`."""
     now, is_first = datetime.now(UTC), ledger.recall(LAST_UPDATE, LastUpdate) is None
     numbers, waiting = [], iter(hand_ins)
     while batch := list(itertools.islice(waiting, _AT_ONCE)):
@@ -55,7 +55,8 @@ def reading_of(submission: Submission, assignment: Assignment) -> Reading:
         for module in ([] if submission.review_reason else assignment.modules)
         if module not in in_doubt
     }
-    # Where a marker has to look in the files, any of them may hold the answer.
+    # If an answer's location is in doubt, it may be in any file, so use the digest of all the
+    # files.
     answers = submission.written.items()
     parts |= {id: submission.digest if each.doubt else each.digest for id, each in answers}
     return Reading(

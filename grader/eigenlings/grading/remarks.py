@@ -15,7 +15,7 @@ from eigenlings.marks.reviews import ReviewItem, by_kind
 from eigenlings.reports.changed_marks import MarkChange
 from eigenlings.text.printable import listed
 
-_MOST_TOLD_APART = 3  # of the review items of one kind
+_MOST_TOLD_APART = 3  # the most review items of one kind that each get a separate line
 _MOST_NAMED = 20
 
 
@@ -114,7 +114,7 @@ def _total_hides_a_later_decision(mark: FinalMark) -> bool:
 
 
 def _has_answers(book: Markbook) -> bool:
-    """Say whether someone has written in the place that a handout has for an answer."""
+    """Return whether any student has answered one of the handout's written questions."""
     questions = [question.id for question in asked_questions(book.assignment)]
     attempts = (work.attempt for work in map(book.work_of, book.labels) if work)
     return any(

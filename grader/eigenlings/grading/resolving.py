@@ -49,7 +49,10 @@ def _answer(book: Markbook, items: list[ReviewItem], word: str) -> str:
 
 
 def _decide_for(book: Markbook, name: str, items: list[ReviewItem], word: str) -> str:
-    """Choose which of a student's attempts counts, or answer the student's only item."""
+    """Apply `word` to the student `name`, and return a confirmation message.
+
+    `word` selects an attempt, removes the student, or answers the student's only review item.
+    """
     record = book.record_before_grading(book.facts.find(name)[0])
     attempts = {f"attempt-{n}": attempt for n, attempt in enumerate(record.attempts, 1)}
     if word in attempts:

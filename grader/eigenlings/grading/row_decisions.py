@@ -55,7 +55,11 @@ class RowReader:
         versions: Sequence[Mapping[str, str]],
         is_copy: bool,
     ) -> list[Decision]:
-        """Read a changed row of the decision `old`. With `is_copy`, its first row is there too."""
+        """Return the decisions that result from an edit to the row of the decision `old`.
+
+        `versions` holds the versions of the row that the kit wrote. `is_copy` means that the file
+        also contains the unedited row.
+        """
         is_same = functools.partial(row.is_among, versions)
         # If only the reason changed, the decision stays tied to the same work.
         reworded = replace(
@@ -93,7 +97,7 @@ class RowReader:
         return replace(base, kind="mark", value=_number(row, "points"), out_of=out_of)
 
     def _student(self, row: AdjustmentRow) -> str:
-        """Return a student's label. A group, or someone who is not known yet, stays as typed."""
+        """Return the label of a row's student. A group's name or an unknown name stays as typed."""
         if not (typed := " ".join(row["student"].split())):
             raise ValueError("it has no student")
         found = self._book.facts.class_list.find(typed)
@@ -114,7 +118,7 @@ class RowReader:
 
     @functools.cached_property
     def _all_tasks(self) -> Names:
-        """Return all the curriculum's tasks. One that does not count now may count later."""
+        """Return all the curriculum's tasks, because the assignment may include more later."""
         curriculum = self._book.assignment.curriculum
         tasks = [task.id for task in curriculum.tasks_in(curriculum.modules)]
         questions = [question.id for question in all_questions(curriculum)]

@@ -19,18 +19,23 @@ from eigenlings.text.printable import listed
 @dataclass(frozen=True)
 class SettingsFile:
     path: Path
-    assignments: Collection[str]  # the names of those that it describes
-    is_named: bool  # by the command, and not just found in the working folder
+    assignments: Collection[str]  # the names of the assignments in the file
+    # Whether the command named the file, instead of finding it in the working folder.
+    is_named: bool
 
 
 class Selected(NamedTuple):
     assignment: Assignment
-    handout: list[str] | None  # the modules of the handouts, where they had a record
+    handout: list[str] | None  # the modules that the handouts recorded, if any
     lines: list[str]  # what to tell the instructor
 
 
 class AssignmentChoice:
-    """Chooses the assignment. If the command gave no name, `named` finds one's settings."""
+    """Chooses the assignment to grade, from the command, the output folder and the handouts.
+
+    `named` returns the settings for an assignment's name. It is given only if the command did not
+    name an assignment.
+    """
 
     def __init__(
         self,
@@ -53,7 +58,10 @@ class AssignmentChoice:
     def for_folder(
         self, out: Path, held: HeldAssignment | None = None, ledger: Ledger | None = None
     ) -> Selected:
-        """Choose the assignment. Raises UsageError if it is unclear, or if `out` holds another."""
+        """Choose the assignment to grade into the output folder `out`.
+
+        Raises UsageError if the assignment is unclear, or if `out` holds a different assignment.
+        """
         asked = self._named(held.name) if self._named and held else self._by_the_handouts()
         modules, why = self._modules(asked, held, out)
         chosen, record = replace(asked, chosen_modules=modules), self._record
@@ -141,7 +149,12 @@ class AssignmentChoice:
     def _refuse_to_drop_held_settings(
         self, chosen: Assignment, held: HeldAssignment, out: Path
     ) -> None:
-        """Refuse to drop the folder's settings just because the command ran somewhere else."""
+        """Raise UsageError if this run would accidentally lose settings that `out` was graded with.
+
+        This happens when the command runs in another working folder, and so finds a different
+        settings file or none. The change is allowed if the command names the settings file, or
+        finds the same file as before.
+        """
         settings = self._settings
         if settings and (settings.is_named or held.is_from(settings.path, out)):
             return
@@ -152,7 +165,11 @@ class AssignmentChoice:
             raise UsageError(self._without_settings(f"{out} was marked", lost, held.settings))
 
     def _check_recorded_settings(self, chosen: Assignment) -> list[str]:
-        """Refuse to mark without settings that all handouts had. If only some had them, say so."""
+        """Check that the settings with which the handouts were made are also used for grading.
+
+        Raise UsageError if all the handouts had settings that are missing now. Return a warning if
+        only some did. Neither happens if the instructor has clearly chosen the current settings.
+        """
         now, settings = chosen.changed_settings.keys(), self._settings
         richer = [record for record in self._records if record.changed_settings - now]
         if not richer:
@@ -208,9 +225,10 @@ def _known(modules: Sequence[str], asked: Assignment, whose: str) -> list[str]:
 def _refuse_another_assignment(
     chosen: Assignment, held: HeldAssignment, out: Path, ledger: Ledger
 ) -> None:
-    """Refuse if `out` holds another assignment.
+    """Raise UsageError if the output folder `out` holds a different assignment.
 
-    The modules may change if the assignment has the same name, or if no points are lost.
+    A named assignment may change its modules, as long as one remains. An unnamed assignment may
+    only drop modules in which nobody has earned points.
     """
     now, before = set(chosen.modules), set(held.modules)
     if chosen.name != held.name:

@@ -1,4 +1,4 @@
-"""Compare the work that counts, and write the similarity report."""
+"""Compare the students' graded submissions, and write the similarity report."""
 
 import functools
 from collections.abc import Mapping, Sequence

@@ -16,7 +16,7 @@ from eigenlings.students import Person, match_term
 
 
 def sharing_slip_days(assignment: Assignment) -> tuple[list[Assignment], list[Assignment]]:
-    """Return the other assignments that use slip days: those due earlier, and those due later."""
+    """Return the other assignments that use slip days, as two lists: due earlier, and due later."""
     if not (assignment.settings_file and assignment.slip_days):
         return [], []
     listed = read_settings(assignment.settings_file, assignment.curriculum).assignments
@@ -66,7 +66,7 @@ def note_slip_days(book: Markbook) -> list[str]:
 
 
 def is_in_its_place(book: Markbook) -> bool:
-    """Say whether this is the folder that the settings give for the assignment."""
+    """Return whether the markbook's folder is the assignment's `out` folder in the settings."""
     return book.assignment.out is not None and book.assignment.out.resolve() == book.path.resolve()
 
 
@@ -88,7 +88,7 @@ def _slip_days_left(earlier: Sequence[Markbook], book: Markbook) -> dict[str, fl
 
 
 def _spent(person: Person, books: Sequence[Markbook]) -> float | None:
-    """Return the slip days that a person has used, or None if that is not settled."""
+    """Return how many slip days a student has used in `books`, or None if that is not yet known."""
     spent: float | None = 0
     for book in books:
         if student := person.labels.get(book.assignment.name):

@@ -31,13 +31,13 @@ def feedback_for(book: Markbook, marks: Sequence[FinalMark]) -> str:
 
 
 def task_titles(book: Markbook) -> dict[str, str]:
-    """Return the names by which students know their own problems."""
+    """Return the title that students see for each scored problem ("Problem ..."), by task id."""
     curriculum, problems = book.assignment.curriculum, scored_problems(book.assignment)
     return {each.id: f"Problem {problem_label(curriculum, each)}" for each in problems}
 
 
 def students_files(book: Markbook, marks: Mapping[str, FinalMark]) -> Iterator[View]:
-    """Describe the two files of each student who is not absent."""
+    """Yield a `View` for the feedback page and the result file of each non-absent student."""
     common = token(kit_digest(), book.assignment.name, book.policy.questions, book.policy.late)
     for student, mark in marks.items():
         if mark.status != "absent":

@@ -16,7 +16,11 @@ from eigenlings.text.printable import one_line
 
 
 def marks_in_folder(path: Path) -> tuple[AssignmentMarks, list[str]]:
-    """Return a folder's final marks, and messages if it had to be updated first."""
+    """Return an output folder's final marks, and a list of messages for the instructor.
+
+    If the folder's outputs are out of date, they are regenerated first, and the messages report
+    that update. Otherwise the list is empty.
+    """
     with locked_markbook(path) as book:
         inputs = Inputs(book)
         found = marks_in_book(book)

@@ -20,7 +20,7 @@ from eigenlings.text.printable import one_line
 def locked_markbook(
     path: Path, assignment: Assignment | None = None, wait: float = 0
 ) -> Iterator[Markbook]:
-    """Lock and open a graded folder, under today's settings."""
+    """Lock an existing output folder, and yield its markbook with the current settings."""
     with locked_ledger(path, wait=wait, asked=assignment) as ledger:
         assignment = assignment or held_assignment(path, ledger)
         hold_class_lists(ledger, assignment)
@@ -39,9 +39,9 @@ def update(book: Markbook, inputs: Inputs | None = None) -> tuple[Published, lis
 
 
 def finish(book: Markbook, inputs: Inputs | None = None) -> tuple[Published, list[str]]:
-    """Write the outputs, and those of later assignments whose slip days have moved.
+    """Write the outputs, and update later assignments whose remaining slip days have changed.
 
-    Give `inputs` if they have already been read.
+    Pass `inputs` if the folder's edited files have already been imported.
     """
     published = publish(book, inputs or Inputs(book))
     lines = [

@@ -1,4 +1,4 @@
-"""Store an assignment's facts and decisions in a ledger, which is only ever appended to."""
+"""Store an assignment's facts and decisions in an append-only database, the ledger."""
 
 import contextlib
 import re
@@ -69,7 +69,7 @@ class Ledger:
         return [replace(from_json(body, Decision), number=number) for number, body in rows]
 
     def add_edits(self, edits: Iterable[ReviewItem]) -> None:
-        """Store changes that were found in edited files. A known one changes nothing."""
+        """Store review items about edited files. An item that is already stored is skipped."""
         statement = (
             "INSERT OR IGNORE INTO edits (id, last_decision, body)"
             " SELECT ?, COALESCE(MAX(number), 0), ? FROM decisions"
@@ -79,12 +79,15 @@ class Ledger:
                 self._database.rows(statement, f"{edit.id} {edit.student}", to_json(edit))
 
     def edits(self) -> list[tuple[ReviewItem, int]]:
-        """Return each edit, with the number of the last decision before it was found."""
+        """Return the stored review items about edited files.
+
+        Each item comes with the number of the latest decision at the time when the edit was found.
+        """
         rows = self._database.rows("SELECT body, last_decision FROM edits ORDER BY number")
         return [(from_json(body, ReviewItem), last) for body, last in rows]
 
     def remember(self, name: str, value: object) -> None:
-        """Store a single value, unless it is the same as the last of that name."""
+        """Store `value` under `name`, unless it equals the value that was last stored there."""
         with self.transaction():
             if (body := to_json(value)) != self._last_fact(name):
                 self._database.append("facts", name=name, body=body)
@@ -98,7 +101,10 @@ class Ledger:
         return self._database.value(query, name)
 
     def revision(self, *facts: str) -> tuple[int | None, ...]:
-        """Return a value that changes with the work, gradebooks, edits and the named facts."""
+        """Return a value for detecting that the ledger has new data.
+
+        It changes when an attempt, a gradebook, an edit or one of the named `facts` is stored.
+        """
         value = self._database.value
         tables = ("attempts", "later_accounts", "readings", "gradebooks", "edits")
         return (

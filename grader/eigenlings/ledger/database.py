@@ -22,7 +22,10 @@ T = TypeVar("T")
 
 
 class Database:
-    """One SQLite connection, shared by threads. It avoids WAL, which fails on network drives."""
+    """A SQLite connection that threads can share.
+
+    It does not use write-ahead logging (WAL), which fails on network drives.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -37,7 +40,10 @@ class Database:
 
     @staticmethod
     def create(path: Path) -> None:
-        """Create an empty ledger atomically. Only its owner can read it, as it holds the seed."""
+        """Create an empty ledger atomically.
+
+        Only the file's owner can read it, because the ledger holds the secret seed.
+        """
         partial = path.with_name(f".{os.getpid()}-ledger.partial")
         partial.unlink(missing_ok=True)
         partial.touch(mode=0o600)
@@ -54,7 +60,7 @@ class Database:
 
     @property
     def _connection(self) -> sqlite3.Connection:
-        """Return this process's connection. A fork gets its own, which is read-only."""
+        """Return this process's connection. A forked process gets a new, read-only one."""
         if (process := os.getpid()) not in self._connections:
             # A fork could not see the changes of a transaction that is still open.
             assert not any(each.in_transaction for each in self._connections.values())

@@ -1,4 +1,4 @@
-"""Write an output folder's files, without ever losing what a person put there."""
+"""Write the files of an output folder, without ever losing a user's edits."""
 
 import hashlib
 import itertools
@@ -15,11 +15,11 @@ _AT_ONCE = 400  # files whose versions are stored in one transaction
 
 
 class View(NamedTuple):
-    """A file that is made only when its inputs have changed."""
+    """An output file that is regenerated only when its inputs have changed."""
 
     name: str
-    inputs: str  # a digest of all that it is made from, or "" to make it every time
-    make: Callable[[], str | bytes]  # it may run in a fork, so it must change nothing
+    inputs: str  # a digest of the file's inputs, or "" to regenerate the file every time
+    make: Callable[[], str | bytes]  # may run in a forked process, so must have no side effects
 
 
 class OutputFiles:
@@ -45,15 +45,19 @@ class OutputFiles:
         )
 
     def edited(self, name: str) -> bytes | None:
-        """Return a file's content, unless it is absent or is as the kit wrote it.
+        """Return a file's content if a user has edited it. Return None if it is unedited or absent.
 
-        If a person saves the file after this call, it is not overwritten. The next run reads it.
+        If the user saves the file after this call, this run does not overwrite it, and the next run
+        reads it.
         """
         self._as_read[name] = data = self._read(name)
         return None if data is None or self._is_own(name, data) else data
 
     def is_current(self, name: str, inputs: str) -> bool:
-        """Say whether the file is unedited and made from these inputs. If so, it is kept."""
+        """Return whether the file is unedited and was generated from `inputs`.
+
+        If so, `remove_the_rest` will not delete the file.
+        """
         versions = self._versions.get(name)
         if inputs and versions and versions[-1].inputs == inputs and self.as_written(name):
             self._wanted.add(name)
@@ -61,7 +65,7 @@ class OutputFiles:
         return False
 
     def write(self, name: str, content: str | bytes, inputs: str = "", keep: bool = True) -> None:
-        """Write one file. With `keep`, a version that a person edited is kept beside it."""
+        """Write one file. With `keep`, a version that a user edited is first moved to a backup."""
         self._write([(name, _encoded(content), inputs)], keep)
 
     def write_views(self, views: Iterable[View]) -> None:
@@ -71,7 +75,10 @@ class OutputFiles:
             self._write([(view.name, data, view.inputs) for view, data in made], True)
 
     def remove_the_rest(self) -> None:
-        """Remove the kit's earlier files that are no longer outputs. An edited one is kept."""
+        """Delete the files that earlier runs wrote and that this run does not produce.
+
+        A file that a user has edited is moved to a backup instead.
+        """
         # On some disks, a name in another letter case is the same file.
         wanted = {name.casefold() for name in self._wanted}
         for name in self._versions:
@@ -85,7 +92,8 @@ class OutputFiles:
         versions = {name: FileVersion(_digest(data), inputs) for name, data, inputs in files}
         new = {n: each for n, each in versions.items() if self._versions.get(n, [])[-1:] != [each]}
         self._wanted.update(versions)
-        # Stored first: after a kill, both the old version and the new one are known as the kit's.
+        # Store the digests before writing. If the process is killed, neither the old nor the new
+        # version is then mistaken for a user's edit.
         self._history.add_files(new)
         for name, version in new.items():
             self._versions.setdefault(name, []).append(version)
@@ -111,7 +119,7 @@ class OutputFiles:
 
     def _keep(self, name: str) -> None:
         path = self.path / name
-        # Not in a subfolder such as results/, where scripts would take it for a student's.
+        # Keep backups out of folders such as results/, where scripts expect only students' files.
         home = self.path / EARLIER if "/" in name else self.path
         home.mkdir(exist_ok=True)
         kept = first_free(lambda number: home / f"{path.stem}.edited-{number}{path.suffix}")

@@ -1,4 +1,4 @@
-"""Store the facts that go out: files and sheets written, and marks exported."""
+"""Record the kit's outputs in the ledger: files and sheets written, and marks exported."""
 
 import itertools
 from collections import defaultdict
@@ -13,7 +13,7 @@ Cells: TypeAlias = dict[str, str]  # of one row, by heading
 
 class FileVersion(NamedTuple):
     digest: str
-    inputs: str  # a digest of what it was made from, or ""
+    inputs: str  # a digest of the data that the file was generated from, or ""
 
 
 class OutputHistory:
@@ -34,7 +34,7 @@ class OutputHistory:
         return dict(versions)
 
     def add_sheet(self, sheet: str, rows: Mapping[str, object]) -> None:
-        """Store a version of a sheet, or of any values by key, as the rows that have changed."""
+        """Store a new version of a sheet or other mapping. Only the changed rows are saved."""
         with self._database.transaction():
             stored = self._stored_rows(sheet)
             before = {key: body for _, key, body in stored}
@@ -47,7 +47,10 @@ class OutputHistory:
                     )
 
     def sheet_versions(self, sheet: str) -> list[dict[str, Cells | None]]:
-        """Return each version as the rows that changed in it. A dropped row is None."""
+        """Return the changed rows of each version of a sheet, oldest first.
+
+        A row that was deleted in a version has the value None.
+        """
         return [
             {key: body and from_json(body, Cells) for _, key, body in rows}
             for _, rows in itertools.groupby(self._stored_rows(sheet), lambda row: row[0])
@@ -63,7 +66,10 @@ class OutputHistory:
         return self._database.rows(query, sheet)
 
     def add_exports(self, platform: str, marks: Mapping[str, float | None]) -> None:
-        """Store the marks of a platform's sheet by row, if new. None stands for an excusal."""
+        """Record the marks that are exported to a platform, by row id. None means excused.
+
+        A mark that was already recorded for the same row is skipped.
+        """
         with self._database.transaction():
             for row, mark in marks.items():
                 if mark not in self.exports(platform, row):

@@ -1,4 +1,4 @@
-"""Store the facts that come in: attempts, their results, and platforms' gradebooks."""
+"""Record the kit's inputs in the ledger: attempts, their results, and platforms' gradebooks."""
 
 import hashlib
 import zlib
@@ -16,15 +16,15 @@ from eigenlings.platforms import Account
 @dataclass(frozen=True)
 class StoredResult:
     result: Result
-    reading: int  # the number of the reading that was graded
-    intent: str  # a digest of the seed, the limits and the instructor's own curriculum
+    reading: int  # the number of the `Reading` that was graded
+    intent: str  # a digest of the seed, the limits and any custom curriculum
 
 
 @dataclass(frozen=True)
 class SeenGradebook:
     digest: str
     data: bytes
-    attempts: list[int]  # the numbers of those that were given in the same run
+    attempts: list[int]  # the numbers of the attempts that were given in the same run
 
 
 class WorkHistory:
@@ -32,10 +32,10 @@ class WorkHistory:
         self._database = database
 
     def add_attempt(self, attempt: Attempt, submission: Submission | None) -> int:
-        """Store an attempt unless it is known, and its reading if that is new. Return its number.
+        """Store an attempt and its `Reading`, each only if it is new. Return the attempt's number.
 
-        `submission` is None where the files themselves were not kept. If `attempt` has a number,
-        its reading and account replace those of the stored attempt with that number.
+        `submission` is None if the submitted files were not kept. If `attempt` already has a
+        number, its `Reading` and account replace those of the stored attempt with that number.
         """
         database, account = self._database, attempt.account
         upload = account and (account.platform, account.upload_id, account.late)
@@ -70,7 +70,7 @@ class WorkHistory:
             self._database.append("later_accounts", attempt=attempt, body=body)
 
     def later_accounts(self) -> dict[int, Account]:
-        """Return, by attempt, the accounts that were learnt after the attempt was stored."""
+        """Return the platform accounts that were added to stored attempts, by attempt number."""
         rows = self._database.rows("SELECT attempt, body FROM later_accounts ORDER BY number")
         return {attempt: from_json(body, Account) for attempt, body in rows}
 
@@ -78,7 +78,7 @@ class WorkHistory:
         return self._database.value("SELECT MAX(number) FROM attempts") is not None
 
     def attempts(self) -> list[Attempt]:
-        """Return every attempt with its last reading, in the order in which they were seen."""
+        """Return every attempt with its latest `Reading`, in order of arrival."""
         rows = self._database.rows(
             "SELECT a.number, a.body, r.number, r.body FROM attempts a JOIN readings r"
             " ON r.number = (SELECT MAX(number) FROM readings WHERE attempt = a.number)"
@@ -99,7 +99,11 @@ class WorkHistory:
         return from_json(zlib.decompress(packed), Submission) if packed else None
 
     def add_result(self, attempt: Attempt, files: str, stored: StoredResult) -> None:
-        """Store a result of an attempt. `files` names the files that a person chose."""
+        """Store the result of grading an attempt.
+
+        `files` is a digest of the instructor's choices between ambiguous submitted files, or "" if
+        there were none. Different choices have separate results.
+        """
         self._database.append(
             "results",
             attempt=attempt.number,
@@ -110,7 +114,10 @@ class WorkHistory:
         )
 
     def results(self, attempt: Attempt, files: str) -> list[StoredResult]:
-        """Return the results that have the same intent as the last one, oldest first."""
+        """Return an attempt's results, oldest first.
+
+        Only results with the same seed, limits and curriculum as the latest one are included.
+        """
         rows = self._database.rows(
             "SELECT body, reading, intent FROM results WHERE attempt = ? AND files = ?"
             " ORDER BY number",
@@ -142,7 +149,7 @@ class WorkHistory:
                 database.append("gradebooks", digest=digest, attempts=numbers, data=packed)
 
     def gradebooks(self) -> list[SeenGradebook]:
-        """Return one for each time that a gradebook was given, oldest first."""
+        """Return the stored gradebooks, oldest first. One that was given again can appear twice."""
         rows = self._database.rows("SELECT digest, attempts, data FROM gradebooks ORDER BY number")
         data = {digest: zlib.decompress(packed) for digest, _, packed in rows if packed}
         return [

@@ -1,1 +1,1 @@
-"""The record of a result, and the final mark that follows from it."""
+"""Define grading results and decisions, and compute the final mark from them."""

@@ -59,7 +59,10 @@ def about_unchecked_tasks(
 def about_a_lower_result(
     record: StudentRecord, earlier: Result, before: Mapping[str, float], now: Mapping[str, float]
 ) -> ReviewItem:
-    """Ask about unchanged work that earned more before. `before` has the tasks that differ."""
+    """Build the review item for unchanged work that now earns fewer points than before.
+
+    `before` holds the earlier points of only those tasks whose points differ.
+    """
     assert record.result
     student, old, new = record.student, earlier.versions, record.result.versions
     changed = [
@@ -141,7 +144,7 @@ def about_rival_attempts(record: StudentRecord, rivals: Sequence[Attempt]) -> Re
 def about_markers(
     record: StudentRecord, policy: Policy, decisions: Sequence[Decision], points: Sequence[float]
 ) -> ReviewItem:
-    """Ask which of several marks counts. Every marker's comment is kept."""
+    """Ask which mark to use when markers disagree. Every marker's comment is kept."""
     task = decisions[0].task
     comments = "\n".join(dict.fromkeys(each.reason for each in decisions if each.reason))
     given = [
@@ -231,7 +234,7 @@ def about_the_days(record: StudentRecord, cause: str, *more: Choice) -> ReviewIt
 def about_a_later_extension(
     record: StudentRecord, stated: Decision, extension: Decision
 ) -> ReviewItem:
-    """Ask whether days that a person counted already allow for an extension."""
+    """Ask whether the days late that the instructor entered already include a later extension."""
     rest = max((stated.value or 0) - (extension.value or 0), 0)
     fewer = Decision("days", record.student, value=rest)
     cause = (
@@ -266,7 +269,7 @@ def _days(count: float | None) -> str:
 
 
 def renewed(decision: Decision) -> Decision:
-    """Return a copy of a decision, to apply to the current work."""
+    """Return a copy of `decision` that replaces it and applies to the current submission."""
     return replace(
         decision, basis=None, ends=(decision.id,), offline=False, source="", by="", time=None
     )

@@ -1,4 +1,4 @@
-"""Describe a student's attempts, and choose the one that counts."""
+"""Describe a student's attempts, and choose which attempt is graded."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ _WESTMOST, _EASTMOST = timezone(timedelta(hours=-12)), timezone(timedelta(hours=
 
 @dataclass(frozen=True)
 class FileChoice:
-    """A set of files from which a person has to choose one."""
+    """A set of submitted files, from which the instructor must choose the one to grade."""
 
     key: str
     reason: str
@@ -21,9 +21,9 @@ class FileChoice:
 
 @dataclass(frozen=True)
 class Reading:
-    """A summary of what the kit read in an attempt's files."""
+    """A summary of the modules and written answers that were found in an attempt's files."""
 
-    modules: tuple[str, ...] = ()  # those that it looked for
+    modules: tuple[str, ...] = ()  # the modules that the kit looked for
     parts: Mapping[str, str] = field(default_factory=dict)  # digests, by module or question
     blank: tuple[str, ...] = ()  # the written questions that have no answer
     file_choices: tuple[FileChoice, ...] = ()
@@ -34,16 +34,16 @@ class Reading:
 class Attempt:
     """One version of the work of a student or group."""
 
-    submitter: str  # the name under which it was handed in
+    submitter: str  # the student or group name on the upload
     digest: str
     first_seen: datetime
     in_first_run: bool = True
     account: Account | None = None
-    submitted: datetime | None = None  # may have no zone
-    # Where a platform's gradebook says how late it is. Zero means on time.
+    submitted: datetime | None = None  # may have no time zone
+    # How late the attempt is, if a platform's gradebook says so. Zero means on time.
     late_by: timedelta | None = None
     reading: Reading = Reading()
-    number: int = 0  # attempts were first seen in this order
+    number: int = 0  # attempts are numbered in the order in which the kit first saw them
 
     def part(self, task: str) -> str:
         """Return the digest of the module or the written answer that a task is about."""
@@ -51,7 +51,7 @@ class Attempt:
         return parts.get(task) or parts.get(task.partition(".")[0]) or self.digest
 
     def is_older_than(self, other: "Attempt") -> bool:
-        """Say whether a platform shows that this was handed in before `other`."""
+        """Return whether timestamps or upload ids show that this attempt came before `other`."""
         if self.submitted and other.submitted and self.submitted != other.submitted:
             return _is_before(self.submitted, other.submitted)
         own, theirs = self.account, other.account
@@ -61,7 +61,10 @@ class Attempt:
 
 
 def _is_before(one: datetime, other: datetime) -> bool:
-    """Say whether `one` is the earlier time. If only one has a zone, the other may be in any."""
+    """Return whether `one` is certainly earlier than `other`.
+
+    If only one of the two has a time zone, `one` must be earlier for every possible missing zone.
+    """
     if bool(one.tzinfo) == bool(other.tzinfo):
         return one < other
     return one.replace(tzinfo=one.tzinfo or _WESTMOST) < other.replace(
@@ -70,7 +73,7 @@ def _is_before(one: datetime, other: datetime) -> bool:
 
 
 def counted_attempt(attempts: Sequence[Attempt], decisions: Sequence[Decision]) -> Attempt | None:
-    """Return the attempt that a person chose, or else the latest."""
+    """Return the attempt to grade: the one that the instructor chose, or else the latest."""
     choice = last_of(decisions, "attempt")
     chosen = (each for each in attempts if choice and str(each.number) == choice.choice)
     return next(chosen, None) or latest_attempt(attempts)
@@ -82,7 +85,7 @@ def latest_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
     for position, attempt in enumerate(attempts):
         earlier = attempts[:position]
         if any(attempt.is_older_than(other) for other in earlier):
-            # If it has the same files as `latest`, its earlier date counts.
+            # If this older attempt has the same files as `latest`, use the earlier date.
             if latest and latest.digest == attempt.digest:
                 latest = attempt
         elif not _is_dated(attempt):
@@ -94,9 +97,10 @@ def latest_attempt(attempts: Sequence[Attempt]) -> Attempt | None:
 
 
 def _repeats(attempt: Attempt, latest: Attempt) -> bool:
-    """Say whether an attempt hands in the files of `latest` again, which then keeps its date.
+    """Return whether `attempt` only resubmits the files of `latest`.
 
-    If the platform no longer flags the files as late, the new attempt counts instead.
+    In that case `latest` is still graded, with its earlier date. The exception is when the platform
+    flags `latest` as late but not `attempt`: then this function returns False.
     """
     was_late, is_late = (bool(each.account and each.account.late) for each in (latest, attempt))
     return latest.digest == attempt.digest and _is_dated(latest) and was_late <= is_late
@@ -107,10 +111,10 @@ def _is_dated(attempt: Attempt) -> bool:
 
 
 def rivals_of(latest: Attempt, attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Return `latest`, and any other work that could be the latest.
+    """Return `latest`, and every attempt with different files that could also be the latest.
 
-    That is new work that arrived in the same run with no earlier date, and work whose time cannot
-    be compared because a time zone is missing.
+    An attempt could be the latest if it is not known to be older, and either it was new in the same
+    run as `latest`, or exactly one of the two timestamps has a time zone.
     """
     together = [each for each in attempts if each.first_seen == latest.first_seen]
     known = {each.digest for each in attempts if each.number < together[0].number}

@@ -1,4 +1,4 @@
-"""Describe what a person decided, and work out which decisions still stand."""
+"""Define the decisions of instructors and markers, and find which ones are still active."""
 
 import hashlib
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, TypeAlias
 
-# In place of a task's id, a mark can be for one of these.
+# Special values of `Decision.task`, for a mark that is not for a single task.
 WHOLE = ""  # the whole submission, before any late penalty
 FINAL = "final"  # the whole submission, after any late penalty
 BONUS = "bonus"  # points that are added to what was earned
@@ -19,34 +19,38 @@ Kind: TypeAlias = Literal[
     "days",  # the work counts as `value` days late
     "extension",  # the due date moves by `value` days
     "comment",  # `reason` is shown beside `task`
-    "attempt",  # the attempt numbered `choice` counts
+    "attempt",  # the attempt numbered `choice` is graded
     "removal",  # the student is not in the class
-    "file",  # for the question about files whose key is `task`, grade the path `choice`
+    "file",  # grade the path `choice`; `task` is the key of the FileChoice
     "answer",  # `choice` answers the review item whose key is `task`
     # About the whole class.
     "credit",  # the mistake `task` keeps the share `value`
     "rubric",  # the item `choice` of the question `task` is worth `value` of `out_of`
-    "dismissal",  # the similar pair whose key is `task` needs no further look
-    # About other decisions: it only ends those in `ends`.
+    "dismissal",  # the similar pair with the key `task` needs no more review
+    # About other decisions. A withdrawal only cancels the decisions listed in `ends`.
     "withdrawal",
 ]
 
 
 @dataclass(frozen=True)
 class Basis:
-    """What a decision was based on. If that changes, a person has to confirm the decision."""
+    """The state of the submission or the settings when a decision was made.
+
+    If the submission changes later, the instructor has to confirm the decision. If the setting
+    behind a class-wide decision changes, the new setting applies.
+    """
 
     work: str = ""  # the digest of all that was handed in, or "" if nothing was
     part: str = ""  # the digest of the module or the answer that the decision is about
-    scope: str = ""  # for a total, the digest of the tasks; for the class, the settings' value
+    scope: str = ""  # a digest of the tasks (for a total), or of the overridden setting
     last_attempt: int = 0  # the number of the student's newest attempt
-    members: tuple[str, ...] = ()  # for a group's name, the students that it stood for
+    members: tuple[str, ...] = ()  # for a group decision, the group's members at that time
 
 
 @dataclass(frozen=True)
 class Decision:
     kind: Kind
-    student: str = ""  # a student or a group, by any name or id that finds them
+    student: str = ""  # any name or id of a student or a group
     task: str = WHOLE
     value: float | None = None
     out_of: float | None = None
@@ -54,13 +58,14 @@ class Decision:
     choice: str = ""
     items: tuple[str, ...] = ()
     basis: Basis | None = None  # None until the decision is made
-    ends: tuple[str, ...] = ()  # the ids of decisions that it replaces or withdraws by name
-    # From a marker's offline page. It replaces only that marker's earlier mark, not other marks.
+    ends: tuple[str, ...] = ()  # the ids of the decisions that it explicitly replaces or withdraws
+    # Whether the decision came from a marker's offline page. Such a decision replaces only that
+    # marker's earlier mark.
     offline: bool = False
-    source: str = ""  # a digest of the row in a file that it was taken from
+    source: str = ""  # a digest of the CSV row that the decision came from
     by: str = ""
     restates: int = 0  # the number of the decision that this one only rewords or confirms
-    restores: str = ""  # the id of the decision that an undo brought back as this one
+    restores: str = ""  # if an undo created this decision, the id of the restored original
     # The ledger fills these in.
     id: str = ""
     number: int = 0  # decisions are made in this order
@@ -68,7 +73,10 @@ class Decision:
 
     @property
     def first_number(self) -> int:
-        """The number under which this was first decided."""
+        """The sequence number of the original decision, before any rewording or confirmation.
+
+        It is used to order decisions, so that rewording a reason does not make a decision newer.
+        """
         return self.restates or self.number
 
     @property
@@ -86,12 +94,12 @@ class Decision:
 
     @property
     def is_adopted(self) -> bool:
-        """Whether this is a total that was taken from a platform, which `choice` names."""
+        """Whether this is a total copied from a platform. `choice` holds the platform's name."""
         return self.is_total and bool(self.choice)
 
     @property
     def subject(self) -> tuple[str, ...]:
-        """Name what is decided. A later decision on the same subject replaces this one."""
+        """A key for what is being decided. A later decision with the same key replaces this one."""
         if self.is_total or self.kind == "excusal":
             return ("total",)
         if self.kind in ("attempt", "removal"):
@@ -104,7 +112,7 @@ class Decision:
 
 
 def not_replaced(decisions: Iterable[Decision]) -> list[Decision]:
-    """Drop each decision that a later one on the same subject replaces."""
+    """Return the decisions that no later decision on the same subject replaces, oldest first."""
     by_subject: dict[tuple[str, ...], list[Decision]] = {}
     for decision in sorted(decisions, key=lambda each: each.number):
         earlier = by_subject.get(decision.subject, []) if decision.offline else []
@@ -125,5 +133,8 @@ def last_of(decisions: Iterable[Decision], *subject: str) -> Decision | None:
 
 
 def token(*values: object) -> str:
-    """Make a short digest. It begins with a letter, so that a spreadsheet leaves it alone."""
+    """Return a short digest of `values`.
+
+    The digest begins with a letter, so that a spreadsheet does not convert it to a number.
+    """
     return "h" + hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

@@ -18,7 +18,7 @@ from eigenlings.text.spreadsheets import number
 
 @dataclass(frozen=True)
 class Step:
-    """One line of a mark's working. The steps' points add up to the mark."""
+    """One line in the breakdown of a mark. The points of all the steps add up to the mark."""
 
     text: str
     points: float
@@ -28,16 +28,16 @@ class Step:
 class FinalMark:
     student: str
     status: FinalStatus
-    points: float | None  # None unless it is graded
+    points: float | None  # None unless the status is "graded"
     max_points: float
     tasks: Mapping[str, TaskMark]
     late: Lateness
     penalty: float = 0  # already taken off `points`
     working: Sequence[Step] = ()
     reviews: Sequence[ReviewItem] = ()
-    # The decisions that count, other than marks for tasks: a total, days, comments and so on.
+    # The applied decisions, other than marks for tasks: a total, days late, comments and so on.
     decisions: Sequence[Decision] = ()
-    result: Result | None = None  # what the checks found in the work that counts
+    result: Result | None = None  # the automatic result of the graded attempt
 
     @property
     def percent(self) -> float:
@@ -53,7 +53,10 @@ class FinalMark:
 
 
 def final_mark(record: StudentRecord, policy: Policy) -> FinalMark:
-    """Return the mark with its working, or the review items that stand in its way."""
+    """Compute a student's final mark and its breakdown.
+
+    If any review item is open, the returned mark lists those items and has no points.
+    """
     record = _without_the_replaced(record, policy)
     tasks, reviews = task_marks(record, policy)
     late = lateness_of(record, policy.late)
@@ -64,7 +67,7 @@ def final_mark(record: StudentRecord, policy: Policy) -> FinalMark:
     if record.is_removed:
         return mark
 
-    if total or old_total or record.is_excused:  # the tasks' points then decide nothing
+    if total or old_total or record.is_excused:  # the points of single tasks are then unused
         reviews = [old_total] if old_total else []
     lateness_counts = not (total and total.task == FINAL)
     if late.review and lateness_counts:
@@ -96,7 +99,11 @@ def _status(
 
 
 def _without_the_replaced(record: StudentRecord, policy: Policy) -> StudentRecord:
-    """Drop replaced decisions, and the platform marks that a person chose to replace."""
+    """Return a copy of `record` without its outdated decisions and platform marks.
+
+    A decision is outdated if a later one replaces it. A platform mark is outdated if the instructor
+    answered its review item with `replace`.
+    """
     marks = [
         mark
         for mark in record.platform_marks
@@ -108,7 +115,11 @@ def _without_the_replaced(record: StudentRecord, policy: Policy) -> StudentRecor
 def _total_by_hand(
     record: StudentRecord, policy: Policy
 ) -> tuple[Decision | None, ReviewItem | None]:
-    """Return the total that a person gave, or the item that asks whether it still holds."""
+    """Return the manually entered total and None, or None and a review item.
+
+    The review item is returned if the submission or the tasks changed after the total was entered.
+    Both values are None if there is no manual total.
+    """
     total = record.decided("total")
     if not total or total.kind == "excusal":
         return None, None
@@ -120,7 +131,11 @@ def _total_by_hand(
 
 
 def _bonus(record: StudentRecord, total: Decision | None) -> Decision | None:
-    """Return the bonus that counts. A final mark by hand includes any earlier bonus."""
+    """Return the bonus to add, if any.
+
+    A bonus is not added if the instructor entered a final mark after it, because that final mark is
+    assumed to include the bonus.
+    """
     bonus = record.decided("mark", BONUS)
     if bonus and total and total.task == FINAL and bonus.first_number < total.first_number:
         return None
@@ -128,7 +143,11 @@ def _bonus(record: StudentRecord, total: Decision | None) -> Decision | None:
 
 
 def _shown_decisions(record: StudentRecord, total: Decision | None) -> list[Decision]:
-    """Return the decisions to show. Comments and days appear only with the work they are about."""
+    """Return the decisions to show with the mark.
+
+    Comments and days late are hidden if the work has changed since they were entered. They are
+    always shown if they were entered before any work was submitted.
+    """
 
     def is_shown(decision: Decision) -> bool:
         if decision.kind in ("comment", "days"):
@@ -154,7 +173,10 @@ def _about_the_chosen_attempt(record: StudentRecord) -> list[ReviewItem]:
 def _about_platform_marks(
     record: StudentRecord, policy: Policy, mark: FinalMark
 ) -> list[ReviewItem]:
-    """Ask about each mark that an upload would overwrite, or that the totals would miss."""
+    """Return a review item for each platform mark that differs from the kit's mark.
+
+    Otherwise an upload would overwrite the platform mark, or the term totals would omit it.
+    """
     total = record.decided("total")
 
     def agrees(theirs: PlatformMark) -> bool:
@@ -162,7 +184,7 @@ def _about_platform_marks(
             return record.is_excused
         out_of = theirs.out_of or policy.max_points
         ours = [] if mark.points is None else [rescaled(mark.points, mark.max_points, out_of)]
-        if total and total.task == FINAL:  # it was adopted, though it may be under review again
+        if total and total.task == FINAL:  # an adopted total may be under review again
             ours.append(rescaled(total.value or 0, total.out_of, out_of))
         return any(abs(each - theirs.value) < 0.501 * 10**-theirs.decimals for each in ours)
 

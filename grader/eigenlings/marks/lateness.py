@@ -20,11 +20,12 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Lateness:
-    days: float | None = 0  # None where they are not known
-    flagged: bool = False  # by a platform that does not say by how much
+    days: float | None = 0  # None if unknown
+    flagged: bool = False  # whether a platform flags the work as late, without saying by how much
     is_too_late: bool = False  # past `max_days_late`
     slip_days_used: float = 0
-    # After this assignment. None where the term has none, or where they are not known.
+    # The slip days left after this assignment. None if the term has no slip days, or if the number
+    # is unknown.
     slip_days_left: float | None = None
     review: ReviewItem | None = None
     is_assumed: bool = False  # whether it counts as on time only because it has no date
@@ -40,7 +41,10 @@ class Lateness:
 
 
 def lateness_of(record: StudentRecord, policy: LatePolicy) -> Lateness:
-    """Count the days late, and apply slip days. Ask if unclear days could cost points."""
+    """Count the days late, and apply slip days.
+
+    The result has a review item if the number of days is unclear and could affect the points.
+    """
     attempt, left = record.attempt, record.slip_days_left if policy.slip_days else None
     if attempt is None or record.is_excused or record.is_removed:
         return Lateness(slip_days_left=left)
@@ -50,7 +54,7 @@ def lateness_of(record: StudentRecord, policy: LatePolicy) -> Lateness:
     flagged = any(each.account and each.account.late for each in uploads)
     is_undated = not (attempt.account or attempt.submitted or record.decided("days", WHOLE))
     late = Lateness(days, flagged, slip_days_left=left, is_assumed=is_undated and days == 0)
-    # A course's plug-in sets the penalty, and takes work with unknown days as on time.
+    # If the course has a late plug-in, it sets the penalty, and unknown days count as on time.
     if review and (days is not None if record.plug_in else policy.costs_points):
         return replace(late, slip_days_left=None, review=review)
     if record.plug_in or not days:
@@ -74,7 +78,10 @@ def _with_slip_days(late: Lateness, record: StudentRecord, policy: LatePolicy) -
 def _days(
     record: StudentRecord, attempt: Attempt, policy: LatePolicy
 ) -> tuple[float | None, ReviewItem | None]:
-    """Return the days late, and a review item if they are unclear. A person's count comes first."""
+    """Return the days late, and a review item if that number is unclear.
+
+    A number that the instructor entered takes priority over the timestamps.
+    """
     stated, extension = record.decided("days", WHOLE), record.decided("extension", WHOLE)
     if stated and _is_for(stated, attempt, record):
         if extension and stated.value and extension.first_number > stated.first_number:
@@ -90,7 +97,10 @@ def _days(
 
 
 def _is_for(days: Decision, attempt: Attempt, record: StudentRecord) -> bool:
-    """Say whether days were given for this work. Days given in advance are for the first work."""
+    """Return whether the instructor's decision on days late applies to `attempt`.
+
+    A decision made before any work was submitted applies to the student's first attempt.
+    """
     came_first = bool(days.basis and not days.basis.work)
     return is_about(days, attempt) or (came_first and attempt.digest == record.attempts[0].digest)
 
@@ -98,7 +108,10 @@ def _is_for(days: Decision, attempt: Attempt, record: StudentRecord) -> bool:
 def _days_by_the_facts(
     record: StudentRecord, attempt: Attempt, extra: timedelta, policy: LatePolicy
 ) -> tuple[int | None, str]:
-    """Return the days late after the extension `extra`, or None and why they are not known."""
+    """Compute the days late from timestamps and platform data, allowing the extension `extra`.
+
+    Return the days and "", or None and the reason why the days are unknown.
+    """
     platform = PLATFORMS[attempt.account.platform] if attempt.account else None
     due = policy.due and _moved(policy.due, extra, policy)
     if attempt.late_by is not None:
@@ -136,7 +149,10 @@ def _days_of_undated_work(
 def _days_by_the_platform(
     attempt: Attempt, late_by: timedelta, extra: timedelta, policy: LatePolicy
 ) -> int:
-    """Count the days from the platform's lateness, which uses the student's own due date."""
+    """Compute the days late from the delay `late_by` that the platform reports.
+
+    The platform measures that delay from the student's individual due date.
+    """
     if attempt.submitted:
         submitted = _zoned(attempt.submitted, policy).astimezone(UTC)
     else:
@@ -156,7 +172,7 @@ def days_late(submitted: datetime, due: datetime, policy: LatePolicy) -> int:
 def days_between(start: datetime, end: datetime, policy: LatePolicy) -> float:
     """Return the days from `start` to `end`, by the local clock if there is a time zone."""
     zone = ZoneInfo(policy.time_zone) if policy.time_zone else UTC
-    # Python subtracts two times in the same zone by the clock.
+    # Within one time zone, Python subtracts wall-clock times and ignores daylight saving changes.
     return (end.astimezone(zone) - start.astimezone(zone)) / _DAY
 
 

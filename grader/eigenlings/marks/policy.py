@@ -15,7 +15,7 @@ from eigenlings.marks.scheme import marking_scheme
 class LatePolicy:
     due: datetime | None = None
     time_zone: str | None = None
-    percent_a_day: float = 0  # what the kit itself takes off
+    percent_a_day: float = 0  # the daily penalty; 0 if the platform applies the penalty
     grace_minutes: int = 0
     slip_days: int = 0  # for the whole term
     max_days_late: int | None = None
@@ -27,7 +27,7 @@ class LatePolicy:
 
 @dataclass(frozen=True)
 class Policy:
-    scheme: Mapping[str, float]  # the most points of each task and written question
+    scheme: Mapping[str, float]  # the maximum points of each task and written question
     questions: Mapping[str, Question] = field(default_factory=dict)
     credit: Mapping[str, float] = field(default_factory=dict)
     late: LatePolicy = LatePolicy()
@@ -42,7 +42,7 @@ class Policy:
         return scope_of(self.scheme)
 
     def stated(self, decision: Decision) -> str:
-        """Return the value in the settings that a class-wide decision overrides."""
+        """Return a digest of the setting that a class-wide decision overrides."""
         if decision.kind == "credit":
             return token(self.credit.get(decision.task))
         question = self.questions.get(decision.task)
@@ -52,7 +52,10 @@ class Policy:
         return token([round(item.points / question.points, 4) for item in items])
 
     def with_decisions(self, decisions: Iterable[Decision]) -> "Policy":
-        """Apply decisions on credit and rubrics. A later change to the settings overrides them."""
+        """Return a copy of this policy with the class-wide credit and rubric decisions applied.
+
+        A decision is ignored if the setting that it overrides was changed after the decision.
+        """
         credit, questions = dict(self.credit), dict(self.questions)
         for decision in decisions:
             if not decision.basis or decision.basis.scope != self.stated(decision):
@@ -78,7 +81,7 @@ def _with_item(question: Question, decision: Decision) -> Question:
 
 
 def rescaled(points: float, out_of: float | None, most: float) -> float:
-    """Return the same share of `most` that `points` is of `out_of`."""
+    """Convert `points` out of `out_of` to the same fraction of the maximum `most`."""
     return points if not out_of or out_of == most else round(points / out_of * most, 4)
 
 

@@ -1,4 +1,7 @@
-"""Check that a student answered their problems under their own id. The judge cannot know that."""
+"""Check that the id which a student typed above their problems belongs to that student.
+
+The judge cannot check this, because it does not have the class list.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,7 +9,8 @@ from dataclasses import replace
 from eigencheck.problems.sheet import plain_id
 from eigenlings.marks.results import Doubt, Result, TaskResult
 
-# Kinds of doubt. An id that nobody has is usually harmless, so those can be answered all at once.
+# Kinds of doubt. An unknown id is usually harmless, so it has a separate kind. The instructor can
+# then resolve all those review items at once.
 NOT_THEIR_VERSION, UNKNOWN_ID = "problems", "id"
 NO_ID = Doubt(NOT_THEIR_VERSION, "The problems were answered with no id on the `Your id` line.")
 
@@ -14,10 +18,10 @@ NO_ID = Doubt(NOT_THEIR_VERSION, "The problems were answered with no id on the `
 def with_id_checked(
     result: Result, own_ids: Collection[str], other_ids: Collection[str] = ()
 ) -> Result:
-    """Return the result, with a doubt on each problem answered under an id not in `own_ids`.
+    """Return the result, with a doubt on each problem answered with an id not in `own_ids`.
 
-    `own_ids` holds the label, name and ids of the student and of their group. `other_ids` holds
-    those of everybody else, and the ids under which the others answered.
+    `own_ids` holds the label, name and ids of the student and of their group. `other_ids` holds the
+    ids of all other students, and the ids that those students typed.
     """
     own = set(map(plain_id, own_ids)) if result.problem_ids else set()
     foreign = {
@@ -34,7 +38,10 @@ def with_id_checked(
 
 
 def with_doubt(task: TaskResult, doubt: Doubt) -> TaskResult:
-    """Add a doubt to a task. Two doubts become one, of the more serious kind."""
+    """Add a doubt to a task's result.
+
+    If the task already has a doubt, the two reasons are joined and the more serious kind is used.
+    """
     if not (first := task.doubt):
         return replace(task, doubt=doubt)
     if doubt.reason in first.reason:

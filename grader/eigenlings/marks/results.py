@@ -10,7 +10,7 @@ import msgspec
 from eigencheck.diagnosis.verdict import Status
 
 FORMAT = 1
-# A student is `absent` who has neither work nor a mark, or who was taken out of the class.
+# `absent` means that the student has neither work nor a mark, or was removed from the class.
 FinalStatus: TypeAlias = Literal["graded", "needs_review", "pending", "excused", "absent"]
 
 
@@ -41,7 +41,7 @@ class Example:
 class Doubt:
     """Why automatic points cannot be trusted. Tasks with an equal doubt share one review item."""
 
-    kind: str  # one lower-case word, such as "versions", by which a hundred are answered at once
+    kind: str  # one lower-case word, such as "versions"; `resolve` can answer a whole kind
     reason: str  # one plain sentence that is true for both the instructor and the student
 
 
@@ -53,15 +53,15 @@ class TaskResult:
     max_points: float
     mistake: str | None = None
     message: str = ""
-    # The student's line at fault, where there is one: a key of Result.files, and a line in it.
+    # The faulty line of the student's code, if known: a key of Result.files, and a line number.
     module: str | None = None
     line: int | None = None
     example: Example | None = None
-    # Ids of the prerequisites that the judge answered in place of the student's.
+    # Ids of the prerequisite tasks for which a stand-in replaced the student's function.
     stand_ins: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # Ids of all the mistakes that were recognised, of which `mistake` is the first, and for each
-    # its own part of the message.
+    # Ids of all the recognised mistakes (`mistake` is the first), and the part of the message that
+    # describes each one.
     mistakes: list[str] = field(default_factory=list)
     mistake_messages: list[str] = field(default_factory=list)
     facts: list[str] = field(default_factory=list)  # sentences on what was measured
@@ -70,7 +70,7 @@ class TaskResult:
     minor: list[str] = field(default_factory=list)
     # With `line`: the code is right up to that line, and the fault is somewhere after it.
     right_so_far: bool = False
-    doubt: Doubt | None = None  # why a person has to decide this task's points
+    doubt: Doubt | None = None  # why the instructor has to decide this task's points
 
 
 @dataclass(frozen=True)
@@ -93,17 +93,17 @@ class Result:
     notes: list[str] = field(default_factory=list)
     # The file that was graded for each module and helper, as the student named it.
     files: dict[str, str] = field(default_factory=dict)
-    # For each of the student's own problems that has an answer, the id that was typed above it.
+    # For each answered problem, the student id that was typed above it.
     problem_ids: dict[str, str] = field(default_factory=dict)
     sandbox: bool = True
-    # A digest of all that the marks depend on, or None where they must not be reused.
+    # A digest of everything that the result depends on. None if the result must not be reused.
     fingerprint: str | None = None
-    confinement: str | None = None  # which kind of sandbox, where one is known to have been on
+    confinement: str | None = None  # the kind of sandbox that was used, if known
     final: Final | None = None
     versions: dict[str, str] = field(default_factory=dict)  # of the kit, Python and libraries
 
     def to_json(self) -> str:
-        # Through the types, so that 2 and 2.0 are written alike.
+        # Convert to the declared field types first, so that 2 and 2.0 give the same JSON.
         record = msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(self), Result))
         return json.dumps({"format": FORMAT, **record}, indent=1) + "\n"
 

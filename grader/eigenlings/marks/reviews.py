@@ -1,11 +1,12 @@
-"""Describe a review item: a question that a person must answer before a mark is final."""
+"""Define a review item: a question that the instructor must answer before a mark is final."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from eigenlings.marks.decisions import Decision, token
 
-# Every kind of review item. `resolve` uses this to tell a kind with no open item from a typo.
+# Every kind of review item. `resolve` uses this list to distinguish a valid kind that has no open
+# items from a typo.
 KINDS = (
     *("files", "conflict", "overlooked", "unreadable", "unread", "ungraded", "data"),
     *("packages", "versions", "arguments", "tests", "problems", "id", "key"),
@@ -23,7 +24,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class NumberChoice:
-    """An answer to a review item that is a number. It becomes the `value` of `decision`."""
+    """The option to resolve a review item by typing a number, such as points or days late.
+
+    The typed number is stored in the `value` field of `decision`.
+    """
 
     effect: str  # as in "gives that many points"
     decision: Decision
@@ -38,7 +42,7 @@ class ReviewItem:
     reason: str
     choices: tuple[Choice, ...]
     number: NumberChoice | None = None
-    tasks: tuple[str, ...] = ()  # those whose points are in doubt
+    tasks: tuple[str, ...] = ()  # the tasks whose points are in doubt
 
     @property
     def id(self) -> str:
@@ -64,7 +68,10 @@ def by_kind(items: Iterable[ReviewItem]) -> dict[str, list[ReviewItem]]:
 
 
 def answer(student: str, key: str, word: str, effect: str, *decisions: Decision) -> Choice:
-    """Make a choice that records the answer to the item with this key, after any `decisions`."""
+    """Build a choice that stores `decisions`, and then records `word` as the item's answer.
+
+    `key` is the key of the review item. `effect` describes the choice to the instructor.
+    """
     return Choice(word, effect, (*decisions, Decision("answer", student, key, choice=word)))
 
 

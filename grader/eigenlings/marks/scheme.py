@@ -8,7 +8,10 @@ from eigenlings.content.questions import questions_of
 
 
 def marking_scheme(assignment: Assignment) -> dict[str, float]:
-    """Return the most points by id, in the order of the columns of grades.csv."""
+    """Return the maximum points of each task, problem and written question, by id.
+
+    The order is the same as that of the columns in grades.csv.
+    """
     automatic: list[Task | Problem] = [*assignment.tasks, *scored_problems(assignment)]
     automatic.sort(key=lambda each: assignment.modules.index(each.module))
     tasks = {each.id: assignment.points_of(each) for each in automatic}

@@ -1,4 +1,4 @@
-"""Gather the facts and decisions from which one student's mark follows."""
+"""Gather the facts and decisions that are needed to compute one student's mark."""
 
 import functools
 from collections.abc import Sequence
@@ -14,16 +14,19 @@ from eigenlings.marks.reviews import ReviewItem
 class PlatformMark:
     """A mark or excusal that was entered on a platform, and did not come from the kit."""
 
-    platform: str  # its name, as people write it
+    platform: str  # the display name, such as "Canvas"
     row: str
     value: float | None  # None for an excusal
     out_of: float | None
-    decimals: int = 2  # to which the platform has rounded it
+    decimals: int = 2  # the number of decimal places to which the platform rounds
 
 
 @dataclass(frozen=True)
 class PlugInPenalty:
-    """What a course's own late plug-in takes off the points `earned`, for so many `days`."""
+    """The penalty that an nbgrader course's late plug-in computed for one student.
+
+    `points` is the deduction. `earned` and `days` are the points and days late that it is based on.
+    """
 
     earned: float | None = None
     days: float | None = None
@@ -34,16 +37,16 @@ class PlugInPenalty:
 class StudentRecord:
     student: str
     attempts: Sequence[Attempt] = ()
-    decisions: Sequence[Decision] = ()  # those that stand, oldest first
-    result: Result | None = None  # of the attempt that counts
-    # The other results of the same work, under the same seed, limits and curriculum.
+    decisions: Sequence[Decision] = ()  # the active decisions, oldest first
+    result: Result | None = None  # the result of the graded attempt
+    # Earlier results of the same work, with the same seed, limits and curriculum.
     earlier_results: Sequence[Result] = ()
-    # None where the lateness of an earlier assignment is not settled.
+    # None if unknown, as when an earlier assignment's lateness is under review.
     slip_days_left: float | None = 0
     platform_marks: Sequence[PlatformMark] = ()
-    # Items about files that people have edited, and about who the student is.
+    # Review items about edited output files, and about the student's identity.
     other_reviews: Sequence[ReviewItem] = ()
-    # Where an nbgrader course has a late plug-in, that takes the place of the late policy.
+    # If an nbgrader course has a late plug-in, its penalty is used instead of the late policy.
     plug_in: PlugInPenalty | None = None
 
     @functools.cached_property
@@ -54,7 +57,7 @@ class StudentRecord:
         return last_of(self.decisions, *subject)
 
     def answer_to(self, key: str) -> str | None:
-        """Return the choice with which a person answered the review item that has this key."""
+        """Return the instructor's choice for the review item with this key, or None."""
         decision = self.decided("answer", key)
         return decision.choice if decision else None
 
@@ -66,7 +69,7 @@ class StudentRecord:
 
     @property
     def is_removed(self) -> bool:
-        """Return whether a person removed the student, and nothing has been handed in since."""
+        """Return whether the instructor removed the student, who has submitted nothing since."""
         removal = self.decided("attempt")
         if not (removal and removal.kind == "removal" and removal.basis):
             return False

@@ -23,7 +23,7 @@ class TaskMark:
     max_points: float
     result: TaskResult | None = None  # what the checks found
     credit: float = 0  # the part of `points` that is credit for recognised mistakes
-    # The marks by hand that give the points. There are several where markers agree.
+    # The manual marks that give the points. There are several if several markers agree.
     by_hand: tuple[Decision, ...] = ()
     items: tuple[RubricItem, ...] = ()  # the rubric's items that apply
 
@@ -38,7 +38,7 @@ def by_module(tasks: Iterable[TaskMark]) -> dict[str, list[TaskMark]]:
 def task_marks(
     record: StudentRecord, policy: Policy
 ) -> tuple[dict[str, TaskMark], list[ReviewItem]]:
-    """Return each task's mark, and a review item for each thing that leaves some in doubt."""
+    """Return the mark of each task, and the review items that leave any task's points in doubt."""
     by_hand: dict[str, list[Decision]] = defaultdict(list)
     for decision in record.decisions:
         if decision.kind == "mark" and decision.task in policy.scheme:
@@ -88,7 +88,11 @@ def _automatic_marks(
 def _marks_from_before_an_upgrade(
     record: StudentRecord, policy: Policy, now: dict[str, TaskMark]
 ) -> tuple[dict[str, TaskMark], list[ReviewItem]]:
-    """If the same work earned more before, ask. Return the marks that replace those in `now`."""
+    """Handle unchanged work that earned more points in an earlier run, as before an upgrade.
+
+    Return the marks that replace those in `now`, and a review item if the instructor has not yet
+    chosen between the earlier and the new points.
+    """
     if not (lowered := _lowered(record, policy, now)):
         return {}, []
     earlier, before = lowered
@@ -107,7 +111,10 @@ def _points(marks: dict[str, TaskMark]) -> dict[str, float]:
 
 
 def _checked_mark(task: TaskResult, policy: Policy) -> TaskMark:
-    """Give the larger of the checks' own points and the credit for the recognised mistakes."""
+    """Return a task's automatic mark.
+
+    The mark is the larger of the points from the checks and the credit for recognised mistakes.
+    """
     most, points = policy.scheme[task.id], task.points
     if most != task.max_points:
         share = task.points / task.max_points if task.max_points else task.status == "passed"
@@ -120,7 +127,10 @@ def _checked_mark(task: TaskResult, policy: Policy) -> TaskMark:
 def _lowered(
     record: StudentRecord, policy: Policy, now: dict[str, TaskMark]
 ) -> tuple[Result, dict[str, TaskMark]] | None:
-    """Return the best earlier result that beats this one, and its marks where they differ."""
+    """Find the best earlier result that earned more points than the marks in `now`.
+
+    Return that result and those of its marks that differ from `now`, or None if there is none.
+    """
     best, lost = None, 0.0
     for earlier in record.earlier_results:
         tasks = [task for task in earlier.tasks if task.id in now and not task.doubt]
@@ -161,7 +171,7 @@ def _mark_by_hand(
 
 
 def mark_given_by(decision: Decision, policy: Policy) -> TaskMark:
-    """Return the points that a mark by hand gives its task today."""
+    """Compute a task's mark from a manual decision, using the current points and rubric."""
     most, question = policy.scheme[decision.task], policy.questions.get(decision.task)
     rubric = question.rubric if question else ()
     items = tuple(item for item in rubric if item.id in decision.items)

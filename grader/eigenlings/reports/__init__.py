@@ -1,1 +1,1 @@
-"""Renderings of final marks: sheets, a page for the class, and a page for each student."""
+"""Render final marks as sheets, a page for the class, and a page for each student."""

@@ -1,4 +1,4 @@
-"""Find the lines of a student's file that go beside a verdict. The file is not parsed."""
+"""Select the lines of a student's code to show beside a task's result, without parsing it."""
 
 import functools
 import re
@@ -20,10 +20,13 @@ _DOCSTRING_START = re.compile(r"\s+[rR]?(\"\"\"|''')")
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Lines are numbered as the student's editor numbers them: in a notebook, within the cell."""
+    """Some lines of a student's file, to show in feedback.
+
+    The line numbers match the student's editor. In a notebook, they start again in each cell.
+    """
 
     origin: str
-    lines: list[tuple[int | None, str]]  # with no number, a line stands for some left out
+    lines: list[tuple[int | None, str]]  # a line numbered None represents omitted lines
     marked: int | None
     cell: int | None = None
 
@@ -62,9 +65,10 @@ class Listing:
         return "\n".join(numbers)
 
     def function(self, name: str, marked: int | None) -> Excerpt | None:
-        """Return the definition that was graded, with its docstring cut to a line.
+        """Return the graded definition of the function `name`, with its docstring shortened.
 
-        If the name is defined several times, that is the last definition that is not a stub.
+        If the function is defined several times, the last definition that is not a stub is used.
+        `marked` is the number of the line to highlight.
         """
         if not (
             spans := [(start, self._end_of(start)) for start in self._definitions.get(name, [])]
@@ -76,7 +80,7 @@ class Listing:
         return self._excerpt(numbers[:_MOST_LINES], end, marked)
 
     def around(self, marked: int) -> Excerpt | None:
-        """Return the lines around one, within its cell."""
+        """Return the lines around the line numbered `marked`, without leaving its notebook cell."""
         next_cell = min((at for at in self._cells if at > marked), default=len(self.lines) + 1)
         first = max(marked - _LINES_AROUND, self._heading_above(marked) + 1)
         last = min(marked + _LINES_AROUND, next_cell - 1)
@@ -118,7 +122,7 @@ class Listing:
 
 
 def listings_of(sources: Mapping[str, Source]) -> dict[str, Listing]:
-    """Return the listings by import name. A file that serves several modules has one."""
+    """Return the listings by import name. Modules from the same file share one listing."""
     listings = {source: Listing(source) for source in dict.fromkeys(sources.values())}
     return {name: listings[source] for name, source in sources.items()}
 
@@ -126,7 +130,7 @@ def listings_of(sources: Mapping[str, Source]) -> dict[str, Listing]:
 def excerpts_for(
     task: TaskResult, listings: Mapping[str, Listing], with_function: bool = True
 ) -> list[Excerpt]:
-    """Return the task's function, and the lines around its fault where that lies elsewhere."""
+    """Return excerpts of the task's function, and of the faulty line if that is outside it."""
     module, _, name = task.id.partition(".")
     own, blamed = listings.get(module), listings.get(task.module or "")
     line = task.line if own and blamed and own.origin == blamed.origin else None

@@ -1,4 +1,4 @@
-"""Render the page that a student gets back: their result, final mark and own work, no more."""
+"""Render a student's feedback page, which shows only that student's result, mark and work."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -46,7 +46,10 @@ def cause_in(reason: str) -> str:
 
 
 def shared_mark(group: str, marks: Sequence[FinalMark]) -> FinalMark:
-    """Return only what is the same in all members' marks, so that nothing private is shown."""
+    """Build the mark for a group's shared feedback page.
+
+    It contains only what is the same for all members, so that nothing private is shown.
+    """
     first = marks[0]
     tasks = {
         id: task

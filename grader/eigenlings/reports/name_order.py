@@ -1,9 +1,9 @@
-"""Sort names as people do."""
+"""Sort names in natural order, ignoring accents and letter case."""
 
 import re
 import unicodedata
 
-# Letters that Unicode does not take apart into a plain one and an accent.
+# Letters that Unicode does not decompose into a base letter and an accent.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d"})
 
 

@@ -1,4 +1,4 @@
-"""Count what the class reports need of each result."""
+"""Compute the class statistics that the reports show."""
 
 import statistics
 from collections import Counter
@@ -21,7 +21,7 @@ class Misconception:
 
 
 class Tally:
-    """A class's statistics. Those for each task ignore marks by hand."""
+    """A class's statistics. The statistics for single tasks ignore manual marks."""
 
     def __init__(self, policy: Policy, marks: Sequence[FinalMark]) -> None:
         self.marks = marks
@@ -51,7 +51,7 @@ class Tally:
     @property
     def bands(self) -> list[int]:
         """Count the students in each tenth of the range of marks."""
-        # Rounded, or 30% could be 29.999... and fall a band.
+        # Round first. Otherwise 30% could be 29.999... and be counted in the band below.
         percents = [round(mark.percent, 6) for mark in self.with_status("graded")]
         counts = Counter(min(int(each * _BANDS / 100), _BANDS - 1) for each in percents)
         return [counts[band] for band in range(_BANDS)]
@@ -76,7 +76,7 @@ class Tally:
 
 
 def standing(task: TaskResult) -> str:
-    """Say how a task is coloured: passed, partial, wrong or missing."""
+    """Return the category that sets a task's colour: passed, partial, wrong or missing."""
     if task.status in ("passed", "missing"):
         return task.status
     return "partial" if task.points else "wrong"

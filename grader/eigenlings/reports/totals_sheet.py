@@ -33,8 +33,8 @@ class AssignmentMarks:
 def totals_sheet(assignments: Sequence[AssignmentMarks]) -> tuple[bytes, list[str]]:
     """Return the sheet, and remarks on it. Raises UsageError if the classes do not match.
 
-    Work that was not handed in counts 0. An excused assignment counts in neither the total nor
-    the maximum. A person with a mark still to come has no total.
+    Work that was not handed in counts as 0. An excused assignment counts in neither the total nor
+    the maximum. A student has no total while any of their marks is not final.
     """
     roster = next((each.roster for each in reversed(assignments) if each.roster), ())
     everyone = match_term({each.name: each.class_list for each in assignments}, roster)
@@ -83,7 +83,7 @@ def _row(person: Person, assignments: Sequence[AssignmentMarks]) -> tuple[list[s
 
 
 def _labelled(people: Sequence[Person]) -> list[tuple[str, Person]]:
-    """Sort people by label. Those who share one get an id after it."""
+    """Return (label, person) pairs, sorted by label. An id is appended to duplicate labels."""
     times = Counter(person.label for person in people)
     labelled = []
     for person in people:
@@ -95,7 +95,10 @@ def _labelled(people: Sequence[Person]) -> list[tuple[str, Person]]:
 
 
 def _refuse_unrelated(assignments: Sequence[AssignmentMarks], people: Sequence[Person]) -> None:
-    """Refuse an assignment that shares no student with the others, as its ids must differ."""
+    """Raise UsageError if an assignment has no student in common with the other assignments.
+
+    That assignment probably identifies the students by different ids.
+    """
     for each in assignments if len(assignments) > 1 else []:
         present = {label for label, mark in each.marks.items() if mark.status != "absent"}
         own = [person for person in people if person.labels.get(each.name) in present]

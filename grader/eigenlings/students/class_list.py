@@ -1,4 +1,4 @@
-"""The students of one assignment, and how to find one from what a person typed."""
+"""List the students of one assignment, and look them up by a typed label, id or name."""
 
 import functools
 from collections import defaultdict
@@ -18,26 +18,26 @@ _Index = dict[str, set[tuple[str, ...]]]  # the labels of each student or group 
 @dataclass(frozen=True, slots=True)
 class Student:
     label: str  # unique in the class, and safe as a file name
-    name: str  # to show; the label if no name is known
+    name: str  # the display name, or the label if no name is known
     ids: tuple[str, ...] = ()  # each id that a platform or the roster has for them
-    # The uploads that are this student's work, their own and their group's, in the order given.
+    # The labels of the uploads by this student or their group, in the order given.
     submitters: tuple[str, ...] = ()
     rows: Mapping[str, str] = field(default_factory=dict)  # their id in each platform's gradebook
     group: str | None = None
     account: Account | None = None  # where feedback goes; it may be the whole group's
-    aliases: tuple[str, ...] = ()  # other labels that they have had, or would have without work
+    aliases: tuple[str, ...] = ()  # earlier labels, and labels from the roster or a gradebook
     identity: Identity = field(default=Identity(), repr=False)
 
 
 class Unclear(NamedTuple):
-    """A place where the uploads, gradebooks, roster and groups do not say who is who."""
+    """An identity problem: the uploads, gradebooks, roster or groups are ambiguous or conflict."""
 
-    students: tuple[str, ...]  # the labels of those whom it may concern; there may be none
+    students: tuple[str, ...]  # the labels of the affected students; may be empty
     reason: str  # one or two sentences, with the fix
 
 
 class AmbiguousName(ValueError):
-    """A text fits several students."""
+    """A typed name or id matches several students."""
 
     def __init__(self, text: str, candidates: Iterable[str]) -> None:
         self.candidates = sorted(candidates)
@@ -54,7 +54,8 @@ class ClassList:
     def find(self, text: str) -> list[Student]:
         """Return the student with this label, id or name, or the members of this group.
 
-        Returns an empty list if nobody fits. Raises AmbiguousName if several students or groups do.
+        Returns an empty list if nothing matches. Raises AmbiguousName if several students or groups
+        match.
         """
         if text in self.students:
             return [self.students[text]]
@@ -67,7 +68,7 @@ class ClassList:
         return []
 
     def labels_of(self, text: str) -> list[str]:
-        """Return the labels of the students whom `find` gives, or none if that is ambiguous."""
+        """Return the labels of the students that `find` returns, or [] if `text` is ambiguous."""
         try:
             return [student.label for student in self.find(text)]
         except AmbiguousName:

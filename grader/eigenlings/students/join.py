@@ -22,11 +22,11 @@ def join_class(
     groups: Sequence[GroupMember] = (),
     exact_ids: bool = False,
 ) -> ClassList:
-    """Work out who is in a class, and which uploads and gradebook rows are each student's.
+    """Build the class list, and assign the uploads and gradebook rows to students.
 
     `submitters` has the label and account of every upload so far, in the order first seen.
-    `gradebooks` are in the order seen. Each student's newest row counts, and earlier ones keep
-    old labels known. With `exact_ids`, the uploads "ada" and "Ada" are from two people.
+    `gradebooks` are oldest first. Each student's newest row is used, and labels from earlier rows
+    become aliases. With `exact_ids`, the uploads "ada" and "Ada" are from two people.
     """
     join = _Join(submitters)
     join.add_known_people(gradebooks, roster)
@@ -105,7 +105,7 @@ class _Join:
 
     def _add(self, students: Sequence[Student]) -> list[str]:
         """Add students under labels that nobody else has, and return those labels."""
-        # An upload's label is already unique. The rest are sorted, so that no order matters.
+        # An upload's label is already unique. Sort the others, so that input order has no effect.
         others = [n for n, student in enumerate(students) if not student.submitters]
         others.sort(key=lambda n: (students[n].label, students[n].ids))
         taken = list({*self._students, *(each for each in self._order if self._submitters[each])})
@@ -163,7 +163,11 @@ class _Join:
             ]
 
     def add_groups(self, members: Sequence[GroupMember], is_complete: bool) -> None:
-        """Apply the groups file. Without a complete list of the class, it can add students."""
+        """Assign students to groups, as the groups file says.
+
+        An unknown student is reported as an error if the class list `is_complete`, and is added to
+        the class otherwise.
+        """
         known = ClassList(dict(self._students))
         from_platform = {label for label, student in self._students.items() if student.group}
         strangers = []
@@ -217,7 +221,7 @@ class _Join:
 
 
 def _with_every_row(books: Sequence[Gradebook]) -> Gradebook:
-    """Return the newest gradebook, with the rows that only earlier ones have."""
+    """Return the newest gradebook, extended with the rows that are only in earlier gradebooks."""
     rows = {id: book.rows[id] for id, book in sources_of_rows(books).items()}
     return replace(books[-1], rows=rows)
 

@@ -16,7 +16,10 @@ _LONGEST_NAME_BYTES = 200
 
 
 def unique_labels(labels: Sequence[str]) -> list[str]:
-    """Return file names that differ even on a disk that ignores letter case. The first wins."""
+    """Convert labels to file names that are unique even on a case-insensitive disk.
+
+    The first of several equal labels gets no suffix. The others get " (2)", " (3)" and so on.
+    """
     wishes = [safe_label(label) for label in labels]
     taken = {wish.casefold() for wish in wishes}
     times: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Decide which records are about the same person: by ids, and by name only without them."""
+"""Decide which records describe the same person. Match by id first, and then by name."""
 
 import itertools
 from collections import defaultdict
@@ -14,10 +14,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """What one source knows a person by. Ids are in the form of `id_key`."""
+    """The ids and names that one source has for a person. Ids are normalised with `id_key`."""
 
-    ids: tuple[str, ...] = ()  # these hold everywhere: login, email, student number
-    # A platform's own lasting id, as (platform, id). Another student's number may be the same.
+    ids: tuple[str, ...] = ()  # valid on every platform: login, email, student number
+    # Permanent platform ids, as (platform, id). The same number may mean another student elsewhere.
     numbers: tuple[tuple[str, str], ...] = ()
     names: tuple[str, ...] = ()  # in the form of `name_keys`
     folders: tuple[str, ...] = ()  # names of plain uploads, which may be an id or a name
@@ -48,10 +48,10 @@ def given_name_first(name: str) -> str:
 
 
 def name_keys(name: str, keeps_order: bool = True) -> tuple[str, ...]:
-    """Return the forms under which a name is compared.
+    """Return the normalised forms of a name, which are used to compare names.
 
-    Without `keeps_order` the surname may come first, as in Canvas's "lovelaceada". Nothing shows
-    where it ends, so every rotation of the letters is a form.
+    If `keeps_order` is false, the surname may come first, as in Canvas's "lovelaceada". The end of
+    the surname is then unknown, so every rotation of the letters is returned.
     """
     if not name:
         return ()
@@ -62,12 +62,12 @@ def name_keys(name: str, keeps_order: bool = True) -> tuple[str, ...]:
 
 
 class Matcher:
-    """Sorts records into people. A person has at most one record from each source."""
+    """Groups records by person (union-find). A person has at most one record from each source."""
 
     def __init__(self) -> None:
         self._identities: list[Identity] = []
         self._leaders: list[int] = []  # for each record, another one of the same person
-        self._sources: list[frozenset[str]] = []  # at a person's first record: all of theirs
+        self._sources: list[frozenset[str]] = []  # each person's sources, at their first record
         self.conflicts: list[list[int]] = []  # records that share an id, but cannot be one person
         self.namesakes: list[list[int]] = []  # records that share a name, and could not be joined
 
@@ -79,13 +79,20 @@ class Matcher:
         return len(self._leaders) - 1
 
     def person_of(self, record: int) -> int:
-        """Return the number of the first record of the same person."""
+        """Return the number that identifies the person whom `record` describes.
+
+        That number is the lowest record number among all the records that were merged with
+        `record`.
+        """
         while self._leaders[record] != record:
             record = self._leaders[record]
         return record
 
     def join(self, records: Iterable[int]) -> bool:
-        """Make these records one person, unless two of them are from the same source."""
+        """Merge the records into one person, and return True.
+
+        If that would give the person two records from one source, change nothing and return False.
+        """
         people = set(map(self.person_of, records))
         if len(people) > 1:
             if not self._can_be_one(people):
@@ -146,7 +153,8 @@ class Matcher:
         with_ids = {
             self.person_of(n) for n, identity in enumerate(self._identities) if identity.ids
         }
-        # Where two sources share ids at all, two records with different ids are two people.
+        # If two sources have any id in common, they use the same kind of id. Their records with
+        # different ids are then different people, even if the names match.
         share_ids = {pair for kind in kinds for pair in itertools.permutations(kind, 2)}
 
         def may_match(one: int, other: int) -> bool:

@@ -13,7 +13,7 @@ from eigenlings.text.names import text_key
 
 @dataclass(slots=True)
 class PersonRecord:
-    """One source's view of one person."""
+    """The data that one source (the roster, a gradebook or a download) has about one person."""
 
     source: str
     identity: Identity
@@ -33,7 +33,7 @@ def roster_record(entry: RosterEntry) -> PersonRecord:
 
 
 def row_records(books: Sequence[Gradebook]) -> list[PersonRecord]:
-    """Describe each student in one platform's gradebooks, by the newest row that they have."""
+    """Return a record for each student in one platform's gradebooks, from their newest row."""
     platform = PLATFORMS[books[-1].platform]
     old_labels: dict[str, dict[str, None]] = defaultdict(dict)
     for earlier in books[:-1]:
@@ -70,7 +70,7 @@ def _identity_of_row(row: GradebookRow, book: Gradebook) -> Identity:
 
 
 def _identifier(row: GradebookRow, book: Gradebook) -> list[str]:
-    """Return Moodle's "Participant 12", which a person may copy from the worksheet."""
+    """Return a Moodle identifier such as "Participant 12", which an instructor may use as an id."""
     is_numbered = not PLATFORMS[book.platform].ids_last
     return [row.cells[book.table.column("Identifier") or 0]] if is_numbered else []
 
@@ -78,9 +78,13 @@ def _identifier(row: GradebookRow, book: Gradebook) -> list[str]:
 def placed_accounts(
     submitters: Mapping[str, Account | None], books: Mapping[str, Gradebook]
 ) -> list[tuple[dict[str, Account], Account, Placement]]:
-    """Return each owner's accounts by label, the one in use, and its rows in the gradebook."""
+    """Match the platform accounts of the uploads to gradebook rows.
+
+    For each student or group, return all its accounts by label, the account in use, and that
+    account's rows in the gradebook.
+    """
     owners = [(accounts, *_place(accounts, books)) for accounts in _accounts_by_owner(submitters)]
-    # A gradebook has only a group's name, so it cannot tell two groups with one name apart.
+    # A gradebook has only a group's name, so it cannot distinguish two groups with the same name.
     times = Counter(found for _, _, found in owners if found.is_group)
     return [
         (accounts, account, Placement() if times[found] > 1 else found)
@@ -89,7 +93,7 @@ def placed_accounts(
 
 
 def _accounts_by_owner(submitters: Mapping[str, Account | None]) -> list[dict[str, Account]]:
-    """Put together the accounts that have the same id, under their submitters' labels."""
+    """Group the accounts by platform and id. Each group maps upload labels to accounts."""
     owners: dict[tuple[str, str], dict[str, Account]] = defaultdict(dict)
     by_label = {account.label: account for account in submitters.values() if account}
     for label, account in submitters.items():
@@ -116,7 +120,8 @@ def account_record(
 ) -> PersonRecord:
     """Describe the owner of these accounts, of which `account` is the one in use."""
     platform = PLATFORMS[account.platform]
-    # A row has the better name: the download's may be a group's, garbled or run together.
+    # Prefer the name in the gradebook. The name in a download may be a group's name, be garbled, or
+    # have no spaces.
     name = "" if found.rows or account.name == account.id else account.name
     has_number = account.id and platform.ids_last and not account.second_reading
     identity = Identity(

@@ -16,7 +16,7 @@ class RosterEntry(NamedTuple):
 
 
 class GroupMember(NamedTuple):
-    student: str  # as a person typed it: a label, an id or a name
+    student: str  # as the instructor typed it: a label, an id or a name
     group: str
 
 

@@ -13,7 +13,7 @@ from eigenlings.students.roster_files import RosterEntry
 class Person:
     label: str  # their `student` on the roster, or else a label or name of theirs; not unique
     name: str  # from the roster, or else from their last assignment
-    ids: tuple[str, ...]  # those that hold in every assignment, in lower case
+    ids: tuple[str, ...]  # the ids that are valid in every assignment, in lower case
     labels: Mapping[str, str]  # their label in each assignment that has them
     on_roster: bool = False
     # Whether they may be the same person as another, who shares a name or an id with them.
@@ -64,7 +64,7 @@ def _lasting_label(students: Sequence[Student]) -> str:
     lasting = [each for each in students if each.identity.numbers and not each.group]
     if lasting:
         return lasting[-1].label
-    # Moodle's labels end in a number that each assignment gives anew.
+    # Moodle's labels end in a number that is different for each assignment.
     plain = [each for each in students if each.identity.folders and not each.account]
     lasting = plain or [each for each in students if each.identity.numbers]
     return lasting[-1].label if lasting else students[-1].name

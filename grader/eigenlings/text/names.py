@@ -1,4 +1,4 @@
-"""Find a name after a person has typed it, or a spreadsheet has saved it."""
+"""Look up names that a user typed, or that a spreadsheet reformatted."""
 
 import difflib
 import re
@@ -10,7 +10,11 @@ from eigenlings.text.spreadsheets import unguarded
 
 
 class Names:
-    """Matches names, ignoring case, spacing and leading zeros if only one name then fits."""
+    """A set of names with tolerant lookup.
+
+    An exact match comes first. Otherwise case, spacing and leading zeros are ignored, provided that
+    exactly one name then matches.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
         self._exact = set(names)
@@ -26,7 +30,10 @@ class Names:
         return alike[0] if len(alike) == 1 else None
 
     def find(self, cell: str, what: str) -> str:
-        """Return the name, or raise ValueError. `what` is its kind, such as "task"."""
+        """Return the name that matches `cell`, or raise ValueError.
+
+        `what` is the noun for the error message, such as "task".
+        """
         if (found := self.get(cell)) is not None:
             return found
         near = nearest_name(cell, self._exact)
@@ -35,14 +42,14 @@ class Names:
 
 
 def nearest_name(typed: str, names: Collection[str]) -> str | None:
-    """Return a name to suggest in a message."""
+    """Return a name that is similar to `typed`, to suggest in an error message, or None."""
     close = sorted(name for name in names if typed in re.split(r"\.|_(?=\d+$)", name))
     close = close or difflib.get_close_matches(typed[:200], names, n=1)
     return close[0] if close and typed else None
 
 
 def text_key(text: str) -> str:
-    """Return a text in a form in which letter case and spacing do not count."""
+    """Normalise text, so that comparisons ignore letter case and spacing."""
     plain = text if text.isascii() else unicodedata.normalize("NFC", text)
     return " ".join(plain.casefold().split())
 

@@ -17,7 +17,7 @@ from eigenlings.text.printable import printable
 
 LONGEST_FORMULA = 2000
 
-# As in Jupyter, but that a price such as "$5 and $6" is no formula.
+# The same delimiters as in Jupyter, except that prices such as "$5 and $6" are not a formula.
 _FORMULA = re.compile(
     r"""\$\$(?P<display>.+?)\$\$
       | \$(?P<inline>(?:\\.|[^$\\])+?)\$(?!\d)
@@ -56,7 +56,7 @@ def safe_html(markdown: str) -> str:
     formula that cannot be converted are shown as they were typed.
     """
     body = _cleaner().clean(_parser().render(printable(markdown.replace("\r\n", "\n"))))
-    # The classes keep MathJax from reading what is left, where a page has it.
+    # If the page uses MathJax, these CSS classes stop it from processing the student's text.
     whole = f'<div class="rich-text tex2jax_ignore mathjax_ignore">{body.strip()}</div>'
     return whole.replace("\n", "&#10;")
 
@@ -103,7 +103,7 @@ def _read_formula(state: StateInline, silent: bool) -> bool:
 def _render_formula(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     token = tokens[index]
     if not _EXPANDS.search(token.content):
-        # The converter has a dozen exceptions of its own, with no common base.
+        # The converter raises many exception types, which have no common base class.
         with contextlib.suppress(Exception):
             return _mathml(token.content, "block" if "display" in token.info else "inline")
     return f"<code>{html.escape(token.markup)}</code>"
@@ -113,7 +113,8 @@ def _mathml(latex: str, display: str) -> str:
     # The converter passes angle brackets on as markup, and knows `aligned` only as `align*`.
     latex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", latex)
     latex = re.sub(r"\\(?:begin|end)\{equation\*?\}", "", latex)
-    # Unless they are grouped, a norm's closing bars take its power alone, and come out smaller.
+    # Group each norm in braces. Otherwise an exponent attaches only to the closing bars, which are
+    # then drawn smaller than the opening bars.
     latex = re.sub(r"\\lVert([^{}]+?)\\rVert", r"{\g<0>}", latex)
     converted = convert(latex.replace("<", "\ue000").replace(">", "\ue001"), display=display)
     converted = re.sub("<mi>([\ue000\ue001])</mi>", r"<mo>\1</mo>", converted)

@@ -1,4 +1,4 @@
-"""Read CSV files as spreadsheets save them, and write ones in which text stays text."""
+"""Read CSV files as spreadsheets save them, and write CSV files without formula injection."""
 
 import csv
 import io
@@ -12,7 +12,8 @@ from eigenlings.text.printable import one_line
 
 _LARGEST_MB = 50
 _NOT_UTF_8 = 'it is not a CSV file in UTF-8; open it in a spreadsheet and save it as "CSV UTF-8"'
-# A spreadsheet set to semicolons starts a new cell at each, whatever the file's separator.
+# A spreadsheet that uses semicolons as separators starts a new cell at every semicolon, even in a
+# comma-separated file. So a formula can also start after a semicolon.
 _BEFORE_A_FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[=+\-@＝＋－＠])")
 _GUARD = re.compile(r"(?:^|(?<=;))'(?=[\s\"]*[=+\-@＝＋－＠])")
 _FENCE, _RULE = re.compile(r"(?:`{3,}|~{3,})\w*"), re.compile(r"[-:\s]{3,}")
@@ -108,7 +109,7 @@ def _rows(lines: list[str], delimiter: str, above: int) -> list[Row]:
 
 
 def _without_markdown(rows: list[Row]) -> list[Row]:
-    """Drop a table's ruled line and a closing code fence, which come with pasted text."""
+    """Remove the header separator and closing code fence of a pasted Markdown table."""
     kept = []
     for place, row in enumerate(rows):
         text = "".join(row.cells).strip()

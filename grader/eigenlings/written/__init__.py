@@ -1,1 +1,1 @@
-"""Written answers: find them, put them before markers, and take the marks back."""
+"""Find students' written answers, show them to markers, and read the markers' marks."""

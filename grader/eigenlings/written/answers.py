@@ -14,7 +14,7 @@ from eigenlings.written.form import HEADING, AnswerForm, Prompt
 
 LONGEST_ANSWER = 50_000
 
-# In a module's own notebook, the cells of its first question have names that do not say the module.
+# In a single-module notebook, the names of the first question's cells omit the module.
 _FIRST_NAMES = {"question", "written"}
 _TAGS = {QUESTION_TAG, WRITTEN_TAG}
 _KIT_CALL = re.compile(r"""^from eigencheck\b|^check\(["']\w+\.""", re.MULTILINE)
@@ -25,7 +25,7 @@ _IN_A_COMMENT = re.compile(r"written (?:question|answer)", re.IGNORECASE)
 
 
 def with_answers(submission: Submission, form: AnswerForm) -> Submission:
-    """Return the submission with an answer to each question, in place of its documents."""
+    """Return the submission with its documents replaced by the written answers found in them."""
     search = _AnswerSearch(form)
     for document in submission.documents if form.questions else []:
         search.read(document)
@@ -43,7 +43,7 @@ class _AnswerSearch:
         for question in form.questions:
             if question.module:
                 self._by_module.setdefault(question.module, []).append(question)
-        # Text that answers no question for certain, and files that could not be read.
+        # Text that could not be assigned to a question, and files that could not be read.
         self._stray_cells: list[str] = []
         self._stray_files: list[Document] = []
         self._unread: list[str] = []
@@ -76,9 +76,12 @@ class _AnswerSearch:
         answer.unseen = submission.digest if answer.doubt else ""
 
     def _elsewhere(self, question: Prompt, submission: Submission) -> tuple[str, list[str]]:
-        """Look elsewhere for an answer whose place is empty. Return a doubt, and any text."""
+        """Search other files and cells for an answer that is missing from its expected place.
+
+        Return a note for the marker, and any text that was found.
+        """
         source = submission.sources.get(question.module or "")
-        # A file named for another question answers that one.
+        # Skip files whose names refer to another module.
         unread = [
             path
             for path in self._unread
@@ -106,7 +109,7 @@ class _AnswerSearch:
         return "", []
 
     def _named_by(self, file_name: str, module: str) -> Prompt:
-        """Return the question of the module whose label the name holds, or else its first."""
+        """Return the module's question whose label is in `file_name`, or else its first one."""
         questions = self._by_module[module]
         named = [each for each in questions if str(each.label) in file_name.lower()]
         return max(named, key=lambda each: len(str(each.label)), default=questions[0])
@@ -138,7 +141,10 @@ class _AnswerSearch:
     def _placed(
         self, cell: SubmittedCell, module: str | None, above: Prompt | None
     ) -> Prompt | None:
-        """Return the question of a cell that has neither a question's text nor its full name."""
+        """Infer which question a cell belongs to, from its heading or its position.
+
+        This is for cells that have neither a question's text nor a question's full cell name.
+        """
         if not (questions := self._by_module.get(module or "")):
             return None
         if heading := HEADING.match(cell.text):
@@ -147,7 +153,10 @@ class _AnswerSearch:
         return above if above in questions and not is_first else questions[0]
 
     def _read_questions_in(self, cell: SubmittedCell, path: str) -> Prompt | None:
-        """Give each question that the text holds the part below it, and return the last one."""
+        """Find the questions quoted in a cell, and store the text below each one as its answer.
+
+        Return the last question, or None if no question was found or two matches overlap.
+        """
         found = [(q, m) for q in self._form.questions if (m := _wording_in(cell.text, q))]
         found.sort(key=lambda pair: pair[1].start())
         if not found or any(a.end() > b.start() for (_, a), (_, b) in itertools.pairwise(found)):
@@ -192,5 +201,5 @@ def _wording_in(text: str, question: Prompt) -> re.Match[str] | None:
 
 @functools.cache
 def _pattern(wording: str) -> re.Pattern[str]:
-    # An editor may have wrapped the question's lines anew.
+    # A text editor may have changed the line breaks in the question.
     return re.compile(r"\s++".join(map(re.escape, wording.split())))

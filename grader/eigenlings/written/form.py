@@ -1,4 +1,4 @@
-"""Describe what was handed out, so that a student's own words can be told from it."""
+"""Describe the text of a handout, so that it can be distinguished from a student's answers."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,7 +25,7 @@ class Prompt:
     id: str
     label: str | None  # as Question.label; None for one that an instructor added to a notebook
     text: str  # without its heading
-    names: frozenset[str]  # the ids of its cell, and of its answer's
+    names: frozenset[str]  # the ids of the question's cell and of the answer's cell
     placeholder: str = ""
     wants_code: bool = False
     former_text: str = ""
@@ -38,17 +38,20 @@ class Prompt:
 @dataclass(frozen=True)
 class AnswerForm:
     questions: Sequence[Prompt] = ()
-    # The other cells, at which an answer ends.
+    # The handout's other cells. An answer ends where one of these cells begins.
     texts: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()
-    titles: frozenset[str] = frozenset()  # such a cell may have been reworded below its title
+    titles: frozenset[str] = frozenset()  # first lines, which identify a reworded cell
 
     def is_handed_out(self, text: str) -> bool:
         return text in self.texts or text.partition("\n")[0] in self.titles
 
 
 def assignment_form(assignment: Assignment) -> AnswerForm:
-    """Describe a handout of any format, with the questions that are skipped or do not count."""
+    """Build the `AnswerForm` for an assignment's handout, in any format.
+
+    It includes skipped and unscored questions, so that their text is recognised too.
+    """
     whole = replace(assignment, written=True, skip=frozenset(), hints=True, self_check="full")
     questions = [
         Prompt(
@@ -70,7 +73,10 @@ def assignment_form(assignment: Assignment) -> AnswerForm:
 
 
 def notebook_form(released: Sequence[Mapping[str, Any]]) -> AnswerForm:
-    """Describe the cells of nbgrader's notebooks that are marked by hand, by grade id."""
+    """Build the `AnswerForm` for released nbgrader notebooks.
+
+    Each manually graded cell becomes a question, whose id is the cell's grade id.
+    """
     questions = []
     others: list[NotebookCell] = []
     for notebook in released:

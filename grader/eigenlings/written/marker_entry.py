@@ -10,7 +10,7 @@ from eigenlings.text.spreadsheets import parse_number
 
 @dataclass(frozen=True)
 class MarkerEntry:
-    points: float | None  # None where the marker gave none, or took them back
+    points: float | None  # None if the marker gave no points, or cleared them
     comment: str
     # The rubric's items that were applied, each with the points that the page showed for it.
     items: Mapping[str, float] = field(default_factory=dict)
@@ -21,7 +21,8 @@ class MarkerEntry:
         comment = Decision("comment", student, question, reason=self.comment, ends=tuple(ends))
         if self.points is None:
             return comment if self.comment else replace(comment, kind="withdrawal")
-        # Only what the items do not explain is stored as points, so the mark follows the rubric.
+        # Store only the points beyond the rubric items' sum, so that the mark changes if the rubric
+        # does.
         by_items = sum(self.items.values())
         shown = min(max(by_items, 0), self.out_of or math.inf)
         rest = 0 if abs(self.points - shown) < 1e-3 else round(self.points - by_items, 4)

@@ -26,7 +26,7 @@ class AnswerCard:
     students: Sequence[str]
     answer: WrittenAnswer
     mark: TaskMark
-    decisions: Sequence[Decision]  # all that stand on this question. A new entry replaces them
+    decisions: Sequence[Decision]  # the active decisions, which a new entry replaces
     opinions: Sequence[tuple[Decision, TaskMark]]  # the marks for this answer, with their points
     comment: str
     taken: Sequence[str]  # `MarkerRow.made` of each stored entry, so that a browser can drop it

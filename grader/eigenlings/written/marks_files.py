@@ -26,17 +26,23 @@ class MarkerRow:
     entry: MarkerEntry
     marker: str
     answer: str  # the digest of the answer that they saw
-    made: str  # names the moment of the entry, and sorts in the order of time
+    made: str  # a timestamp for the entry, which sorts chronologically
     replaces: frozenset[str]  # the marks and comments that their page showed
 
     @property
     def source(self) -> str:
-        """Identify the row, whichever file it is in. An edit in a spreadsheet changes this."""
+        """Return an id for this row that does not depend on its file.
+
+        The id changes if the points, the comment or the rubric items are edited.
+        """
         return f"{self.made} {token(self.entry.points, self.entry.comment, *self.entry.items)}"
 
 
 def made_in(source: str) -> str:
-    """Return the `made` of the row that a decision came from, or "" if no marker's row gave it."""
+    """Extract the timestamp `MarkerRow.made` from a decision's `source`.
+
+    Return "" if the decision did not come from a marker's file.
+    """
     return source.rpartition(" ")[0]
 
 
@@ -45,7 +51,10 @@ def markers_files(out: Path) -> list[Path]:
 
 
 def read_marks_file(path: Path, faults: list[str]) -> Iterator[MarkerRow]:
-    """Yield the rows, and add the unreadable ones to `faults`. Raises ValueError for the file."""
+    """Yield the rows of a marker's file, and append a message to `faults` for each invalid row.
+
+    Raises ValueError if the whole file is unreadable.
+    """
     table = read_table(path, COLUMNS[0])
     places = {name: table.column(name) for name in COLUMNS}
     if absent := [name for name in REQUIRED if places[name] is None]:

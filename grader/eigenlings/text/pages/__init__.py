@@ -1,4 +1,4 @@
-"""Render a self-contained page, which fetches nothing and runs no script but its own."""
+"""Render self-contained HTML pages, which fetch nothing and run only their embedded script."""
 
 import base64
 import functools
@@ -18,14 +18,17 @@ STYLES = (_SHARED / "style.css", FORMULA_STYLE)
 
 
 def render(template: Path, **values: Any) -> str:
-    """Render a template that extends page.html, with the .css and .js files of its name."""
+    """Render a template that extends page.html. Embed the .css and .js files of the same name."""
     page = environment(template.parent).get_template(template.name)
     return printable(page.render(values, **_assets(template)))
 
 
 @functools.cache
 def environment(*folders: Path) -> jinja2.Environment:
-    """Return the one for the templates in `folders`, to which their owner may add filters."""
+    """Return the cached Jinja environment for the templates in `folders`.
+
+    Callers may add filters to it.
+    """
     made = jinja2.Environment(
         loader=jinja2.FileSystemLoader([*folders, _SHARED]),
         autoescape=True,
