@@ -1,1 +1,5 @@
-"""The subcommands. Each has `add_options` and `run`, and imports what is slow only when it runs."""
+"""The subcommands.
+
+Each module has `add_options` and `run`. Slow imports are inside `run`, so that the program starts
+quickly.
+"""

@@ -1,4 +1,4 @@
-"""Copy a lesson, docstrings or questions of the kit into your own curriculum, to reword them."""
+"""Copy a built-in lesson, docstrings or questions into your curriculum, so you can edit them."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -12,7 +12,7 @@ def add_options(parser: ArgumentParser) -> None:
     add(
         "folder", type=shared.path, metavar="DIR", help="the curriculum, which is created if needed"
     )
-    add("module", metavar="MODULE", help="one of the kit's, such as ex3")
+    add("module", metavar="MODULE", help="a built-in module, such as ex3")
     add("part", choices=["lesson", "docstrings", "questions"])
 
 

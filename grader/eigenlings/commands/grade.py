@@ -14,7 +14,7 @@ def add_options(parser: ArgumentParser) -> None:
     shared.add_assignment(parser)
     shared.add_settings(parser)
     add("--seed", type=int, metavar="N", help="seed of the cases, kept for later (default: secret)")
-    add("--jobs", type=shared.count, metavar="N", help="submissions at once (default: one a core)")
+    add("--jobs", type=shared.count, metavar="N", help="parallel jobs (default: one per core)")
     add(
         "--gradebook",
         type=path,

@@ -1,4 +1,4 @@
-"""Add a module to a curriculum of your own: an example, or your solution and its pytest files."""
+"""Add a module to your curriculum, from a template or from your solution and pytest files."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
@@ -56,8 +56,9 @@ def _add_existing(options: Namespace) -> Iterable[str]:
     yield f"Students write: {', '.join(stubs.to_write())}"
     if values := stubs.values_to_fill_in():
         yield (
-            f"They also set {', '.join(values)}. To hand out a value as it is, end its first "
-            "line in the solution with `# given`."
+            f"Students also set these variables: {', '.join(values)}. To give students a "
+            "variable's value instead, add `# given` to the first line of its assignment in "
+            "the solution."
         )
     yield f"Check it:    eigenlings audit --curriculum {folder}"
     yield f"Hand it out: eigenlings handout handout --curriculum {folder}"

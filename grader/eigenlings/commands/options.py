@@ -47,7 +47,7 @@ def named_curriculum(options: Namespace) -> "Curriculum | None":
 def settings_file(options: Namespace, submissions: Path | None = None) -> Path | None:
     from eigenlings.content.settings import FILE_NAME
 
-    # Never a file from among the submissions: that would let a student turn the sandbox off.
+    # Never use a settings file from the submissions folder: a student could turn the sandbox off.
     is_students = submissions and Path.cwd().is_relative_to(submissions.resolve())
     here = Path(FILE_NAME) if Path(FILE_NAME).exists() and not is_students else None
     return options.settings or here

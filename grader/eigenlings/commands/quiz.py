@@ -1,4 +1,4 @@
-"""Write a five-minute quiz for each student on their own code, and a key for the marker."""
+"""Write a five-minute quiz on each student's code, and an answer key for the marker."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
@@ -15,14 +15,14 @@ def add_options(parser: ArgumentParser) -> None:
         type=lambda text: text.split(","),
         default=[],
         metavar="A,B",
-        help="only these students, besides any sample",
+        help="only these students, plus the --sample if given",
     )
     add(
         "--sitting",
         type=shared.count,
         default=1,
         metavar="N",
-        help="another number gives other questions and another sample (default: 1)",
+        help="use a new number to get different questions and a different sample (default: 1)",
     )
 
 

@@ -39,7 +39,10 @@ def run(options: Namespace) -> Iterable[str]:
 
 
 def _settled(read: Callable[[], tuple["Sources", list[str]]]) -> tuple["Sources", list[str]]:
-    """Read the folders, and again if an update may have changed another folder's slip days."""
+    """Call `read`, and call it again if the first call may have changed any slip days.
+
+    Updating one assignment can change the slip days that are left for another.
+    """
     sources, lines = read()
     folders = {folder for folder, _ in sources}
     if len(folders) > 1 and (lines or any(map(_is_course, folders))):
@@ -68,7 +71,10 @@ def _in_folders(folders: Sequence[Path]) -> tuple["Sources", list[str]]:
 
 
 def _in_settings(file: Path | None) -> tuple["Sources", list[str]]:
-    """Read each assignment of the settings that has marks, and those of a course beside them."""
+    """Read the marks of the assignments in a settings file.
+
+    If the file is in an nbgrader course, the course's assignments are included.
+    """
     from eigenlings.content.settings import FILE_NAME, read_settings
     from eigenlings.grading.output_folder import has_marks
     from eigenlings.reports import grades
@@ -79,10 +85,11 @@ def _in_settings(file: Path | None) -> tuple["Sources", list[str]]:
     outs = {name: each.out for name, each in assignments.items() if each.out}
 
     def read() -> tuple["Sources", list[str]]:
-        # A course knows more than its ledgers, such as work that is not graded yet.
+        # Read a course through nbgrader, because its ledgers lack work that is not graded yet.
         course = _in_course(home) if _is_course(home) else []
         rest = [out for name, out in outs.items() if all(name != m.name for _, m in course)]
-        # A folder that has a sheet and no ledger is refused, not skipped.
+        # Include a folder that has grades.csv but no ledger, so that it causes an error and is not
+        # silently skipped.
         graded = [out for out in rest if has_marks(out) or (out / grades.FILE_NAME).exists()]
         sources, lines = _in_folders(graded)
         return [*sources, *course], lines

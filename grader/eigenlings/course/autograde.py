@@ -37,7 +37,7 @@ def autograde(assignment: CourseAssignment, converter: Autograde) -> None:
         if sync.mismatch:
             raise UsageError(sync.mismatch)
         if not assignment.settings.sandbox:
-            log.warning("Students' code runs without the sandbox, as %s says", FILE_NAME)
+            log.warning("Students' code runs without the sandbox, as set in %s", FILE_NAME)
         students, failed = _students(sync, converter)
         _receive(sync, students, failed)
         book = sync.book
@@ -93,7 +93,10 @@ def hand_in_of(assignment: CourseAssignment, student: str, form: AnswerForm) -> 
 
 
 def _receive(sync: LedgerSync, students: Sequence[str], failed: list[str]) -> None:
-    """Store the students' folders as attempts. Add to `failed` those that cannot be read."""
+    """Store each student's folder as an attempt.
+
+    If a folder cannot be read, the student's id is added to `failed`.
+    """
     assignment, ledger, form = sync.assignment, sync.ledger, released_form(sync.assignment)
 
     def hand_ins() -> Iterator[HandIn]:
@@ -114,10 +117,10 @@ def _receive(sync: LedgerSync, students: Sequence[str], failed: list[str]) -> No
 
 
 def _count_the_collected_work(sync: LedgerSync, student: str, is_replaced: bool) -> None:
-    """Make the work in submitted/ count, even if it is an older attempt.
+    """Select the attempt in submitted/ for grading, even if it is not the latest attempt.
 
-    `collect --before-duedate` can put an older attempt there. A person's own choice of attempt
-    stays.
+    `collect --before-duedate` can put an older attempt there. If the instructor has already chosen
+    an attempt, that choice is kept.
     """
     book, label, attempt = sync.book, sync.labels[student], sync.collected[student]
     record = book.record_before_grading(label)

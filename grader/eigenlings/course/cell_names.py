@@ -1,4 +1,4 @@
-"""Name an assignment's cells for nbgrader, and find the task that each one stands for."""
+"""Convert between the kit's task ids and nbgrader's cell ids."""
 
 import re
 from collections.abc import Mapping
@@ -8,11 +8,11 @@ from eigenlings.content.assignment import Assignment
 from eigenlings.content.questions import FIRST
 from eigenlings.marks.policy import policy_of
 
-# A grade id is one of these, then a module or a task. nbgrader allows no dot in it.
+# A grade id is one of these prefixes, followed by a module or task. nbgrader allows no dot in it.
 CHECK, CODE, QUESTION, WRITTEN = "check-", "code-", "question-", "written-"
 GUARD = "needs-eigenlings"  # see guard.py
 PLACEHOLDER = "YOUR ANSWER HERE"
-# Holds the checks and the questions, where students write in modules.
+# In the module format, this notebook holds the check cells and the written questions.
 MODULES_NOTEBOOK = "eigenlings.ipynb"
 
 
@@ -21,7 +21,7 @@ def cell_name(kind: str, subject: str) -> str:
 
 
 def task_id(name: str) -> str:
-    """Return the ledger's id for a cell. One that an instructor named is `own.<name>`."""
+    """Return the task id for a cell. A cell that the instructor added gets `own.<name>`."""
     if found := re.fullmatch(rf"(?:{CHECK}|{CODE}|{WRITTEN})(\w+)-(.+)", name):
         return f"{found[1]}.{found[2]}"
     if found := re.fullmatch(rf"{WRITTEN}(\w+)", name):
@@ -40,7 +40,7 @@ def is_written(cell: Mapping[str, Any]) -> bool:
 
 
 def check_points(settings: Assignment) -> dict[str, float]:
-    """Return what each automatically marked cell must be worth."""
+    """Return the points that the settings give to each automatically graded cell."""
     policy = policy_of(settings)
     automatic = (id for id in policy.scheme if id not in policy.questions)
     return {cell_name(CHECK, id): policy.scheme[id] for id in automatic}

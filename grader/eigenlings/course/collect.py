@@ -1,7 +1,7 @@
-"""Copy a submission out of the exchange without following its links.
+"""Copy a submission out of the exchange without following symbolic links.
 
-Students own their folders in the exchange. nbgrader would follow a link there with the
-instructor's rights, and so hand in the solutions, or another student's work, on their behalf.
+Students control their folders in the exchange. nbgrader would follow a link there with the
+instructor's permissions. A student could then submit the solutions, or another student's work.
 """
 
 import errno
@@ -18,7 +18,7 @@ from eigenlings.atomic import write_atomically
 from eigenlings.course.folders import TIMESTAMP, is_safe_id
 from eigenlings.intake.ignored import MADE_BY_VENV
 
-# Stands in for a submission that could not be copied, and holds the cause.
+# This file is written in place of a submission that could not be copied. It states the cause.
 NOT_COLLECTED = "NOT-COLLECTED.txt"
 MAX_ENTRIES = 20_000
 
@@ -28,14 +28,14 @@ def collect(course: CourseDirectory, source: str, destination: str, log: logging
     if not is_safe_id(student):
         log.error("Not collecting %a: formgrader cannot show this student id safely", source)
         return
-    # nbgrader takes a folder that exists for collected, so it must never be half there.
+    # nbgrader treats any existing folder as collected, so copy to a temporary folder and rename it.
     partial = Path(destination).with_name(f".{Path(destination).name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     try:
         _copy(course, source, partial)
     except (_NotCollected, OSError) as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-            raise  # no fault of the student's
+            raise  # a full disk is not the student's fault
         cause = str(error) if isinstance(error, _NotCollected) else "a part of it cannot be read"
         log.warning("%s could not be collected: %s", source, cause)
         shutil.rmtree(partial, ignore_errors=True)
@@ -55,11 +55,12 @@ def _copy(course: CourseDirectory, source: str, destination: Path) -> None:
     if not stat.S_ISDIR(os.lstat(source).st_mode):
         raise _NotCollected("it is not a folder")
     room, entries = 1000 * course.max_dir_size, 0
-    # By descriptor, so that nothing can be swapped for a link between the look and the read.
+    # Use file descriptors, so that a file cannot be replaced by a link between the check and the
+    # read.
     for folder, folders, files, descriptor in os.fwalk(source, onerror=_if_unreadable):
         here = destination / Path(folder).relative_to(source)
         here.mkdir(parents=True)
-        # A Python environment is no part of the work, and would take up all the room.
+        # A virtual environment is not part of the submission, and would use up the size limit.
         is_environment = "pyvenv.cfg" in files
         folders[:] = [
             name

@@ -88,12 +88,12 @@ c.CourseDirectory.root = str(course)
 @dataclass(frozen=True)
 class LoadedConfig:
     config: Config
-    # For each of the site's files that needs a package which is missing here, what to do.
+    # One warning for each site-wide config file that was skipped because a package is missing.
     skipped: list[str]
 
 
 def load(folder: Path) -> LoadedConfig:
-    """Load a course's configuration, and report the failing files that nbgrader would only log."""
+    """Load a course's configuration, and report errors in it that nbgrader would only log."""
     app, failures = NbGrader(), BufferingHandler(capacity=sys.maxsize)
     app.log = logging.Logger(FILE_NAME, logging.ERROR)
     app.log.addHandler(failures)
@@ -110,9 +110,10 @@ def load(folder: Path) -> LoadedConfig:
 
 
 def _missing_package(folder: Path, error: BaseException) -> str:
-    """Return a warning about a config file that lacks a package.
+    """Return a warning about a config file that imports a missing package.
 
-    Raises UsageError for any other failure, or if it is the course's own file.
+    Raises UsageError if the error has another cause, or if the failing file is the course's
+    nbgrader_config.py and not a site-wide one.
     """
     if not isinstance(error, ModuleNotFoundError):
         raise UsageError(f"nbgrader's configuration for {folder} fails: {error!r}")
@@ -128,7 +129,10 @@ def _missing_package(folder: Path, error: BaseException) -> str:
 
 
 def start(folder: Path) -> None:
-    """Write a new course's configuration. It leaves alone an exchange that the site has set up."""
+    """Write the configuration of a new course.
+
+    An exchange folder is created too, unless the site may already have one or runs JupyterHub.
+    """
     site = load(folder)
     name = re.sub(r"[^\w.-]+", "-", folder.name)
     text = f"{_NEW}c.CourseDirectory.course_id = {name!a}\n"
@@ -156,10 +160,14 @@ def add_plug_in(folder: Path) -> None:
 
 
 def lift_stops(app: NbGrader, config: Config) -> None:
-    """Let nbgrader's commands run, unless the course's config file has failed."""
+    """Remove the invalid settings that block nbgrader's commands.
+
+    The settings stay if the course's nbgrader_config.py raised an error.
+    """
     loaded = list(map(Path, app.loaded_config_files))
     beside = {path.with_name(FILE_NAME) for path in loaded if path.name == STOPS_FILE}
-    # A file that sets nothing does not count as loaded either.
+    # nbgrader also leaves out of this list a valid file that sets nothing, so load the file to
+    # check.
     if _STOPS_SECTION in config and not any(map(_fails, beside.difference(loaded))):
         for each in (config, app.config):
             each.pop(_STOPS_SECTION, None)
@@ -174,7 +182,7 @@ def _fails(path: Path) -> bool:
 
 
 def _rewrite(path: Path, content: bytes) -> None:
-    # In place, so that a link, an owner and a mode all stay.
+    # Write in place, to preserve a symbolic link, the file's owner and its permissions.
     with path.open("r+b" if path.exists() else "wb") as file:
         file.write(content)
         file.truncate()

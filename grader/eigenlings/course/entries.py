@@ -1,4 +1,4 @@
-"""Translate between the ledger's marks and the entries that formgrader shows and takes."""
+"""Convert between the ledger's marks and the values that formgrader displays and edits."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,12 +21,13 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Saved:
-    """The box that a person has just saved in formgrader."""
+    """The grade or comment field that a marker has just saved in formgrader."""
 
     id: str = ""  # of the grade or the comment
     last_attempt: int = 0  # the student's newest attempt when the page was loaded
     by: str = ""
-    # Formgrader sends both numbers of a box. One that was not retyped may be out of date.
+    # Formgrader always sends both the mark and the extra credit. A value that the marker did not
+    # edit may be out of date.
     is_mark_unchanged: bool = False
     is_extra_credit_unchanged: bool = False
 
@@ -46,8 +47,8 @@ class StudentEntries:
         entries, missing = self._ledger_entries(), self._missing_answers()
         entries.timestamp = timestamp
         entries.open_cells |= {cell.name for cell in self._cells if cell.task in missing}
-        # nbgrader's own sum, less this column, is then the final mark. A bonus or a total that
-        # no cell can hold makes it negative.
+        # Set the penalty so that nbgrader's sum minus the penalty equals the final mark. The
+        # penalty is negative if a bonus or a manual total raises the mark above that sum.
         if self.mark.points is not None:
             entries.penalties = self._penalties(entries, self.mark.points)
         flags = self._flags(missing)
@@ -62,7 +63,7 @@ class StudentEntries:
         return LastWritten(self._row.id, entries, flags, last_attempt, last_decision)
 
     def _ledger_entries(self) -> Entries:
-        """Return the ledger's values for the boxes that a person can type in."""
+        """Return the ledger's values for the fields that a marker can edit in formgrader."""
         record, policy = self._record, self._book.policy
         entries = Entries(comments=self._comments_by_cell(), extra_credit=self._extra_credit())
         unmarked = replace(record, decisions=[d for d in record.decisions if d.kind != "mark"])
@@ -86,7 +87,11 @@ class StudentEntries:
         return {name: text for name, text in texts.items() if text}
 
     def _extra_credit(self) -> dict[str, float]:
-        """Return the bonus by cell: in the boxes where it was typed, or else in the first."""
+        """Return the student's bonus as extra credit, by cell.
+
+        The bonus stays in the cells where it was typed if those still add up to it. Otherwise all
+        of it goes in the first cell.
+        """
         if not (bonus := self._record.decided("mark", BONUS)) or not bonus.value:
             return {}
         points = rescaled(bonus.value, bonus.out_of, self._book.policy.max_points)
@@ -96,7 +101,10 @@ class StudentEntries:
         return {self._cells[0].name: points}
 
     def _remarks_on(self, task: str) -> list[Decision]:
-        """Return the comments on the work that counts, and the marks that have a reason."""
+        """Return the decisions whose text is shown in a task's comment field.
+
+        These are the comments on the graded submission, and the manual marks that have a reason.
+        """
         comments = [d for d in self.mark.decisions if d.kind == "comment" and d.task == task]
         return [each for each in [*self._by_hand(task), *comments] if each.reason]
 
@@ -115,7 +123,10 @@ class StudentEntries:
         return {id for id in unmarked if id in answers and not answers[id].found}
 
     def _flags(self, missing: set[str]) -> dict[str, bool]:
-        """Return the notebooks that are in doubt, each with whether a person flagged it before."""
+        """Return the notebooks that need review.
+
+        Each notebook's value says whether a marker had flagged it before the kit did.
+        """
         reviews, row = self.mark.reviews, self._row
         tasks = missing.union(*(item.tasks for item in reviews))
         is_about_all = any(not item.tasks for item in reviews)
@@ -131,12 +142,12 @@ class StudentEntries:
         whole, so_far, penalties = sum(map(weight, self._cells)) or 1, 0.0, dict[str, float]()
         for name in sorted(self._row.notebook_ids):
             so_far += sum(weight(cell) for cell in self._cells if cell.notebook == name)
-            # From running totals, so that the rounded parts add up.
+            # Round running totals, so that the rounded parts add up to the whole.
             penalties[name] = round((earned - points) * so_far / whole - sum(penalties.values()), 4)
         return {name: penalty for name, penalty in penalties.items() if penalty}
 
     def take_edits(self, saved: Saved) -> None:
-        """Store a decision for each entry that a person has changed."""
+        """Store a decision for each gradebook entry that a marker has changed."""
         self._decide(self._marks(self._ledger_entries(), saved), saved)
         shown = self._ledger_entries()
         others = [
@@ -168,7 +179,10 @@ class StudentEntries:
 
     @property
     def _team(self) -> str:
-        """Return the student's group if they have one, as marks and comments apply to all of it."""
+        """Return the student's group, or the student's label if there is no group.
+
+        Marks and comments apply to every member of a group.
+        """
         group = self._book.students[self._label].group
         return group if group and self._label in self._book.facts.find(group) else self._label
 
@@ -249,7 +263,7 @@ def _reasons(decisions: Iterable[Decision]) -> str:
 
 
 def _is_flagged(notebook: str, row: SubmissionRow, is_in_doubt: bool) -> bool:
-    """Return whether to flag a notebook. A flag that a person has set or cleared stays so."""
+    """Return whether to flag a notebook. A marker's change to the flag is preserved."""
     is_flagged, was_raised = notebook in row.entries.flagged, notebook in row.written.flags
     if is_in_doubt:
         return is_flagged or not was_raised

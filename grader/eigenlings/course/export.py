@@ -26,7 +26,7 @@ COLUMNS = (
 
 @dataclass(frozen=True)
 class ExportedScore:
-    """The three figures of a row in the export."""
+    """The score columns of one row in the export."""
 
     earned: float | None = None
     penalty: float | None = None
@@ -40,13 +40,16 @@ _NO_WORK = ExportedScore(0.0, 0.0, 0.0)
 def _scores(
     assignment: CourseAssignment, students: set[str], log: logging.Logger
 ) -> dict[str, ExportedScore]:
-    """Bring an assignment up to date. Return the scores of `students`, and of all who handed in."""
+    """Update an assignment's marks, and return the scores by student id.
+
+    The result covers `students`, and also anyone else who has submitted.
+    """
     try:
         with open_for_command(assignment, log) as sync:
             sync.publish()
             standings = Standings(sync)
             return {s: _score(standings, s) for s in students.union(standings.handed_in)}
-    except KitError as error:  # it holds up this assignment only
+    except KitError as error:  # the error blanks only this assignment's scores
         blank = ExportedScore(blank_because=str(error))
         return dict.fromkeys(students.union(assignment.students()), blank)
 
@@ -65,7 +68,7 @@ def _score(standings: Standings, student: str) -> ExportedScore:
 
 
 def gradebook_score(submission: SubmittedAssignment | None) -> ExportedScore:
-    """Return the score as nbgrader works it out, for an assignment that is not the kit's."""
+    """Return the score as nbgrader computes it, for an assignment that the kit does not grade."""
     if not submission:
         return _NO_WORK
     earned, penalty = submission.score, submission.late_submission_penalty
@@ -73,7 +76,7 @@ def gradebook_score(submission: SubmittedAssignment | None) -> ExportedScore:
 
 
 class CheckedExport:
-    """A mixin that stops a course's own exporter from exporting unfinished marks as 0."""
+    """A mixin that stops a custom exporter from exporting unfinished marks as 0."""
 
     parent: Any
     log: logging.Logger
@@ -88,25 +91,25 @@ class CheckedExport:
                     "%s",
                     f"{type(self).__name__} would export a wrong score in {name} for "
                     f"{counted(len(blank), 'student')}, such as {first!a}: {blank[first]}. Finish "
-                    "the marking, choose others with --assignment or --student, or use "
+                    "the marking, export other marks with --assignment or --student, or use "
                     f"--exporter={__name__}.CsvExport",
                 )
         super().export(gradebook)  # type: ignore[misc]
 
     def _kit_scores(self, gradebook: Gradebook) -> dict[str, dict[str, ExportedScore]]:
-        """Return the chosen scores of the kit's assignments, in the order of their due dates."""
+        """Return the scores of the selected students in the kit's assignments, by due date."""
         found, students = {}, {student.id for student in gradebook.students}
         for name in [each.name for each in gradebook.assignments]:
             assignment = CourseAssignment(self.parent.coursedir, name)
             if _is_among(name, self.assignment) and assignment.is_the_kits:
                 scores = _scores(assignment, students, self.log).items()
                 found[name] = {s: score for s, score in scores if _is_among(s, self.student)}
-        gradebook.db.rollback()  # so that it reads what was just written
+        gradebook.db.rollback()  # so that later queries see what was just written
         return found
 
 
 class CsvExport(CheckedExport, CsvExportPlugin):
-    """nbgrader's CSV, but quoted, and blank where a mark is not known yet."""
+    """Exports nbgrader's CSV format, with proper quoting and with unfinished marks left blank."""
 
     def export(self, gradebook: Gradebook) -> None:
         text = io.StringIO()

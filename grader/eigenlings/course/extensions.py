@@ -1,4 +1,4 @@
-"""Take decisions from a course's adjustments/NAME.csv, which the kit reads and never rewrites."""
+"""Import decisions from a course's adjustments/NAME.csv. The kit never rewrites that file."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from eigenlings.marks.decisions import Decision, token
 from eigenlings.marks.reviews import Choice, ReviewItem, answer
 from eigenlings.text.spreadsheets import read_bytes
 
-_SEEN = "course-adjustments"  # a fact in the ledger: a digest of each row that was last in the file
+_SEEN = "course-adjustments"  # ledger entry: a digest of each row at the last read
 
 
 def take_extensions(book: Markbook, path: Path) -> None:
@@ -29,7 +29,8 @@ def take_extensions(book: Markbook, path: Path) -> None:
         try:
             decide(book, reader.decisions_in(row))
         except ValueError as error:
-            # A corrected row decides the same thing as `on-time`, and so closes the item too.
+            # If the instructor corrects the row, it stores the same kind of decision as `on-time`,
+            # which also closes the review item.
             days = Decision("days", row["student"] or "(nobody)")
             choices = (
                 Choice("on-time", "counts the work as on time", (replace(days, value=0),)),

@@ -37,10 +37,10 @@ def generate_feedback(assignment: CourseAssignment, converter: GenerateFeedback)
 
 
 def prepare_release(assignment: CourseAssignment, log: logging.Logger, is_strict: bool) -> int:
-    """Remove outdated pages, which nbgrader would send. Return the number of pages left.
+    """Remove outdated feedback pages, so that nbgrader does not release them.
 
-    With `is_strict`, also remove the pages for notebooks that a student did not submit. A site's
-    own exchange may stop at those.
+    Return the number of students who still have a page. With `is_strict`, also remove the pages for
+    notebooks that a student did not submit, because a custom exchange may fail on such pages.
     """
     count = 0
     for student, page in _ready_pages(assignment, log):
@@ -58,7 +58,7 @@ def prepare_release(assignment: CourseAssignment, log: logging.Logger, is_strict
 def _make_fetchable(
     assignment: CourseAssignment, student: str, page: bytes, log: logging.Logger, is_strict: bool
 ) -> None:
-    """Name the pages after the submitted notebooks, because fetch_feedback looks for those."""
+    """Name a page after a submitted notebook, because fetch_feedback looks for those names."""
     folder = assignment.feedback(student)
     notebooks = assignment.submitted(student).glob("[!.]*.ipynb")
     asked = {path.stem for path in notebooks if path.stem.isprintable()}
@@ -73,7 +73,10 @@ def _make_fetchable(
 
 
 def _ready_pages(assignment: CourseAssignment, log: logging.Logger) -> Iterator[tuple[str, bytes]]:
-    """Yield each student whose mark is final, with their page. Remove the others' pages."""
+    """Yield each student whose mark is final, with that student's feedback page.
+
+    The feedback folders of the other selected students are deleted.
+    """
     with open_for_command(assignment, log) as sync:
         sync.publish()
         standings, files = Standings(sync), OutputFiles(assignment.out, sync.ledger.outputs)

@@ -1,4 +1,4 @@
-"""Find the kit's assignments and their files, in a course laid out as its instructor chose."""
+"""Locate the kit's assignments and their files, in any nbgrader directory layout."""
 
 import contextlib
 import functools
@@ -31,7 +31,7 @@ from eigenlings.content.settings import FILE_NAME, read_settings
 from eigenlings.course.cell_names import CHECK, MODULES_NOTEBOOK, grade_id
 from eigenlings.errors import UsageError
 
-# `nbgrader submit` adds these two. release_feedback stops at a folder without them.
+# `nbgrader submit` adds these two files. release_feedback fails on a folder without them.
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 PRIVATE = ".eigenlings"  # holds backups
 SILENT = logging.Logger("silent", logging.CRITICAL + 1)
@@ -49,7 +49,7 @@ class CourseAssignment:
         listed = read_settings(self.root / FILE_NAME).assignments
         if self.name not in listed:
             raise UsageError(
-                f"{self.name} holds tasks of eigenlings, and {FILE_NAME} does not describe it; "
+                f"{self.name} has eigenlings tasks, but {FILE_NAME} does not describe it; "
                 f"run `{self.set_up_command} --modules ...` with its modules"
             )
         return listed[self.name]
@@ -132,11 +132,15 @@ class CourseAssignment:
         return self._folder(self.directory.feedback_directory, student)
 
     def students(self) -> list[str]:
-        """Return everyone with a folder in submitted/, whatever it holds."""
+        """Return every student who has a folder in submitted/, even an empty one."""
         return names_in(self.submitted("\0"))
 
     def chosen_among(self, students: Iterable[str]) -> list[str]:
-        """Return the students that the command selects. An id such as x[1] is not a pattern."""
+        """Return the `students` that match the command's --student option and are not excluded.
+
+        The option is normally a glob pattern. If it equals a student's id, such as `x[1]`, it
+        selects only that student.
+        """
         students, pattern = list(students), self.directory.student_id
         excluded = self.directory.student_id_exclude.split(",")
         is_an_id = pattern in students and pattern != "*"
@@ -151,17 +155,20 @@ class CourseAssignment:
         return Gradebook(self.directory.db_url, self.directory.course_id)
 
     def set_permissions(self, step: type[BaseConverter], student: str) -> None:
-        """Give a student's folder the modes that this step of nbgrader would."""
+        """Give a student's folder the file permissions that the nbgrader converter `step` sets."""
         converter = step(coursedir=self.directory, config=self.config, log=SILENT)
         converter.set_permissions(self.name, student)
 
     def share_with_the_group(self) -> None:
-        """Share the output folder and the problems' key, if several accounts mark the course."""
+        """Give the Unix group access to the output folder and the problems' answer key.
+
+        This does nothing unless the course sets nbgrader's `groupshared` option.
+        """
         if not self.directory.groupshared:
             return
         key = key_path(self.settings)
         for path in [self.out, *self.out.iterdir(), *([key.parent, key] if key else [])]:
-            # If another account owns it, that account has shared it already.
+            # A file that another account owns was already shared by that account.
             with contextlib.suppress(PermissionError, FileNotFoundError):
                 path.chmod(path.stat().st_mode | (0o2070 if path.is_dir() else 0o060))
 
@@ -170,7 +177,7 @@ class CourseAssignment:
 
 
 def course_assignments(directory: CourseDirectory, pattern: str = "*") -> list[CourseAssignment]:
-    """Return the assignments that match. nbgrader takes an assignment's name as a pattern."""
+    """Return the assignments whose names match a glob pattern, as nbgrader's commands do."""
     anywhere = CourseAssignment(directory, "\0")
     names = sorted({*names_in(anywhere.source), *names_in(anywhere.release)})
     return [CourseAssignment(directory, name) for name in names if fnmatchcase(name, pattern)]
@@ -184,7 +191,7 @@ def read_notebook(path: Path) -> NotebookNode:
 
 
 def names_in(template: Path) -> list[str]:
-    """Return the names that give an existing path when put for the null character in `template`."""
+    """List the names that match a path template, in which a null character is the wildcard."""
     before, _, after = str(template).partition("\0")
     found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
     return sorted(path[len(before) : len(path) - len(after)] for path in found)
@@ -214,7 +221,10 @@ def _stamp_if_new(url: str) -> None:
 
 @contextlib.contextmanager
 def temporarily(owner: object, **values: object) -> Iterator[None]:
-    """Set attributes for a while. nbgrader's `temp_attrs` leaves them set after an error."""
+    """Set attributes for the duration of a `with` block.
+
+    Unlike nbgrader's `temp_attrs`, this also restores them after an exception.
+    """
     with contextlib.ExitStack() as stack:
         for name, value in values.items():
             stack.callback(setattr, owner, name, getattr(owner, name))
@@ -233,7 +243,10 @@ def small_text(path: Path) -> str:
 
 
 def parse_timestamp(text: str | datetime) -> datetime | None:
-    """Read a submission's time, in UTC. Return None if it is no time: students can write it."""
+    """Parse a submission's timestamp as UTC.
+
+    Return None if the text is not a valid time. Students can edit the file that it comes from.
+    """
     try:
         return as_utc(parse_utc(text.strip() if isinstance(text, str) else text))
     except (ValueError, ArithmeticError):
@@ -241,10 +254,10 @@ def parse_timestamp(text: str | datetime) -> datetime | None:
 
 
 def as_utc(time: datetime | None) -> datetime | None:
-    """Add the zone to a time from nbgrader, which keeps times in UTC without saying so."""
+    """Attach the UTC time zone to a time from nbgrader, which stores naive UTC times."""
     return time and time.replace(tzinfo=UTC)
 
 
 def is_safe_id(student: str) -> bool:
-    """Return whether formgrader, which does not escape ids, can show this one safely."""
+    """Return whether a student id is safe to show in formgrader, which does not escape HTML."""
     return student.isprintable() and not re.search(r'^\.|[<>"]', student)

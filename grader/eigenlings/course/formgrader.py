@@ -37,7 +37,7 @@ from eigenlings.grading.update import finish, locked_markbook
 
 Json = dict[str, Any]
 
-# The handlers that return scores, and the meaning of the parts of each one's address.
+# The handlers that return scores, each with the names of its URL parameters.
 _LISTS = {
     api.AssignmentCollectionHandler: (),
     api.AssignmentHandler: ("assignment",),
@@ -60,10 +60,10 @@ _SAVING = (api.GradeHandler, api.CommentHandler, api.AssignmentHandler)
 # The output folder's pages and sheets are written once the marker pauses, so that saving is quick.
 _SECONDS_BEFORE_RENEWAL = 5
 _renewals: dict[Path, threading.Timer] = {}
-# Formgrader sends a box back with every field that it was given. These two tell the kit which
-# attempt the marker saw, and which values the box had before they typed.
+# When formgrader saves a grade or comment, it sends back every field that it was given. These two
+# fields tell the kit which attempt the marker saw, and the values before the marker's edit.
 _SEEN, _SHOWN = "eigenlings_attempt", "eigenlings_shown"
-# Formgrader puts ids into addresses as they are, and a browser reads a backslash there as a slash.
+# Formgrader puts ids into URLs unescaped, and a browser treats a backslash there as a slash.
 _KEEP_BACKSLASHES = r"""<script>
 const keepBackslashes = (address) => address.replaceAll("\\", "%5C");
 $.ajaxPrefilter((request) => { request.url = keepBackslashes(request.url); });
@@ -74,7 +74,10 @@ $(document).on("focusin pointerdown", "a[href]", function () {
 
 
 def write(handler: BaseHandler, stock: Callable[..., None], text: Any) -> None:
-    """Send a response. nbgrader has checked the login by now, and saved what was typed."""
+    """Send a formgrader response, with the ledger's values in place of the gradebook's.
+
+    When this runs, nbgrader has already checked the login and saved the marker's edit.
+    """
     if not isinstance(text, str):
         stock(handler, text)
     elif isinstance(handler, BaseApiHandler) and text.startswith(("[", "{")):
@@ -114,11 +117,11 @@ def _show_the_ledger(handler: BaseApiHandler, records: list[Json]) -> None:
             if rows := generated_rows(handler.gradebook, assignment.name):
                 stored = ((row, LastWritten(entries=row.entries)) for row in rows.read().values())
                 _replace_values(records, rows, stored, seen)
-    handler.gradebook.db.rollback()  # so that it reads what the kit has written
+    handler.gradebook.db.rollback()  # so that later queries see what the kit has written
 
 
 def _saved_box(handler: BaseApiHandler, box: Json) -> Saved | None:
-    """Describe the box that a request has saved, or return None if it only reads."""
+    """Describe the field that a request has saved. Return None for a read-only request."""
     if not (handler.request.method == "PUT" and isinstance(handler, _SAVING)):
         return None
     sent = handler.get_json_body() or {}
@@ -141,7 +144,7 @@ def _save(assignment: CourseAssignment, student: str | None, saved: Saved, log: 
             sync.take_edits(saved)
             sync.write()
     except (KitError, OSError) as error:
-        log.warning("What was typed stays in nbgrader's gradebook for now: %s", error)
+        log.warning("The edit is saved only in nbgrader's gradebook for now: %s", error)
         return
     if earlier := _renewals.get(assignment.out):
         earlier.cancel()
@@ -161,7 +164,10 @@ def _renew_outputs(assignment: CourseAssignment, log: Logger, wait: float = 0) -
 
 @contextlib.contextmanager
 def _preview(assignment: CourseAssignment, student: str | None) -> Iterator[LedgerSync]:
-    """Open the marks with all edits applied, as the next command will. Nothing is stored."""
+    """Open the marks with all pending edits applied, without storing anything.
+
+    The result is what the next nbgrader command will store.
+    """
     with open_for_formgrader(assignment, SILENT, student) as sync, sync.ledger.trial():
         sync.take_edits()
         yield sync
@@ -216,7 +222,7 @@ def _averages(sums: list[Json]) -> Json:
 
 
 class LivePage:
-    """Stands in for formgrader's exporter, and renders a student's page from the ledger."""
+    """Replaces formgrader's HTML exporter, and renders a student's page from the ledger."""
 
     def __init__(self, handler: BaseHandler) -> None:
         self._directory, self._stock = handler.coursedir, handler.settings["nbgrader_exporter"]

@@ -1,4 +1,4 @@
-"""Make sure that `nbgrader generate_assignment` releases no answer, and loses no mark."""
+"""Keep `nbgrader generate_assignment` from releasing solutions or losing marks."""
 
 import contextlib
 import shutil
@@ -32,7 +32,8 @@ def generating(assignment: CourseAssignment, converter: GenerateAssignment) -> I
         yield
         return
     if is_generated(assignment):
-        # Marks in the gradebook are out of the old points. Store them before the points change.
+        # The gradebook's marks are relative to the old maximum points, so store them before those
+        # change.
         with open_for_command(assignment, converter.log) as sync:
             sync.rows.refuse_other_cells(set(map(grade_id, cells)))
             sync.write()
@@ -52,8 +53,8 @@ def _check_cells(assignment: CourseAssignment, cells: list[NotebookNode]) -> Non
     found = {role.grade_id: role.get("points") for role in roles if role.grade_id.startswith(CHECK)}
     if found != check_points(assignment.settings):
         raise UsageError(
-            f"the tasks or points in {assignment.source} are not those of {FILE_NAME}, which is "
-            f"the place to set them; run `{assignment.set_up_command}` to update them"
+            f"the tasks or points in {assignment.source} differ from {FILE_NAME}. Set them in "
+            f"{FILE_NAME}, then run `{assignment.set_up_command}` to update the notebooks"
         )
     graded = Counter(role.grade_id for role in roles if role.get("grade") or role.get("task"))
     if twice := [name for name, count in graded.items() if count > 1]:
@@ -61,7 +62,7 @@ def _check_cells(assignment: CourseAssignment, cells: list[NotebookNode]) -> Non
 
 
 def _refuse_secrets(assignment: CourseAssignment) -> None:
-    """Refuse if source/ holds a copy of a solution, a hidden test, a seed or the problems' key."""
+    """Raise UsageError if source/ has a copy of a solution, hidden test, seed or answer key."""
     curriculum = assignment.settings.curriculum
     seeds = [*assignment.out.glob("seed*"), *(assignment.root / PRIVATE).rglob("seed*")]
     keys = filter(None, [key_path(assignment.settings)])
@@ -72,7 +73,7 @@ def _refuse_secrets(assignment: CourseAssignment) -> None:
     for path in assignment.source.rglob("*"):
         if _words_in(path) in secrets:
             raise UsageError(
-                f"{path} gives away answers, and nbgrader releases such a file as it is; "
+                f"{path} gives away answers, and nbgrader would release it to students; "
                 f"remove it, then run `{assignment.set_up_command}`"
             )
 

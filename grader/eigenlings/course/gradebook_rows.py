@@ -25,8 +25,9 @@ from eigenlings.course.folders import as_utc
 from eigenlings.errors import UsageError
 from eigenlings.ledger.database import from_json, to_json
 
-# What the kit last wrote, by student. A value that differs from it was typed by a person. The table
-# is in the gradebook, so that the two still agree after a crash or a restored backup.
+# This table holds what the kit last wrote, by student. A gradebook value that differs from it is a
+# manual edit. The table is in the gradebook's database, so that the table and the gradebook still
+# agree after a crash or a restored backup.
 _WRITTEN = Table(
     "eigenlings_written",
     MetaData(),
@@ -34,7 +35,7 @@ _WRITTEN = Table(
     Column("student_id", String(128), primary_key=True),
     Column("body", Text()),
 )
-_DUE = "/due"  # in place of a student, whose id cannot have a slash
+_DUE = "/due"  # the due date's key in that table; no student id contains a slash
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,10 @@ class GradedCell:
 
 @dataclass
 class Entries:
-    """The values of one submission. Marks and comments are by cell, and blanks are left out."""
+    """The gradebook values of one submission.
+
+    Marks and comments are keyed by cell name. Cells with no value are omitted.
+    """
 
     automatic: dict[str, float] = field(default_factory=dict)
     marks: dict[str, float] = field(default_factory=dict)
@@ -76,11 +80,11 @@ class Entries:
 
 @dataclass
 class LastWritten:
-    """What the kit wrote for a submission, and what the ledger held then."""
+    """The values that the kit last wrote for a submission, and the ledger's state at that time."""
 
     submission_id: str = ""
     entries: Entries = field(default_factory=Entries)
-    # For each notebook that the kit has flagged, whether a person had flagged it before.
+    # For each notebook that the kit has flagged, whether a marker had flagged it before.
     flags: dict[str, bool] = field(default_factory=dict)
     last_attempt: int = 0
     last_decision: int = 0
@@ -109,7 +113,7 @@ def generated_rows(gradebook: Gradebook, name: str) -> "AssignmentRows | None":
 
 
 class AssignmentRows:
-    """One assignment of a gradebook. It reads a whole class in a few queries."""
+    """Reads and writes one assignment's gradebook rows, with a few queries for the whole class."""
 
     def __init__(self, gradebook: Gradebook, assignment: Assignment) -> None:
         self.gradebook, self.id, self.name = gradebook, assignment.id, assignment.name
@@ -134,7 +138,7 @@ class AssignmentRows:
 
     @property
     def is_due_edited(self) -> bool:
-        """Return whether a person has changed the due date since the kit last wrote it."""
+        """Return whether the instructor has changed the due date since the kit last wrote it."""
         return to_json(self.due) != self._written([_DUE]).get(_DUE, to_json(None))
 
     def write_due(self, due: datetime | None) -> None:
@@ -149,12 +153,12 @@ class AssignmentRows:
         self._db.commit()
 
     def refuse_other_cells(self, cells: Set[str]) -> None:
-        """Refuse to add or remove cells once there are submissions.
+        """Raise UsageError if cells would be added or removed after there are submissions.
 
-        nbgrader refuses that too, but only after it has deleted the release.
+        nbgrader rejects such a change too, but only after it has deleted the released files.
         """
         stored = {cell.name for nb in self._assignment.notebooks for cell in nb.source_cells}
-        # A course's header and footer add cells of their own.
+        # Compare only the kit's cells, because a course's header and footer add other cells.
         different = [cell for cell in stored ^ cells if cell.startswith((CHECK, WRITTEN))]
         if different and self._assignment.num_submissions:
             raise UsageError(
@@ -242,7 +246,7 @@ class AssignmentRows:
                 self._db.execute(insert(table), records)
 
     def add_comment_boxes(self, row: SubmissionRow) -> None:
-        """Add a comment box to each check cell that has no code cell of its own."""
+        """Add a comment field to each check cell that has no matching code cell."""
         boxes = {
             cell.name: {
                 "id": new_uuid(),

@@ -1,7 +1,8 @@
 """Stop nbgrader from running students' code when the kit is not loaded.
 
-nbgrader starts the kernel that the gradebook names, so the kit names one that does not exist. A
-cell in each source notebook stops `generate_assignment` from naming a real one, even in a copy.
+nbgrader starts the kernel that is named in the gradebook, so the kit stores the name of a kernel
+that does not exist. Each source notebook also gets an invalid cell. Without the kit, that cell
+makes `generate_assignment` fail before it stores a real kernel, even for a copied assignment.
 """
 
 import json
@@ -31,8 +32,8 @@ class RemoveGuard(NbGraderPreprocessor):
 
 
 def guarded(notebook: NotebookNode) -> NotebookNode:
-    """Return the notebook with the cell that nbgrader fails on."""
-    # nbgrader refuses a task cell that is not Markdown, and quotes its text.
+    """Return the notebook with the guard cell, which makes nbgrader fail without the kit."""
+    # nbgrader rejects a task cell that is not Markdown, and its error quotes the cell's text.
     role = {"grade": False, "solution": False, "locked": False, "task": True, "points": 0}
     metadata = {"nbgrader": role | {"grade_id": GUARD, "schema_version": 3}}
     guard = new_raw_cell(_WHY, id=GUARD, metadata=metadata)

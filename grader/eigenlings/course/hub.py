@@ -1,4 +1,4 @@
-"""Keep the answers from students on a JupyterHub, who have accounts beside the instructor's."""
+"""Check that students cannot read the solutions on a JupyterHub that they share with staff."""
 
 import os
 import stat
@@ -19,8 +19,8 @@ def refuse_exposed_answers(curriculum: Curriculum) -> None:
         raise KitError(
             f"other users of this JupyterHub can read the answers ({exposed}). Uninstall "
             "eigenlings from any environment that students use, and install it in one of your own: "
-            "python -m venv ~/grading && chmod 700 ~/grading. If this copy is yours alone, close "
-            f"it: chmod go-rwx {root}"
+            "python -m venv ~/grading && chmod 700 ~/grading. If only you use this copy, "
+            f"make it private: chmod go-rwx {root}"
         )
 
 
@@ -36,7 +36,7 @@ def others_can_read(file: Path) -> bool:
 
 
 def _is_shared(status: os.stat_result) -> bool:
-    """Return whether the file's group may include anyone but its owner."""
+    """Return whether the file's Unix group may include anyone except the file's owner."""
     import grp
     import pwd
 

@@ -1,4 +1,4 @@
-"""Ask a course's own late plug-in for its penalties, and store them in the ledger as facts."""
+"""Compute late penalties with a course's nbgrader late plug-in, and store them in the ledger."""
 
 import copy
 import logging
@@ -18,7 +18,7 @@ from eigenlings.marks.decisions import WHOLE
 from eigenlings.marks.final import FinalMark, final_mark
 from eigenlings.marks.student_record import PlugInPenalty, StudentRecord
 
-OPTIONS = "late-options"  # a fact in the ledger: by student, those on autograde's command line
+OPTIONS = "late-options"  # ledger entry: autograde's late-penalty options, by student
 Options = dict[str, dict[str, str]]
 _SECTIONS = (AssignLatePenalties.__name__, LateSubmissionPlugin.__name__)
 
@@ -48,7 +48,7 @@ class LatePlugIn:
         self._policies: dict[str, AssignLatePenalties | None] = {}
 
     def note_penalties(self, book: Markbook, labels: Iterable[str]) -> None:
-        """Work out these students' penalties, and store them."""
+        """Compute the late penalties of the students in `labels`, and store them."""
         options = book.ledger.recall(OPTIONS, dict[str, Options]) or {}
         penalties, failure = dict(book.plug_in), None
         for label in labels:
@@ -61,7 +61,7 @@ class LatePlugIn:
         if failure:
             self._log.error("The course's late plug-in fails, with %r; fix it", failure)
         elif penalties and book.policy.late.percent_a_day:
-            own = "The course has a late policy of its own in nbgrader, so late_percent_a_day is"
+            own = "The course sets a late policy in nbgrader, so late_percent_a_day is"
             self._log.warning("%s not applied to %s", own, self._assignment.name)
         if penalties != book.plug_in:
             book.ledger.remember(PLUG_IN_PENALTIES, penalties)
@@ -85,7 +85,7 @@ class LatePlugIn:
         mark = final_mark(record, replace(book.policy, late=free))
         if mark.points is None or not mark.late.days:
             return PlugInPenalty()
-        # A plug-in may ask its parent for any of these.
+        # A plug-in may read any of these attributes from its parent.
         policy.gradebook, policy.db_url = self._rows.gradebook, self._assignment.directory.db_url
         policy.assignment_id, policy.student_id = self._assignment.name, label
         seconds, total = _time_late(book, record, mark.late.days).total_seconds(), 0.0
@@ -95,7 +95,10 @@ class LatePlugIn:
         return PlugInPenalty(mark.points, mark.late.days, round(total, 4))
 
     def _by_notebook(self, mark: FinalMark) -> dict[str, float]:
-        """Divide a mark among the notebooks, by the points earned or else by their worth."""
+        """Divide a mark among the notebooks, in proportion to the points earned in each.
+
+        If no points were earned, the notebooks' maximum points are used as the weights.
+        """
         cells = [cell for cell in self._rows.cells if cell.task in mark.tasks]
         earned = [mark.tasks[cell.task].points or 0 for cell in cells]
         weights = earned if any(earned) else [cell.points for cell in cells]

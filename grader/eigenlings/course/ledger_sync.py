@@ -1,6 +1,7 @@
-"""Keep an assignment's ledger and nbgrader's gradebook in step.
+"""Synchronise an assignment's ledger with nbgrader's gradebook.
 
-What people typed into the gradebook becomes decisions. The ledger's marks then go back into it.
+Manual edits in the gradebook are stored as decisions. The ledger's marks are then written back to
+the gradebook.
 """
 
 import functools
@@ -31,13 +32,16 @@ from eigenlings.ledger.output_files import OutputFiles
 from eigenlings.marks.attempts import Attempt
 from eigenlings.marks.decisions import Decision
 
-COLLECTED = "collected"  # a fact in the ledger: by student, the attempt last seen in submitted/
-BY_NBGRADER = "nbgrader"  # the author of a decision that follows from a command of nbgrader
+COLLECTED = "collected"  # ledger entry: the attempt last seen in submitted/, by student
+BY_NBGRADER = "nbgrader"  # the author of a decision that an nbgrader command caused
 _NOTHING_SAVED = Saved()
 
 
 class LedgerSync:
-    """Syncs an assignment's ledger and gradebook: for the class, or for `student`'s group."""
+    """Synchronises an assignment's ledger and gradebook.
+
+    If `student` is given, only that student and the student's group are synchronised.
+    """
 
     def __init__(
         self,
@@ -98,7 +102,7 @@ class LedgerSync:
             return None
         return (
             f"the modules or points in {FILE_NAME} have changed since the assignment was "
-            f"generated; put them back, or run `{assignment.set_up_command}` and then "
+            f"generated; undo that change, or run `{assignment.set_up_command}` and then "
             f"{assignment.generate}"
         )
 
@@ -119,7 +123,7 @@ class LedgerSync:
         return files.edited(adjustments_file.FILE_NAME) is not None
 
     def take_edits(self, saved: Saved = _NOTHING_SAVED) -> None:
-        """Store what people changed in the due date, the adjustments and the gradebook."""
+        """Store manual changes to the due date, the adjustments files and the gradebook."""
         with self.ledger.transaction():
             self._take_due_date()
             book = self.book
@@ -195,13 +199,14 @@ class LedgerSync:
                     self.is_collected(student),
                 )
                 changes.append((row, replace(self._to_write(row, entries), mark=digest)))
-            # All at the end, because nbgrader waits only seconds for a locked gradebook.
+            # Write all rows at the end, because nbgrader waits only a few seconds for a locked
+            # gradebook.
             for row, written in changes:
                 self.rows.write(row, written)
             self.rows.commit()
 
     def _rows_to_write(self) -> list[SubmissionRow]:
-        """Give the gradebook the due date, and a row for each student who has a mark."""
+        """Write the due date, add missing gradebook rows, and return the rows safe to overwrite."""
         self.rows.write_due(self.book.assignment.due)
         for student in self._deleted():
             self.rows.forget(student)
@@ -217,7 +222,7 @@ class LedgerSync:
         return rows
 
     def publish(self) -> list[str]:
-        """Write the output folder and the gradebook. Return what to tell the instructor."""
+        """Write the output folder and the gradebook. Return the messages for the instructor."""
         lines = finish(self.book)[1]
         self.write()
         self.assignment.share_with_the_group()
@@ -230,7 +235,7 @@ def _labels_by_id(book: Markbook, known_ids: set[str]) -> dict[str, str]:
     for label, student in book.students.items():
         for id in known_ids.intersection([*student.aliases, *student.ids]):
             labels.setdefault(id, label)
-    # A student whom nbgrader does not know gets their label as an id.
+    # If nbgrader does not know a student, use the student's label as the id.
     labels |= {label: label for label in set(book.labels) - set(labels.values())}
     for label, student in book.students.items():  # a folder that is named after their group
         labels |= {name: label for name in student.submitters if name not in labels}
@@ -238,7 +243,7 @@ def _labels_by_id(book: Markbook, known_ids: set[str]) -> dict[str, str]:
 
 
 def _is_taken(row: SubmissionRow, taken: Mapping[str, SubmissionRow]) -> bool:
-    """Return whether the ledger has all that was typed into a row, so it may be overwritten."""
+    """Return whether a row may be overwritten, because the ledger has all its manual edits."""
     entries = row.entries
     if row.student in taken and entries == taken[row.student].entries:
         return True

@@ -1,7 +1,7 @@
 """Build the notebooks in which formgrader shows a student's work to a marker.
 
-They are made from the released notebooks, and hold a student's work only as text. So forged output
-or metadata has no effect, and a student's markup cannot run in the marker's browser.
+These notebooks are built from the released ones, and contain a student's work only as text. So
+forged output or metadata has no effect, and a student's HTML cannot run in the marker's browser.
 """
 
 import json
@@ -40,12 +40,13 @@ def write_autograded(
     last_digest: str,
     is_collected: bool,
 ) -> str:
-    """Write a student's folder in autograded/, without which formgrader does not list them.
+    """Write a student's folder in autograded/, which formgrader needs to list the student.
 
-    Return a digest of what the folder shows. If that is `last_digest`, nothing is written.
+    Return a digest of the folder's contents. If the digest equals `last_digest` and the folder
+    exists, nothing is written.
     """
     folder, work = assignment.autograded(student), book.work_of(mark.student)
-    # Newer work in submitted/ has its own timestamp and secret, which are not this mark's.
+    # If submitted/ holds newer work, its timestamp and secret do not belong to this mark.
     origin = assignment.submitted(student) if is_collected else folder
     timestamp = small_text(origin / TIMESTAMP)
     candidates = (small_text(origin / SECRET), small_text(folder / SECRET), secrets.token_hex())
@@ -73,7 +74,8 @@ def marked_notebook(book: Markbook, mark: FinalMark, released: NotebookNode) -> 
     cells = [html_cell("summary", mark, book.assignment.name, folder)]
     cells += _questions(released, submission.written)
     for id in sorted(checks, key=lambda id: _has_passed(mark.tasks.get(id))):
-        # As Markdown it wraps, and formgrader gives a solution cell a box for a comment.
+        # Use a Markdown cell so that the text wraps. Make it a solution cell if it needs a comment
+        # field, because formgrader adds one to those.
         role = {**checks[id].metadata.nbgrader, "solution": id not in code}
         verdict = html_cell("verdict", id, mark.tasks.get(id), listings)
         cells.append(verdict | {"metadata": {**checks[id].metadata, "nbgrader": role}})
@@ -91,7 +93,7 @@ def html_cell(macro: str, *values: object) -> Cell:
     """Return a Markdown cell that shows a part of the template."""
     template = pages.environment(TEMPLATES).get_template(_TEMPLATE)
     text = str(getattr(template.module, macro)(*values)).strip().replace("\r\n", "\n")
-    # On one line, it is all one block of HTML, in which Markdown means nothing.
+    # Keep the HTML on one line, so that it is a single HTML block and is not parsed as Markdown.
     source = printable(f'<div class="kit tex2jax_ignore">{text}</div>').replace("\n", "&#10;")
     return {"cell_type": "markdown", "metadata": {}, "source": source}
 
@@ -114,13 +116,13 @@ def _questions(released: NotebookNode, answers: Mapping[str, WrittenAnswer]) -> 
             unread = WrittenAnswer(doubt="The submission was not read.")
             yield {**cell, "source": _answer(answers.get(task_id(name), unread), cell.cell_type)}
         elif name.startswith(QUESTION) and not cell.get("attachments"):
-            # As MathML its formulas show with no network too.
+            # Formulas are converted to MathML, so that they also display offline.
             text = trusted_html(cell.source).strip().replace("\n", "&#10;")
             label = f" <small>{name.removeprefix(QUESTION)}</small></h2>"
             yield {**cell, "source": f"<div>{text.replace('</h2>', label, 1)}</div>"}
         elif name.startswith((CHECK, CODE)) and "eigenlings" in cell.metadata:
             continue
-        elif name or (following and is_written(following)):  # the instructor's own
+        elif name or (following and is_written(following)):  # a cell that the instructor added
             yield cell
 
 

@@ -15,7 +15,7 @@ from eigenlings.grading.course_settings import course_settings_in
 from eigenlings.grading.output_folder import has_marks, locked_ledger
 from eigenlings.ledger import Ledger
 
-_SECONDS_TO_WAIT = 600  # for another command: a site may run one autograde for each student
+_SECONDS_TO_WAIT = 600  # time to wait for the lock; a site may run one autograde per student
 
 
 def upgrade(assignment: CourseAssignment, log: logging.Logger) -> None:
@@ -32,7 +32,7 @@ def is_generated(assignment: CourseAssignment) -> bool:
 
 @contextlib.contextmanager
 def open_locked(assignment: CourseAssignment, log: logging.Logger) -> Iterator[LedgerSync]:
-    """Lock and open a generated assignment. It gets a ledger if it has none."""
+    """Lock and open a generated assignment, and create its ledger if needed."""
     with assignment.gradebook() as gradebook:
         out, rows = assignment.out, _rows_of(assignment, gradebook)
         if not has_marks(out) and rows.written_students():
@@ -40,7 +40,8 @@ def open_locked(assignment: CourseAssignment, log: logging.Logger) -> Iterator[L
                 f"the marks of {assignment.name} were in {out}, but its ledger is gone; restore "
                 f"that folder, or set `out` in {FILE_NAME} to where it is"
             )
-        # Students can enter a course that holds its exchange, and some pages quote the solutions.
+        # Keep this folder private. Students can enter a course folder that contains the exchange,
+        # and some pages quote the solutions.
         out.mkdir(0o700, parents=True, exist_ok=True)
         with locked_ledger(out, create=True, wait=_SECONDS_TO_WAIT) as ledger:
             yield LedgerSync(assignment, rows, ledger, log)
@@ -48,7 +49,7 @@ def open_locked(assignment: CourseAssignment, log: logging.Logger) -> Iterator[L
 
 @contextlib.contextmanager
 def open_for_command(assignment: CourseAssignment, log: logging.Logger) -> Iterator[LedgerSync]:
-    """Lock and open an assignment, and store the current settings and people's edits."""
+    """Lock and open an assignment, and store the current settings and any manual edits."""
     upgrade(assignment, log)
     with open_locked(assignment, log) as sync:
         sync.note_settings()

@@ -1,8 +1,9 @@
-"""Hook the kit into nbgrader, for nbgrader_config.py. Other assignments are left to nbgrader.
+"""Hook the kit into nbgrader. A course's nbgrader_config.py calls `install`.
 
-For the exchange and the export, the kit subclasses the plug-ins that the site has set. Converters
-have to be patched, because a preprocessor runs too late. By then nbgrader has skipped a folder
-without a notebook, followed a student's links, and stopped at a corrupt notebook.
+Assignments that do not use the kit are left to nbgrader. For the exchange and the export, the kit
+subclasses the plug-ins that the site has set. Converters have to be patched, because a preprocessor
+runs too late. By then nbgrader has skipped a folder without a notebook, followed a student's links,
+and stopped at a corrupt notebook.
 """
 
 import contextlib
@@ -60,7 +61,7 @@ def _wrap(owner: type, name: str, wrapper: Method) -> None:
 
 @functools.cache
 def _with(mixin: type, base: type) -> type:
-    """Add a mixin to a plug-in class. The name stays, so that its settings still apply."""
+    """Add a mixin to a plug-in class. The class name is kept, so its configuration applies."""
     return base if issubclass(base, mixin) else type(base.__name__, (mixin, base), {})
 
 
@@ -77,18 +78,18 @@ def _configure(app: NbGrader, stock: Method, config: Config, **options: Any) -> 
 def _extend_exchange(factory: ExchangeFactory, stock: Method, **options: Any) -> None:
     stock(factory, **options)
     factory.release_feedback = _with(_CurrentFeedback, factory.release_feedback)
-    if issubclass(factory.collect, default.ExchangeCollect):  # the others copy no folders
+    if issubclass(factory.collect, default.ExchangeCollect):  # other exchanges copy no folders
         factory.collect = _with(_SafeCollect, factory.collect)
 
 
 def _named(step: Any) -> list[CourseAssignment]:
-    """Return the kit's assignments among those that a command names."""
+    """Return the kit's assignments among those that a command selects."""
     named = course_assignments(step.coursedir, step.coursedir.assignment_id)
     return [each for each in named if each.is_the_kits]
 
 
 class _SafeCollect:
-    """A mixin for `collect` that follows no links in the kit's assignments."""
+    """A mixin for `collect` that does not follow symbolic links in the kit's assignments."""
 
     def init_src(self: Any) -> None:
         # nbgrader uses the id as a pattern, and the pattern x[1] would select the student x1.
@@ -107,7 +108,7 @@ class _SafeCollect:
 
 
 class _CurrentFeedback:
-    """A mixin for `release_feedback` that sends no page which is out of date."""
+    """A mixin for `release_feedback` that never releases an outdated feedback page."""
 
     def start(self: Any) -> None:
         from eigenlings.course.feedback_folders import prepare_release
@@ -126,7 +127,7 @@ class _CurrentFeedback:
         super().init_src()  # type: ignore[misc]
         is_default = isinstance(self, default.ExchangeReleaseFeedback)
         if is_default and "[" in self.coursedir.student_id and Path(self.src_path).is_dir():
-            self.src_path = glob.escape(self.src_path)  # that too is used as a pattern
+            self.src_path = glob.escape(self.src_path)  # nbgrader uses this path as a pattern too
 
 
 def _convert(converter: BaseConverter, stock: Method) -> None:
@@ -154,7 +155,7 @@ def _generate(converter: BaseConverter, stock: Method, ours: list[CourseAssignme
 def _convert_one_by_one(
     converter: BaseConverter, stock: Method, ours: list[CourseAssignment]
 ) -> None:
-    """Convert each assignment that the command names. A failure does not stop the others."""
+    """Convert each assignment that the command selects. One failure does not stop the rest."""
     directory, failure = converter.coursedir, None
     others = [a for a in course_assignments(directory, directory.assignment_id) if a not in ours]
     for assignment in [*ours, *others]:
@@ -188,7 +189,7 @@ def _convert_ours(converter: BaseConverter, assignment: CourseAssignment) -> Non
 
 @contextlib.contextmanager
 def _reported(log: logging.Logger) -> Iterator[None]:
-    """Fail as nbgrader's converters do: one logged line, and exit status 1."""
+    """Report an error as nbgrader's converters do: one logged line, and exit status 1."""
     try:
         yield
     except (KitError, OSError) as error:

@@ -12,7 +12,7 @@ from eigenlings.written.form import AnswerForm, notebook_form
 
 
 def released_form(assignment: CourseAssignment) -> AnswerForm:
-    """Describe the released notebooks, with the ledger's id for each answer."""
+    """Describe the released notebooks' questions, using the ledger's task ids."""
     form = notebook_form(list(assignment.released_notebooks.values()))
     return replace(form, questions=[replace(each, id=task_id(each.id)) for each in form.questions])
 
@@ -20,7 +20,7 @@ def released_form(assignment: CourseAssignment) -> AnswerForm:
 def questions_in(
     settings: Assignment, cells: Iterable[GradedCell], form: AnswerForm
 ) -> list[Question]:
-    """Return a question for each cell that a person marks, worth what the cell is worth."""
+    """Return a question for each manually graded cell, with that cell's points."""
     by_hand = [cell for cell in cells if not cell.name.startswith(CHECK)]
     points = {cell.task: cell.points for cell in by_hand}
     kits = asked_questions(replace(settings, written=True, skip=frozenset(), points=points))
@@ -29,7 +29,7 @@ def questions_in(
 
 
 def _question(cell: GradedCell, text: str | None, kits: Sequence[Question]) -> Question:
-    """Return a cell's question. It has the kit's rubric only if the wording is unchanged."""
+    """Return a cell's question. The kit's rubric is included only if the wording is unchanged."""
     module = cell.task.partition(".")[0]
     plain = Question(cell.task, module, "Written question", text or "", cell.points)
     kit = next((each for each in kits if each.id == cell.task), None)

@@ -43,7 +43,10 @@ def set_up_course(
     curriculum: Curriculum | None = None,
     name: str | None = None,
 ) -> list[str]:
-    """Create or update an assignment, and return the messages. `modules` are added to its own."""
+    """Create or update an assignment, and return the messages for the instructor.
+
+    `modules` are added to the modules that the assignment already has.
+    """
     folder = folder.resolve()
     stated = _read_settings(folder / FILE_NAME, curriculum)
     settings = stated.chosen(name, modules)
@@ -125,8 +128,8 @@ def _read_settings(path: Path, curriculum: Curriculum | None) -> Settings:
         if curriculum is None:
             raise
         raise UsageError(
-            f"{error}. All of a course's assignments come from one curriculum, so that one has to "
-            "hold the modules that the course has already (from_kit adds the kit's)"
+            f"{error}. All of a course's assignments come from one curriculum, so the curriculum "
+            "must include the course's existing modules (from_kit adds built-in modules)"
         ) from None
 
 
@@ -150,7 +153,7 @@ def _make_folder(folder: Path) -> None:
 def _format(assignment: CourseAssignment, chosen: str | None) -> str:
     if assignment.source_notebooks and not assignment.is_the_kits:
         raise UsageError(
-            f"{assignment.source} is an assignment of your own; choose another name with "
+            f"{assignment.source} holds a non-eigenlings assignment; choose another name with "
             "--assignment"
         )
     present = assignment.format
@@ -184,7 +187,7 @@ def _names(notebooks: Iterable[NotebookNode]) -> set[str]:
 
 
 def _has_questions(notebooks: Collection[NotebookNode], curriculum: Curriculum) -> bool:
-    """Return whether the notebooks have a written question, or would have one but for `skip`."""
+    """Return whether the notebooks have a written question, counting those removed by `skip`."""
     if any(name.startswith(WRITTEN) for name in _names(notebooks)):
         return True
     withheld = {id for each in notebooks for id in each.metadata.get(source.WITHHELD, [])}
@@ -205,7 +208,7 @@ def _refuse_ignored(assignment: CourseAssignment, paths: Iterable[str]) -> None:
 
 
 def _left_over(assignment: CourseAssignment, files: Iterable[str]) -> list[str]:
-    """Return what an earlier run wrote for modules that the course no longer has."""
+    """Return the files that an earlier run wrote and that the assignment no longer needs."""
     earlier = read_manifest(assignment.source).keys() - files
     return sorted(path for path in earlier if (assignment.source / path).exists())
 
@@ -217,7 +220,7 @@ def _set_aside(assignment: CourseAssignment, paths: list[str]) -> list[str]:
     for path in paths:
         (backup / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.move(assignment.source / path, backup / path)
-    return [f"What was replaced or removed is kept in {backup}"]
+    return [f"Replaced and removed files are backed up in {backup}"]
 
 
 def _next_steps(assignment: CourseAssignment, settings: Assignment) -> list[str]:

@@ -1,4 +1,4 @@
-"""Make an assignment's notebooks in source/, and keep them in step with the settings."""
+"""Build an assignment's notebooks in source/, and update them when the settings change."""
 
 import copy
 import re
@@ -24,7 +24,8 @@ from eigenlings.course.cell_names import (
 )
 from eigenlings.handout import notebooks, problem_banks
 
-# A key in a notebook's metadata. It lists what is missing because the settings left it out.
+# A key in a notebook's metadata. Its value lists the tasks, questions and hints that the settings
+# leave out.
 WITHHELD, _HINTS = "eigenlings_withheld", "hints"
 _INTRODUCTION = """\
 # {name}: {title}
@@ -35,7 +36,7 @@ inputs, of the same kinds. Keep this notebook's name, and submit the whole folde
 
 
 def fresh_notebooks(settings: Assignment, format: str) -> dict[str, NotebookNode]:
-    """Return the notebooks by file name, as students are to get them."""
+    """Build the students' notebooks from the curriculum, and return them by file name."""
     settings = settings.with_nbgraders_questions()
     problem_banks.issued_key(settings)
     each = {module: _graded(module, settings) for module in settings.modules}
@@ -54,7 +55,7 @@ def fresh_notebooks(settings: Assignment, format: str) -> dict[str, NotebookNode
 
 
 def with_solution_regions(notebook: NotebookNode, clear: ClearSolutions) -> NotebookNode:
-    """Mark each function's body as the solution, so that nbgrader keeps its docstring."""
+    """Wrap each function's body in nbgrader's solution delimiters, to keep the docstring."""
     notebook = copy.deepcopy(notebook)
     for cell in notebook.cells:
         if grade_id(cell).startswith(CODE):
@@ -69,14 +70,14 @@ def to_bytes(notebook: NotebookNode) -> bytes:
 
 
 def brought_in_line(present: NotebookNode, fresh: NotebookNode, modules: list[str]) -> NotebookNode:
-    """Return the instructor's notebook, with the tasks, questions and points of the fresh one."""
+    """Update the instructor's notebook with the tasks, questions and points of `fresh`."""
     wanted = set(map(_key, fresh.cells))
     kept = [cell for cell in present.cells if _key(cell) in wanted or not _module_of(cell, modules)]
     kept = copy.deepcopy(_without_withdrawn(kept, fresh))
     cells, place = list(kept), 0
     for new in fresh.cells:
         keys = list(map(_key, cells))
-        is_the_kits = _key(new).startswith((CHECK, problem_banks.CELL))  # edits to it are not kept
+        is_the_kits = _key(new).startswith((CHECK, problem_banks.CELL))  # edits are overwritten
         if _key(new) in keys:
             place = keys.index(_key(new)) + 1
             if is_the_kits:
@@ -95,7 +96,7 @@ def brought_in_line(present: NotebookNode, fresh: NotebookNode, modules: list[st
 def _was_deleted(
     missing: NotebookNode, kept: list[NotebookNode], present: NotebookNode, modules: list[str]
 ) -> bool:
-    """Return whether the instructor deleted a cell. Otherwise the settings have just added it."""
+    """Return True if the instructor deleted a cell, and False if the settings just added it."""
     if _module_of(missing, modules) not in {None, *(_module_of(cell, modules) for cell in kept)}:
         return False
     if _task_of(missing) not in {"", *map(_task_of, kept)}:
@@ -105,7 +106,7 @@ def _was_deleted(
 
 
 def _without_withdrawn(cells: list[NotebookNode], fresh: NotebookNode) -> list[NotebookNode]:
-    """Drop the cells of tasks that are now skipped, and the hints if those are switched off."""
+    """Drop the cells of tasks that are now skipped, and the hint cells if hints are disabled."""
     skipped = set(map(_task_of, cells)) - {"", *map(_task_of, fresh.cells)}
     titles = {f"title-{task.partition('.')[2]}" for task in skipped}
     gives_hints = any(map(_is_hint, fresh.cells))
@@ -118,7 +119,7 @@ def _without_withdrawn(cells: list[NotebookNode], fresh: NotebookNode) -> list[N
 
 
 def _restate_points(cells: list[NotebookNode]) -> None:
-    """Make each question's heading state what its answer's cell is worth."""
+    """Update the points in each question's heading to match its answer cell."""
     by_name = {grade_id(cell): cell for cell in cells}
     for name, cell in by_name.items():
         if name.startswith(QUESTION) and (answer := by_name.get(WRITTEN + name[len(QUESTION) :])):
@@ -173,7 +174,7 @@ def _graded(module: str, settings: Assignment) -> NotebookNode:
 
 
 def _add_problem_checks(notebook: NotebookNode, module: str, settings: Assignment) -> None:
-    """Below the cell for their answers, add a cell that holds the points of each problem."""
+    """Add a graded cell for each scored problem, below the cell for the problems' answers."""
     for problem in reversed(scored_problems(settings)):
         if problem.module == module:
             cell = new_code_cell(problem_banks.check_source(problem))

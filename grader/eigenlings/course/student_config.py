@@ -32,13 +32,13 @@ c.ExchangeFactory.submit = ExchangeSubmit
 
 
 def configure_students(assignment: CourseAssignment) -> list[str]:
-    """Write the file, and return what to tell the instructor."""
+    """Write the students' config file, and return the messages for the instructor."""
     config, path = assignment.config, assignment.root / STUDENTS_FILE
     has_own_exchange = "root" not in config.Exchange and config.ExchangeFactory
     settings = [
         f"c.CourseDirectory.course_id = {assignment.directory.course_id!r}",
         *([] if has_own_exchange else [f"c.Exchange.root = {Exchange(config=config).root!r}"]),
-        # Submit measures the whole folder, with what it is going to leave out.
+        # Submit measures the size of the whole folder, including the files that it ignores.
         "c.CourseDirectory.ignore.extend(['.venv', 'venv'])",
         "c.CourseDirectory.max_dir_size = 10_000_000  # kB; Submit counts ignored folders too",
     ]

@@ -20,7 +20,10 @@ from eigenlings.students import join_class
 
 
 def marks_of_course(folder: Path) -> list[AssignmentMarks]:
-    """Return the marks of each assignment that has work, in order of due date or else of name."""
+    """Return the marks of each assignment that has submissions.
+
+    Assignments are sorted by due date. If any has no due date, they are sorted by name.
+    """
     directory, _ = open_course(folder.resolve())
     sys.path.insert(0, directory.root)  # as nbgrader does, for the course's plug-ins
     log, found = logging.getLogger(__name__), []
@@ -44,7 +47,7 @@ def _kit_marks(
         sync.publish()
         standings, found = Standings(sync), marks_in_book(sync.book)
         students = enrolled.union(standings.handed_in)
-        others = sorted(students - sync.labels.keys())  # the ledger does not know them
+        others = sorted(students - sync.labels.keys())  # students who are not in the ledger
         marks = dict.fromkeys(others, Final("absent", None, found.max_points)) | dict(found.marks)
         for student in (each for each in students if standings.why_not_graded(each)):
             marks[sync.labels.get(student, student)] = Final("pending", None, found.max_points)
@@ -55,7 +58,7 @@ def _kit_marks(
 def _own_marks(
     assignment: CourseAssignment, recorded: Assignment, enrolled: set[str], log: logging.Logger
 ) -> AssignmentMarks:
-    """Read an assignment of the instructor's own from the gradebook."""
+    """Read the gradebook's marks for an assignment that the kit does not grade."""
     most = recorded.max_score
     handed_in = [*assignment.students(), *(in_the_exchange(assignment, log) or ())]
     marks = dict.fromkeys(enrolled, Final("absent", None, most))

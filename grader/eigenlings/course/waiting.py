@@ -1,4 +1,4 @@
-"""Find submitted work that is not in the ledger yet, and whose mark therefore has to wait."""
+"""Find submissions that are not in the ledger yet, because those marks cannot be final."""
 
 import logging
 from collections import defaultdict
@@ -15,17 +15,17 @@ from eigenlings.marks.final import FinalMark
 from eigenlings.marks.lateness import lateness_of
 from eigenlings.marks.student_record import StudentRecord
 
-_UNLISTED = "the exchange cannot say whether they have handed in"
+_UNLISTED = "the exchange cannot list submissions, so one may not be collected yet"
 
 
 def in_the_exchange(
     assignment: CourseAssignment, log: logging.Logger
 ) -> dict[str, list[datetime]] | None:
-    """Return when each student has submitted, or None if the exchange cannot say."""
+    """Return each student's submission times, or None if the exchange cannot list them."""
     try:
         with temporarily(assignment.directory, assignment_id=assignment.name, student_id="*"):
             submissions = _inbound(assignment)
-    except Exception as error:  # a site's plug-in, and its server
+    except Exception as error:  # a custom exchange, or its server, may raise anything
         log.warning("The exchange cannot list the submissions of %s: %r", assignment.name, error)
         return None
     times = defaultdict(list)
@@ -45,7 +45,8 @@ def _inbound(assignment: CourseAssignment) -> list[dict[str, Any]]:
     if type(lister) is not default.ExchangeList:
         found = lister.start()
         return [each | one for each in found for one in each.get("submissions", [{}])]
-    # nbgrader's full listing opens files that students own, and stops at one that it cannot read.
+    # nbgrader's full listing opens students' files and fails on an unreadable one, so use only the
+    # folder names.
     lister.init_dest()
     names = (path.rpartition("/")[2].rsplit("+", 3) for path in lister.assignments)
     return [dict(zip(("student_id", "assignment_id", "timestamp"), n, strict=False)) for n in names]
@@ -80,7 +81,7 @@ class Standings:
         return "a written answer is not marked yet" if mark and mark.status == "pending" else None
 
     def why_not_graded(self, student: str) -> str | None:
-        """Return why the ledger may lack work that counts for a student, or None if it has all."""
+        """Return why a student's submission may not be fully graded yet, or None if it is."""
         book, mark, ids = self._sync.book, self.marks.get(student), [student]
         if mark:
             if book.record_before_grading(mark.student).is_excused:
@@ -94,7 +95,7 @@ class Standings:
         return None if self._can_list_the_exchange else _UNLISTED
 
     def _about_new_work(self, student: str, has_folder: bool, sent: list[datetime]) -> str | None:
-        """Return what has to be done with a student's newest work, or None if it is graded."""
+        """Return which step a student's newest submission still needs, or None if it needs none."""
         sync, name = self._sync, self._sync.assignment.name
         if has_folder and not sync.is_collected(student):
             return "the submission is not autograded yet"
@@ -102,8 +103,8 @@ class Standings:
         newer = [t for t in sent if attempt and attempt.submitted and t > attempt.submitted]
         if not attempt or (newer and self._is_on_time(student, min(newer))):
             return f"a submission is not collected yet; run {collect}"
-        if newer:  # late work counts only if the instructor collects it
-            again = "%a has submitted %s again. If that is to count, run %s"
+        if newer:  # a late resubmission is graded only if the instructor collects it
+            again = "%a has submitted %s again. To grade the new submission, run %s"
             sync.log.warning(again, student, name, collect)
         return None
 

@@ -1,1 +1,1 @@
-"""Write an autograder for Gradescope, and be that autograder there."""
+"""Build an autograder zip for Gradescope, and grade submissions when run there."""

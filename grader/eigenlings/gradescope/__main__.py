@@ -1,4 +1,4 @@
-"""Run as Gradescope's run_autograder, given the folder that is /autograder there."""
+"""The entry point that Gradescope's run_autograder calls. Its argument is /autograder."""
 
 import os
 import sys

@@ -22,7 +22,8 @@ from eigenlings.marks.problem_ids import with_id_checked
 def autograde(home: Path) -> None:
     """Grade the submission, and write results.json.
 
-    If the kit or the machine fails, write nothing, because any result has a score.
+    If the kit or the machine fails, no file is written, because Gradescope would record any
+    results.json as the student's score.
     """
     started, source = time.monotonic(), home / "source"
     assignment = shipped_assignment(source)

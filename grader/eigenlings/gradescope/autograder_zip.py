@@ -20,7 +20,7 @@ from eigenlings.handout.problem_banks import issued_key
 from eigenlings.text.printable import listed
 
 OPTIONS = "gradescope.json"
-# For the judge and the warm libraries, and for starting them and drawing the cases.
+# The memory and time reserved for the judge itself: loading libraries and generating cases.
 _OWN_MB, _OWN_SECONDS = 400, 120
 _LEAST_MB, _LEAST_MINUTES = 512, 5
 _SHARE_OF_A_CORE = 0.5
@@ -40,7 +40,7 @@ _SCRIPTS = {
 
 @dataclass(frozen=True)
 class Container:
-    """What the assignment's settings on Gradescope give each submission."""
+    """The memory and time limits per submission that the instructor has set on Gradescope."""
 
     memory_mb: int
     minutes: int
@@ -54,13 +54,13 @@ def write_autograder(
     kept, shown = _choices_in(out, assignment.name) if out.exists() else (None, usual)
     before_due = before_due or shown
     seed = next(each for each in (assignment.seed, kept, secrets.randbits(128)) if each is not None)
-    # Gradescope's machines always have a sandbox, whatever this one has.
+    # Always use the sandbox on Gradescope, even if it is disabled on this machine.
     shipped = replace(_fitted(assignment, container), seed=seed, sandbox=True)
-    for task in shipped.tasks:  # so that an author's slip shows here, and not to students
+    for task in shipped.tasks:  # load each task now, so that authors see errors before students do
         if task.has_cases:
             shipped.curriculum.reference(task)
         shipped.curriculum.hidden_half(task.module)
-    issued_key(assignment)  # so that the zip may be made before the handout
+    issued_key(assignment)  # create the answer key, in case the handout does not exist yet
     files = {
         **{name: text.encode() for name, text in _SCRIPTS.items()},
         OPTIONS: json.dumps({"before_due": before_due}).encode(),
@@ -81,12 +81,15 @@ def write_autograder(
         *_left_to_grade(assignment),
     ]
     if kept not in (None, seed):
-        lines.append(f"That replaces the earlier zip's seed, {kept}.")
+        lines.append(f"This seed replaces the earlier zip's seed, {kept}.")
     return lines
 
 
 def _left_to_grade(assignment: Assignment) -> list[str]:
-    """Name what the autograder cannot know, as it sees only one submission."""
+    """Return a message that lists the parts of the final mark that the autograder omits.
+
+    The autograder sees only one submission, so it cannot apply them.
+    """
     parts = {
         "slip days that were used before": assignment.slip_days and assignment.late_percent_a_day,
         "written answers": questions_of(assignment),
@@ -98,11 +101,14 @@ def _left_to_grade(assignment: Assignment) -> list[str]:
 
 
 def _fitted(assignment: Assignment, container: Container) -> Assignment:
-    """Lower the limits to fit inside Gradescope's, which would end a run with no feedback."""
+    """Lower the kit's limits to fit within Gradescope's limits.
+
+    If a run exceeds Gradescope's limits, it is killed and the student gets no feedback.
+    """
     if container.memory_mb < _LEAST_MB or container.minutes < _LEAST_MINUTES:
         raise UsageError(
             f"the autograder needs at least {_LEAST_MB} MB and {_LEAST_MINUTES} minutes; raise "
-            "them in the assignment's settings on Gradescope, and here"
+            "them in the assignment's settings on Gradescope, and in --memory-mb and --minutes"
         )
     seconds = (60 * container.minutes - _OWN_SECONDS) * _SHARE_OF_A_CORE
     limits = replace(
@@ -135,7 +141,7 @@ def _zipped(files: shipping.Files) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():
             entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, so that the mode counts
+            entry.create_system = 3  # Unix, so that the file permissions are used
             entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

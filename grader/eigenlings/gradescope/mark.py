@@ -1,4 +1,4 @@
-"""Work out a submission's mark from what Gradescope's autograder can know."""
+"""Compute a submission's mark from the information that Gradescope gives the autograder."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,14 +15,17 @@ from eigenlings.marks.student_record import StudentRecord
 
 
 def autograders_policy(assignment: Assignment) -> Policy:
-    """Return the assignment's policy without its written questions, which people mark."""
+    """Return the assignment's policy without the written questions, which are marked by hand."""
     policy = policy_of(assignment)
     scheme = {id: most for id, most in policy.scheme.items() if id not in policy.questions}
     return replace(policy, scheme=scheme, questions={})
 
 
 def autograders_mark(result: Result, policy: Policy, metadata: dict[str, Any]) -> FinalMark:
-    """Return the mark if no slip day was used before. `metadata` is submission_metadata.json."""
+    """Return the mark, assuming that the student has not used any slip days before.
+
+    `metadata` is the content of Gradescope's submission_metadata.json.
+    """
     attempt, extensions = Attempt(result.student, "", datetime.now(UTC)), []
     if policy.late.costs_points:
         usual = datetime.fromisoformat(metadata["assignment"]["due_date"])
@@ -38,6 +41,6 @@ def autograders_mark(result: Result, policy: Policy, metadata: dict[str, Any]) -
 
 
 def _own_due_dates(metadata: dict[str, Any]) -> list[datetime]:
-    """Return the due date of each submitter. It is later for one who has an extension."""
+    """Return each submitter's due date, including any extension."""
     dates = [(user.get("assignment") or {}).get("due_date") for user in metadata["users"]]
     return [datetime.fromisoformat(date) for date in dates if date]

@@ -19,7 +19,7 @@ from eigenlings.marks.task_marks import TaskMark, by_module
 from eigenlings.text.printable import printable
 
 Json = dict[str, Any]
-_WIDTH = 90  # Gradescope shows text as it is, in a box that does not wrap
+_WIDTH = 90  # Gradescope does not wrap long lines
 _HIDDEN = {"visibility": "after_due_date"}
 _FOR_REVIEW = (
     "Fix that if you can, and submit again. If you cannot, tell your instructor: "
@@ -43,10 +43,11 @@ def results_json(
     if problems:
         told.append("The marks for your own problems, and the total, appear after the due date.")
     if questions_of(assignment):
-        told.append("This score leaves out the written answers, which a person marks.")
+        told.append("This score leaves out the written answers, which are marked by hand.")
     score = mark.points
     if score is None:
-        # A result must have a score, and it replaces the last one, which this work may have earned.
+        # Gradescope requires a score, and the new score replaces the previous one. Keep the
+        # previous score if it is higher, because this submission may deserve it after review.
         score = _without_the_doubts(result, policy, metadata)
         if (last := _last_score(metadata)) > score:
             score, kept = last, {"name": "Meanwhile, your last score stands", "status": "passed"}
@@ -58,7 +59,7 @@ def results_json(
     return {
         "score": score,
         "output": _paragraphs(told),
-        "output_format": "text",  # the default is HTML, and this quotes the student
+        "output_format": "text",  # the default is HTML, and the output quotes student text
         "test_output_format": "text",
         "test_name_format": "text",
         "stdout_visibility": "hidden",
@@ -68,7 +69,7 @@ def results_json(
 
 
 def _without_the_doubts(result: Result, policy: Policy, metadata: Json) -> float:
-    """Return the mark for the tasks that are not in doubt."""
+    """Return the points for the tasks that do not need review."""
     sure = {task.id: policy.scheme[task.id] for task in result.tasks if not task.doubt}
     return autograders_mark(result, replace(policy, scheme=sure), metadata).points or 0
 
@@ -145,7 +146,7 @@ def _as_visible(tests: list[Json], before_due: str, problems: set[str]) -> list[
 def _last_score(metadata: Json) -> float:
     earlier = [each for each in metadata.get("previous_submissions", []) if each.get("results")]
     earlier.sort(key=lambda each: datetime.fromisoformat(each["submission_time"]))
-    # The submission's own score also has any points for manual grading.
+    # Use the autograder's score. The submission's top-level score includes manually graded points.
     return float(earlier[-1]["results"].get("score") or 0) if earlier else 0
 
 

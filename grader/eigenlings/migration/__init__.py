@@ -8,14 +8,15 @@ from eigenlings.migration.old_folder import WORK_IN_PROGRESS, has_old_marks
 
 
 def needs_upgrade(path: Path) -> bool:
-    """Say whether an earlier release wrote this output folder, or its upgrade was cut short."""
+    """Return whether an output folder is in an old format, or its upgrade was interrupted."""
     return (path / WORK_IN_PROGRESS).exists() if Ledger.exists(path) else has_old_marks(path)
 
 
 def upgrade_folder(path: Path, asked: Assignment | None = None) -> None:
-    """Give a ledger to a folder that needs one. The folder has to be locked.
+    """Upgrade an output folder if it is in an old format. The caller must lock the folder.
 
-    `asked` is the command's assignment. It supplies what the folder does not record.
+    `asked` is the current command's assignment. It supplies settings that the folder does not
+    record.
     """
     if needs_upgrade(path):
         from eigenlings.migration.output_folders import upgrade

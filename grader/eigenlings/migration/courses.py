@@ -1,7 +1,8 @@
-"""Give a ledger to an assignment of an nbgrader course that 0.1 or 0.2 has marked.
+"""Create the ledger for an nbgrader assignment that was graded with release 0.1 or 0.2.
 
-Those releases kept the marks in nbgrader's gradebook, and the rest in .eigenlings/. No code is run
-here, and no final mark changes. The old files stay, and the gradebook is copied first.
+Those releases kept the marks in nbgrader's gradebook, and other data in .eigenlings/. No student
+code is run here, and no final mark changes. The old files are kept, and the gradebook is backed up
+first.
 """
 
 import json
@@ -73,7 +74,8 @@ def upgrade_course(assignment: CourseAssignment, log: logging.Logger) -> None:
         )
     if fixed:
         log.warning(
-            "Today's rules would change the mark of %s. Each keeps it, as a `final` row in %s",
+            "This release would change the mark of %s. Each old mark is kept as a `final` row "
+            "in %s",
             listed(list(map(ascii, fixed)), 20),
             assignment.out / "adjustments.csv",
         )
@@ -98,7 +100,7 @@ def _fill_the_ledger(
 
 
 def _remove_the_guard_notebook(assignment: CourseAssignment) -> None:
-    """Remove the old guard notebook, after updating the configuration that looks for it."""
+    """Remove the old guard notebook. First update the config file if it refers to the notebook."""
     if (notebook := assignment.source / _GUARD_NOTEBOOK).exists():
         file = assignment.root / configuration.FILE_NAME
         if file.exists() and _GUARD_NOTEBOOK.encode() in file.read_bytes():
@@ -107,7 +109,7 @@ def _remove_the_guard_notebook(assignment: CourseAssignment) -> None:
 
 
 def _lacks_a_ledger(assignment: CourseAssignment) -> bool:
-    """Return whether the assignment is generated, but has no marks from a ledger yet."""
+    """Return whether the assignment is in the gradebook, with no marks written from a ledger."""
     if assignment.name not in read_settings(assignment.root / FILE_NAME).assignments:
         return False
     with assignment.gradebook() as gradebook:
@@ -129,7 +131,7 @@ class _OldFiles:
         return datetime.fromisoformat(text).replace(tzinfo=UTC) if text else None
 
     def memory(self, student: str) -> dict[str, Any]:
-        """Return what 0.2 remembered of a submission. 0.1 remembered nothing."""
+        """Return the data that 0.2 stored about a submission. It is empty for 0.1."""
         return self._json("memory", student)
 
     def result(self, student: str) -> Result:
@@ -146,7 +148,7 @@ class _OldFiles:
 
 
 def _back_up(assignment: CourseAssignment) -> Path:
-    """Copy the gradebook, and the pages that are going to be made again."""
+    """Back up the gradebook, and the autograded and feedback folders that will be regenerated."""
     backup = assignment.new_backup_folder()
     backup.mkdir(parents=True)
     with assignment.gradebook() as gradebook:
@@ -190,7 +192,8 @@ def _attempt(
     sync: LedgerSync, old: _OldFiles, row: SubmissionRow, form: AnswerForm
 ) -> tuple[Attempt, Submission | None]:
     assignment, student, at = sync.assignment, row.student, row.entries.timestamp
-    # A failed run of nbgrader's own autograder has put the next timestamp in the gradebook.
+    # A failed run of nbgrader's built-in autograder may have put a newer timestamp in the
+    # gradebook. Prefer the timestamp that 0.2 stored.
     if (remembered := old.memory(student).get("timestamp")) not in (None, str(at)):
         at = None if remembered == "None" else datetime.fromisoformat(remembered)
     time = as_utc(at)
@@ -200,7 +203,7 @@ def _attempt(
     by_hand = (cell for cell in sync.rows.cells if not cell.name.startswith(CHECK))
     blank = tuple(cell.task for cell in by_hand if cell.name in row.entries.automatic)
     reading = replace(reading_of(read, assignment.settings), blank=blank, file_choices=())
-    if not submission:  # the work has been replaced, so nothing shows which parts are the same
+    if not submission:  # the graded files were replaced, so their parts cannot be compared
         reading = replace(reading, parts={})
     attempt = Attempt(student, read.digest, datetime.now(UTC), submitted=time, reading=reading)
     return attempt, submission
@@ -228,15 +231,19 @@ def _settle_penalties(sync: LedgerSync) -> None:
 
 
 def _keep_the_state_of_marks(sync: LedgerSync, old: _OldFiles, row: SubmissionRow) -> None:
-    """Keep the marks that were held back under review, and work that was on time as on time."""
+    """Add the decisions that preserve a student's status from before the upgrade.
+
+    A mark that was waiting for review stays under review, and lateness stays as it was counted.
+    """
     book, entries, label = sync.book, row.entries, sync.labels[row.student]
     record, decisions = book.record_before_grading(label), []
-    # 0.2 held back a mark that was given before the work changed. 0.1 counted it.
+    # 0.2 did not count a manual mark if the work had changed since. 0.1 counted it.
     for cell in sync.rows.cells if old.memory(row.student) else []:
         mark = record.decided("mark", cell.task)
         if mark and cell.name in entries.open_cells:
             decisions.append(replace(renewed(mark), basis=Basis(work=token("earlier work"))))
-    # Both counted stated days despite an extension, and work with no due date as on time.
+    # Both releases used manually entered late days even with an extension, and treated work with no
+    # due date as on time.
     if any(item.kind == "late" for item in book.mark_of(label).reviews):
         stated = record.decided("days", WHOLE)
         days = Decision("days", label, value=0)
@@ -247,7 +254,10 @@ def _keep_the_state_of_marks(sync: LedgerSync, old: _OldFiles, row: SubmissionRo
 
 
 def _keep_the_final_mark(sync: LedgerSync, old: _OldFiles, row: SubmissionRow) -> bool:
-    """Store the old mark as a decision if the ledger gives another. Return whether it did."""
+    """Store the old final mark as a decision, if the ledger computes a different one.
+
+    Return whether a decision was stored.
+    """
     label = sync.labels[row.student]
     mark = sync.book.mark_of(label)
     if mark.points is None or sync.mismatch:
@@ -256,7 +266,8 @@ def _keep_the_final_mark(sync: LedgerSync, old: _OldFiles, row: SubmissionRow) -
     points = round(max(earned - _old_penalty(sync, old, row, mark, earned), 0), 4)
     if abs(points - mark.points) < 1e-3:
         return False
-    # It includes the extra credit. Only a mark from a platform may be above the maximum.
+    # The old mark already includes extra credit, so withdraw the bonus. `choice` names a platform,
+    # because only a mark from a platform may exceed the maximum.
     final = Decision("mark", label, FINAL, points, choice="nbgrader")
     bonus = sync.book.record_before_grading(label).decided("mark", BONUS)
     decide(sync.book, [final, *([withdrawal(bonus)] if bonus else [])], BY)

@@ -1,4 +1,4 @@
-"""Rebuild the assignment that an old output folder was last marked by."""
+"""Reconstruct the assignment settings that an old output folder was last graded with."""
 
 import ast
 import html
@@ -21,7 +21,8 @@ class _Held:
     name: str
     modules: list[str]
     handout: list[str] | None = None
-    terms: dict[str, str] = field(default_factory=dict)  # the settings that were not as usual
+    # The settings that differed from the defaults.
+    terms: dict[str, str] = field(default_factory=dict)
     settings: str | None = None
 
 
@@ -40,8 +41,8 @@ def last_assignment(
     is_lost = "a curriculum" in held.terms and not _is_own(curriculum)
     if is_lost or not set(held.modules) <= set(curriculum.modules):
         raise UsageError(
-            f"{old.path} was marked by an earlier release with a curriculum of its own; run "
-            "`grade` on it once, with --curriculum or --settings"
+            f"{old.path} was graded by an earlier release with a custom curriculum, which was not "
+            "found. To upgrade the folder, run `grade` once with --curriculum or --settings"
         )
     assignment = Assignment(curriculum, held.modules or None, held.name, sandbox=today.sandbox)
     if not old.has_record:
@@ -76,7 +77,7 @@ def _settings_file(old: OldFolder, held: _Held) -> Path | None:
     stored = Path(held.settings or FILE_NAME)
     above = [folder / stored.name for folder in old.path.resolve().parents]
     places = [stored, *above] if held.settings else above
-    if held.settings and stored not in above:  # then it may belong to the original of a copy
+    if held.settings and stored not in above:  # the folder may be a copy, so prefer a copied file
         places = [*(each for each in above if _have_the_same_text(each, stored)), *places]
     return next((place for place in places if place.is_file()), None)
 
@@ -98,7 +99,7 @@ def _with_terms(assignment: Assignment, terms: dict[str, str]) -> Assignment:
 
 
 def _leaves_lateness_unpaid(old: OldFolder) -> bool:
-    """Say whether some late work had a mark and no penalty, as under `platform_late_policy`."""
+    """Return whether any late work had a mark but no penalty, as with `platform_late_policy`."""
     return any(
         row.get("late") and row["points"] not in ("", "0") and not row.get("late_penalty")
         for row in old.grades.values()
@@ -119,7 +120,11 @@ def _as_the_files_show(old: OldFolder, assignment: Assignment) -> Assignment:
 
 
 def _percent_a_day(old: OldFolder) -> float | None:
-    """Work the rate out from a penalty in grades.csv. One that took every point shows too few."""
+    """Infer the daily late penalty, in percent, from the penalties in grades.csv.
+
+    Use the highest rate found, because a penalty that was capped at all the points gives too low a
+    rate.
+    """
     rates = []
     for student, result in old.results.items():
         row = old.grades.get(student, {})

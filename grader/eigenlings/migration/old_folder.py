@@ -23,7 +23,7 @@ from eigenlings.platforms import Account
 from eigenlings.text.spreadsheets import parse_table, read_bytes, unguarded
 
 RECORD, SHEET_DIGESTS = ".record", ".sheets"
-WORK_IN_PROGRESS = ".upgrading"  # holds the ledger until it is whole, and is removed last
+WORK_IN_PROGRESS = ".upgrading"  # holds the ledger until it is complete, and is removed last
 BY = "upgrade"  # who made the decisions that the upgrade adds
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ T = TypeVar("T")
 class OldHandIn:
     account: dict[str, Any] | None = None
     submission: Submission | None = None
-    modules: list[str] = field(default_factory=list)  # those that it was read for
+    modules: list[str] = field(default_factory=list)  # the modules that were read from it
     replaced: list[tuple[str, str]] = field(default_factory=list)  # origins and digests
     inherited: str | None = None  # the digest of the first work after a result of 0.1
 
@@ -68,7 +68,7 @@ class OldFolder:
         self.results: dict[str, Result | None] = {}  # by student; None where it is damaged
         for file in sorted(_result_files(path)):
             result, is_recorded = _result_in(file), self._hand_in_file(file.stem).exists()
-            # A sync tool's copy of a result is no student.
+            # Skip duplicate result files that a sync tool has made.
             if is_recorded or (result.student == file.stem if result else file.stem in self.grades):
                 self.results[file.stem] = result
         has_finals = any(result and result.final for result in self.results.values())
@@ -93,13 +93,13 @@ class OldFolder:
             ) from None
 
     def as_written(self, sheet: str) -> list[Path]:
-        """Return the copies that 0.2 kept of a sheet. A run that was cut short left two."""
+        """Return the copies that 0.2 kept of a sheet. There are two if a run was interrupted."""
         copies = (self.record / "sheets" / name for name in (sheet, f"next-{sheet}"))
         return [copy for copy in copies if copy.exists()]
 
     @functools.cached_property
     def grades(self) -> dict[str, dict[str, str]]:
-        """Return the cells of grades.csv by student, from the kit's own copy if there is one."""
+        """Return the cells of grades.csv by student. The kit's unedited copy is preferred."""
         with contextlib.suppress(ValueError):
             return grades_in([self.path / "grades.csv", *self.as_written("grades.csv")][-1])
         return {}

@@ -1,4 +1,7 @@
-"""Store what 0.2 had done with the markers' files. Their other rows are then taken as usual."""
+"""Record which rows of the markers' files 0.2 had already processed.
+
+The remaining rows are imported later, in the normal way.
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -28,12 +31,12 @@ class _Opinion:
 
 @dataclass(frozen=True)
 class _MarksOfAnAnswer:
-    """What became of the markers' marks for one answer."""
+    """The record that 0.2 kept of the markers' marks for one written answer."""
 
-    settled: list[str] = field(default_factory=list)  # the sources of those taken or overruled
+    settled: list[str] = field(default_factory=list)  # sources of accepted or overruled marks
     conflicting: list[_Opinion] = field(default_factory=list)
-    row: str = ""  # the token of the row that stood at the last run
-    markers: list[str] = field(default_factory=list)  # whose that row is, unless it was typed
+    row: str = ""  # the token of the row in adjustments.csv at the last run
+    markers: list[str] = field(default_factory=list)  # the markers that the row came from, if any
 
 
 class OldMarkers:
@@ -47,7 +50,7 @@ class OldMarkers:
                     self._histories[student, task] = history
 
     def only_marker_of(self, mark: Decision) -> str | None:
-        """Return the marker whose file gave a row of adjustments.csv, if just one did."""
+        """Return the marker that a row of adjustments.csv came from, or None unless exactly one."""
         history = self._histories.get((mark.student, mark.task))
         if not history or history.row != token(float(mark.value or 0), mark.reason.split()):
             return None
@@ -60,7 +63,7 @@ class OldMarkers:
             has_mark = _has_a_mark(book, student, task)
             for each in history.conflicting:
                 seen = _as_seen(student, task, each.source)
-                if has_mark:  # which stood in 0.2, and so goes on standing
+                if has_mark:  # that mark applied in 0.2, so it still applies
                     overruled.append(f"{each.marker} gave {student} {number(each.points)} ({task})")
                     decisions.append(seen)
                 else:
@@ -71,12 +74,13 @@ class OldMarkers:
         decide(book, decisions, BY)
         if overruled:
             self._old.remarks.append(
-                f"These marks do not count, as adjustments.csv has others: {listed(overruled, 20)}."
+                f"These marks do not count, because adjustments.csv overrides them: "
+                f"{listed(overruled, 20)}."
             )
 
 
 def _as_seen(student: str, task: str, source: str) -> Decision:
-    """Return a decision with no effect, by which a marker's row is known not to be new."""
+    """Return a decision that has no effect, except to record a marker's row as imported."""
     return Decision("withdrawal", student, task, offline=True, source=source)
 
 
@@ -87,7 +91,7 @@ def _has_a_mark(book: Markbook, student: str, task: str) -> bool:
 
 
 def _rows_for_marked_answers(book: Markbook) -> Iterator[Decision]:
-    """Mark markers' rows as already read, if adjustments.csv has a mark for the same answer."""
+    """Record a marker's row as imported if adjustments.csv has a mark for the same answer."""
     for path in markers_files(book.path):
         with contextlib.suppress(ValueError):
             for row in read_marks_file(path, []):

@@ -1,4 +1,4 @@
-"""Turn the rows of 0.2's adjustments.csv into decisions about the work that they were for."""
+"""Convert the rows of 0.2's adjustments.csv into decisions, each tied to the work it was for."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ from eigenlings.migration.old_markers import OldMarkers
 from eigenlings.text.names import Names
 from eigenlings.text.spreadsheets import number, parse_number
 
-_UNCLAIMED = "Found in the gradebook"  # as a reason, it meant that the mark waited for a person
+_UNCLAIMED = "Found in the gradebook"  # with this reason, a mark was waiting for the instructor
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,10 @@ class OldRow:
 
 
 class OldAdjustments:
-    """Converts the rows of 0.2. A row that 0.2 would have refused is left to the current rules."""
+    """Converts the rows of 0.2's adjustments.csv into decisions.
+
+    A row that was invalid in 0.2 is skipped here. It is read later like any new row of the file.
+    """
 
     def __init__(self, old: OldFolder, book: Markbook) -> None:
         self._old, self._book = old, book
@@ -70,7 +73,10 @@ class OldAdjustments:
             decide(self._book, decisions, BY)
 
     def changed_since_the_last_run(self) -> list[OldRow]:
-        """Return the rows that were added or deleted since. Without a record, any may be new."""
+        """Return the rows that were added or deleted since the last run of 0.2.
+
+        If the folder has no record of that run, every row counts as added.
+        """
         now = {key: row for key, row, _ in self._keyed()}
         changed = [row for key, row in now.items() if key not in self._seen_work]
         for key in self._seen_work.keys() - now.keys():
@@ -109,7 +115,7 @@ class OldAdjustments:
                 yield f"{row.key} {times[row.key]}", row, source
 
     def _on_earlier_work(self, decision: Decision) -> Decision:
-        if decision.kind == "comment":  # 0.2 showed it with any work
+        if decision.kind == "comment":  # 0.2 showed a comment even after the work changed
             return decision
         scope = basis_for(self._book, decision).scope
         return replace(decision, basis=Basis(token("earlier work"), scope=scope))
@@ -121,7 +127,8 @@ class OldAdjustments:
         return replace(mark, offline=True, by=marker, ends=tuple(sorted(earlier)))
 
     def _ask_whose_mark_it_is(self, row: OldRow, source: str) -> None:
-        # With this, the row is known if an old copy of the file is saved again.
+        # Record the row as imported, so that it is ignored if an old copy of the file is saved
+        # again.
         seen = Decision("answer", row.student, token("seen", source), source=source)
         decide(self._book, [seen], BY)
         most = self._book.policy.max_points

@@ -1,4 +1,4 @@
-"""Store an old folder's gradebooks and exported marks, and which of its files the kit wrote."""
+"""Import an old folder's gradebooks, its exported marks, and the list of files the kit wrote."""
 
 import contextlib
 import hashlib
@@ -24,12 +24,14 @@ SHEETS = (_GRADES, *(f"{platform}.csv" for platform in PLATFORMS))
 
 @dataclass(frozen=True)
 class _Memory:
-    """What 0.2 knew of one platform's gradebook. The keys are its rows' ids."""
+    """The data that 0.2 stored about one platform's gradebook, keyed by row id."""
 
     exported: dict[str, list[float]] = field(default_factory=dict)
-    by_hand: dict[str, float] = field(default_factory=dict)  # for no upload, or one of a group
-    found: dict[str, float] = field(default_factory=dict)  # not yet sorted, after a killed run
-    # By a worksheet's digest, the digest of each student's work that it came with.
+    # For students with no upload, or one member of a group.
+    by_hand: dict[str, float] = field(default_factory=dict)
+    # Marks that an interrupted run left unprocessed.
+    found: dict[str, float] = field(default_factory=dict)
+    # For each worksheet's digest, the digests of the students' work that was graded with it.
     described: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
@@ -40,7 +42,10 @@ def sheet_in(file: Path, facts: ClassFacts) -> Gradebook | None:
 
 
 def store_gradebooks(old: OldFolder, book: Markbook) -> None:
-    """Store the old gradebooks. Without a record, the filled-in sheet is the only copy."""
+    """Store the old gradebooks in the ledger.
+
+    If the folder has no `.record/`, the filled-in sheet is used, because it is the only copy.
+    """
     attempts = book.ledger.work.attempts()
     last = {attempt.submitter: attempt.digest for attempt in attempts}
     for name in PLATFORMS:
@@ -78,7 +83,7 @@ def store_exports(old: OldFolder, book: Markbook, finals: Mapping[str, Final]) -
 
 def _recorded_exports(memory: _Memory, last: Gradebook | None) -> Iterator[tuple[str, float]]:
     """Yield each row's id with each mark that an upload may replace, oldest first."""
-    # 0.2 had dealt with each mark in its last gradebook.
+    # 0.2 had already processed each mark in the last gradebook that it read.
     for id, row in last.rows.items() if last else []:
         if row.mark is not None and id not in memory.found:
             yield id, row.mark
@@ -112,14 +117,14 @@ def store_written_files(old: OldFolder, book: Markbook, finals: Mapping[str, Fin
 def _recorded_files(old: OldFolder) -> Iterator[tuple[Path, str]]:
     record = old.record / "written"
     for line in record.read_bytes().splitlines() if record.exists() else []:
-        with contextlib.suppress(ValueError):  # cut short by a kill
+        with contextlib.suppress(ValueError):  # a killed run may have left a partial line
             digest, name = json.loads(line)
             if (old.path / name).resolve().is_relative_to(old.path.resolve()):
                 yield old.path / name, digest
 
 
 def _pages(old: OldFolder) -> Iterator[Path]:
-    """Yield the outputs of which the folder has no digest. The backup has each of them."""
+    """Yield the output files that have no recorded digest. All of them are in the backup."""
     names = [f"results/{student}.json" for student in old.results]
     if not old.has_record:
         names += [f"feedback/{student}.html" for student in old.results]
@@ -146,8 +151,12 @@ def _note_grades(book: Markbook, rows: Mapping[str, Mapping[str, str]]) -> None:
 def _note_sheet_without_a_copy(
     old: OldFolder, book: Markbook, name: str, finals: Mapping[str, Final]
 ) -> bool:
-    """Store what the results say that the sheet held. Return whether nothing is left to ask."""
-    if old.is_format_1:  # the marks that were typed into it have been taken
+    """Record a sheet's original values, when the folder kept no unedited copy of it.
+
+    The values are inferred from the stored results. Return True if the sheet has no edits that
+    still need a review item.
+    """
+    if old.is_format_1:  # the marks typed into the sheet are already imported
         _note_sheet(book, name, old.path / name)
         return True
     if name == _GRADES:
@@ -156,7 +165,7 @@ def _note_sheet_without_a_copy(
         return bool(written) and written == old.grades
     if not (sheet := sheet_in(old.path / name, book.facts)):
         return False
-    if sheet.is_export:  # it is stored as a gradebook, so any other mark in it is asked about
+    if sheet.is_export:  # stored as a gradebook, so a differing mark gets a review item
         _note_sheet(book, name, old.path / name)
         return True
     marks = _scaled(book, sheet, finals)

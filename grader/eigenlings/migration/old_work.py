@@ -14,16 +14,17 @@ from eigenlings.marks.decisions import token
 from eigenlings.migration.old_folder import OldFolder, OldHandIn
 from eigenlings.platforms import PLATFORMS, Account
 
-CARRIED = "carried-attempts"  # the name of a fact: the number of the last attempt stored here
+CARRIED = "carried-attempts"  # ledger entry: the number of the last migrated attempt
 
 
 def unknown_work(student: str) -> str:
-    """Return what stands for the digest of work that the folder kept nothing of."""
+    """Return a placeholder digest for a submission that the old folder did not keep."""
     return token("work that was not kept", student)
 
 
 def store_work(old: OldFolder, ledger: Ledger, assignment: Assignment, intent: str) -> None:
-    # Attempts that arrive at the same moment are rivals, and these came one after another.
+    # Give each attempt a different time. Attempts with the same time are treated as competing
+    # uploads, but these came one after another.
     start = datetime.now(UTC) - timedelta(minutes=1)
     times = (start + timedelta(microseconds=n) for n in itertools.count())
     platform = None if old.has_record else _only_platform(old)
@@ -61,12 +62,15 @@ def _versions(old: OldFolder) -> dict[str, str]:
 def _replaced_versions(
     hand_in: OldHandIn, digest: str, account: Account | None
 ) -> list[tuple[str, Account | None]]:
-    """Return the digests of the work that was replaced, so that none of it comes back."""
+    """Return the digest and account of each replaced version of a submission.
+
+    They are stored as earlier attempts, so that an old version is not later taken for new work.
+    """
     digests = list({each: None for _, each in hand_in.replaced if each != digest})
     if not (account and hand_in.came_by_email):
         is_undated = account and not (account.upload_id or account.submitted)
         return [(each, account if is_undated else None) for each in digests]
-    # The account is that of the upload which the email followed.
+    # The account belongs to the last platform upload before the emailed work.
     *earlier, last = digests or [token("the upload before", digest)]
     return [*((each, None) for each in earlier), (last, account)]
 

@@ -1,7 +1,8 @@
-"""Give a ledger to an output folder that 0.1 or 0.2 wrote.
+"""Create the ledger for an output folder that release 0.1 or 0.2 wrote.
 
-No code is run here, and no final mark changes. The ledger is built aside and put in place by one
-rename, so a kill leaves either the old folder or a whole ledger.
+No student code is run here, and no final mark changes. The ledger is built in a temporary folder
+and moved into place by one rename. An interrupted upgrade therefore leaves either the old folder or
+a complete ledger.
 """
 
 import contextlib
@@ -72,7 +73,7 @@ def upgrade(path: Path, asked: Assignment | None) -> None:
 
 
 def _fill(ledger: Ledger, old: OldFolder, assignment: Assignment) -> None:
-    """Store all that the old folder holds."""
+    """Import everything from the old folder into the ledger."""
     store_work(
         old, ledger, assignment, intent_of(assignment, seed_of(old.path, ledger, assignment))
     )
@@ -101,7 +102,7 @@ def _fill(ledger: Ledger, old: OldFolder, assignment: Assignment) -> None:
 
 
 def _finals(old: OldFolder, book: Markbook) -> dict[str, Final]:
-    """Return the last final marks, under today's labels. A group's goes to each member."""
+    """Return the old final marks by current student label. Each member gets a group's mark."""
     finals: dict[str, Final] = {}
     for name, result in old.results.items():
         if result and (result.final or old.is_format_1):
@@ -111,7 +112,7 @@ def _finals(old: OldFolder, book: Markbook) -> dict[str, Final]:
 
 
 def _keep_the_days(old: OldFolder, book: Markbook, restated: Collection[str]) -> None:
-    """Record the days that counted, where today's rules would count others or would ask."""
+    """Store the old late days as a decision, if the current rules disagree or need a review."""
     if not book.policy.late.costs_points:
         return
     recounted = []
@@ -122,13 +123,13 @@ def _keep_the_days(old: OldFolder, book: Markbook, restated: Collection[str]) ->
             recounted += [] if lates[0].review else [name]
     if recounted:
         old.remarks.append(
-            f"Today's rules would count other days late for {listed(recounted, 20)}. Each keeps "
-            f"the old days, as a row in {adjustments_file.FILE_NAME} that you can withdraw."
+            f"This release would count different days late for {listed(recounted, 20)}. Each old "
+            f"number is kept as a row in {adjustments_file.FILE_NAME}, which you can withdraw."
         )
 
 
 def _settled_days(old: OldFolder) -> Iterator[tuple[str, float]]:
-    """Yield each student whose days late were known at the last run, with those days."""
+    """Yield (student, days late) for each student whose lateness was known at the last run."""
     for name, result in old.results.items():
         if result and result.final and name in old.grades:
             days = number_in(old.grades[name], "late") or 0
@@ -147,7 +148,7 @@ def _keep_the_class(book: Markbook, finals: Mapping[str, Final]) -> None:
 def _keep_the_points(
     old: OldFolder, book: Markbook, finals: Mapping[str, Final], decided: Collection[str]
 ) -> None:
-    """Store the old mark as a decision, wherever the current rules give another."""
+    """Store the old mark as a decision, wherever the current rules give a different mark."""
     fixed = []
     for student, final in finals.items():
         points = book.mark_of(student).points
@@ -158,15 +159,15 @@ def _keep_the_points(
             fixed.append(student)
     if fixed:
         old.remarks.append(
-            f"Today's rules would change the mark of {listed(fixed, 20)}. Each keeps it, as a "
-            f"`final` row in {adjustments_file.FILE_NAME}."
+            f"This release would change the mark of {listed(fixed, 20)}. Each old mark is kept "
+            f"as a `final` row in {adjustments_file.FILE_NAME}."
         )
 
 
 def _keep_the_reviews(
     book: Markbook, finals: Mapping[str, Final], decided: Collection[str]
 ) -> None:
-    """Keep each mark that was under review open, even if the folder no longer shows why."""
+    """Keep a review item open for each mark that was under review, even if the cause is lost."""
     for student, final in finals.items():
         was_open = final.status == "needs_review" and student not in decided
         if was_open and (mark := book.mark_of(student)).status in ("graded", "pending"):
@@ -181,7 +182,7 @@ def _keep_the_reviews(
 
 
 def _back_up(path: Path) -> Path:
-    """Zip the whole folder. Only its owner can read the zip, as it holds the seed."""
+    """Back up the whole folder as a zip. Only the owner can read it, because it holds the seed."""
     partial = path / WORK_IN_PROGRESS / BACKUP
     partial.touch(mode=0o600)
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
@@ -194,7 +195,7 @@ def _back_up(path: Path) -> Path:
 
 
 def _convert_to_utf_8(old: OldFolder) -> None:
-    """Convert the files that people may have saved, and that are still to be read."""
+    """Convert to UTF-8 the editable files that the kit will read after the upgrade."""
     names = [adjustments_file.FILE_NAME, *filter(old.as_written, old_sheets.SHEETS)]
     for file in [*markers_files(old.path), *(old.path / name for name in names)]:
         with contextlib.suppress(ValueError):

@@ -1,6 +1,6 @@
-"""Recognise work that an upgraded folder already holds, when it is given again.
+"""Recognise submissions from before an upgrade, when they are passed to `grade` again.
 
-0.2 computed a submission's digest in another way, and 0.1 kept none.
+The digests cannot be compared directly: 0.2 computed them differently, and 0.1 stored none.
 """
 
 import contextlib
@@ -27,13 +27,16 @@ from eigenlings.marks.results import Result
 from eigenlings.migration.old_work import CARRIED, unknown_work
 from eigenlings.platforms import Account
 
-_FORMER_DIGESTS = "former-digests"  # a fact: the old digest of each piece of work seen again
+_FORMER_DIGESTS = "former-digests"  # ledger entry: the old digest of each recognised submission
 
 
 def hand_ins_of(
     uploads: Sequence[Upload], assignment: Assignment, out: Path, ledger: Ledger, origin: Path
 ) -> Iterator[HandIn]:
-    """Read the uploads. Work from before the upgrade keeps the digest that its marks know."""
+    """Read the uploads.
+
+    A submission from before the upgrade keeps its old digest, so that its marks still apply.
+    """
     if not (last := ledger.recall(CARRIED, int)):
         yield from forked_map(lambda each: HandIn(each.read(assignment), each.account), uploads)
         return
@@ -107,10 +110,11 @@ class _KnownWork:
             return by_digest.get(_former_digest(walk))
 
     def _could_be(self, old: Attempt, submission: Submission, account: Account | None) -> bool:
-        """Compare with work of which only the result was kept.
+        """Return whether `submission` may be the work of `old`, for which only a result was kept.
 
-        The files have to have the same names. A decision passes to them only if they pass no
-        further task, and a total only if they fail none. Any lower result opens a review item.
+        The file names must match. If the student has decisions, the submission is also graded, and
+        must not pass any task that the old result failed. If a decision sets the total, exactly the
+        same tasks must pass. A lower result opens a review item later.
         """
         stored = self._book.ledger.work.results(old, "")
         if not stored or old.digest in self._identified or (old.account and not account):

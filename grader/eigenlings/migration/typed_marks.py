@@ -1,7 +1,8 @@
-"""Store the marks that were typed into the sheets of 0.1, which had no other place for them.
+"""Import the marks that instructors typed into the output sheets of release 0.1.
 
-A run of 0.1 moved an edited sheet aside, as grades.edited-1.csv, and wrote the automatic marks
-again. A number in such a file may therefore be an earlier automatic mark.
+That release had no other place for manual marks. Each run renamed an edited sheet, for example to
+grades.edited-1.csv, and wrote the automatic marks again. A number in a renamed file may therefore
+be an earlier automatic mark.
 """
 
 import hashlib
@@ -43,9 +44,13 @@ class TypedMarks:
         self._earlier_totals: dict[str, list[float]] = defaultdict(list)  # automatic ones
 
     def store(self) -> set[str]:
-        """Store each as a decision, or as a review item. Return whom they concern."""
+        """Store each typed mark as a decision, or as a review item if it is uncertain.
+
+        Return the students who have such a mark.
+        """
         found = [typed for stem in _SHEETS for typed in self._in_sheets(stem)]
-        # Of one sheet's versions, the last counts. Nothing says which of two sheets is the later.
+        # Use the last version of each sheet. Different sheets have no known order, so they must
+        # agree.
         by_subject: dict[object, dict[str, _Typed]] = defaultdict(dict)
         for typed in found:
             by_subject[typed.mark.student, typed.mark.task][typed.file.name.split(".")[0]] = typed
@@ -67,7 +72,7 @@ class TypedMarks:
         kept = self._old.path.glob(f"{stem}.edited-*.csv")
         files = sorted(kept, key=lambda path: (len(path.name), path.name))
         now = self._old.path / f"{stem}.csv"
-        # Even as it was written, a worksheet holds the marks that people gave in Moodle.
+        # Even an unedited worksheet holds the marks that instructors gave in Moodle.
         if now.exists() and (stem == "moodle" or not self._is_as_written(now)):
             files.append(now)
         for file in files:
@@ -108,7 +113,8 @@ class TypedMarks:
             return []
         was_blank = all(value is None for value in tasks.values())
         is_certain = not (is_older and (was_blank or (typed and has_total)))
-        if has_total and not (typed and is_sum):  # a total that follows its tasks is no decision
+        # A total that is just the sum of the tasks needs no decision.
+        if has_total and not (typed and is_sum):
             typed[FINAL] = total
         marks = [Decision("mark", student, id, value) for id, value in typed.items()]
         return [_Typed(checked(self._book, mark), file, is_certain) for mark in marks]
@@ -123,7 +129,7 @@ class TypedMarks:
                 self._old.remarks.append(f"{file.name} has a mark for {row.name or id}.")
                 continue
             own = self._own_marks(sheet, student)
-            # The upload of this sheet may replace it, whoever gave it.
+            # Record the mark as exported, so that a later upload may replace it, whoever gave it.
             self._book.ledger.outputs.add_exports(sheet.platform, {id: row.mark})
             if all(_differs(row.mark, each) for each in own):
                 most = self._book.policy.max_points
@@ -146,7 +152,7 @@ class TypedMarks:
             if result.points is not None:
                 totals = [result.points, *self._earlier_totals.get(result.student, [])]
                 marks += [sheet.scaled(points, result.max_points) for points in totals]
-                # Unless it was told otherwise, it marked the whole core.
+                # By default, 0.1 graded all the core modules.
                 marks += [sheet.scaled(result.points, core)] if self._was_regraded else []
         return marks
 
@@ -163,7 +169,7 @@ def _differs(typed: float | None, own: float | None) -> bool:
 
 def _question_about(typed: _Typed) -> ReviewItem:
     mark, key = typed.mark, token(typed.file.name, typed.mark.student, typed.mark.task)
-    what = "in all" if mark.task == FINAL else f"for {mark.task}"
+    what = "as the total" if mark.task == FINAL else f"for {mark.task}"
     reason = (
         f"{typed.file.name} has {number(mark.value)} {what}, which may be a mark by hand or may "
         "be out of date."
@@ -176,7 +182,10 @@ def _question_about(typed: _Typed) -> ReviewItem:
 
 
 def _as_points(sheet: Gradebook, mark: float, out_of: float) -> float:
-    """Convert a mark to the shortest number of points that gives it: 84.21% is 16 of 19."""
+    """Convert a platform's mark to points, with as few decimals as possible.
+
+    For example, 84.21% of 19 points gives 16.
+    """
     if sheet.maximum is None:
         return mark
     choices = [round(mark / sheet.maximum * out_of, digits) for digits in range(5)]

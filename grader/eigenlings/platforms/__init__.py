@@ -1,4 +1,4 @@
-"""Learning platforms: whose each file of a download is, and what goes back to the platform."""
+"""Read learning platforms' downloads, and write the marks and feedback to upload to them."""
 
 from eigenlings.platforms.downloads import is_bulk_download, owners
 from eigenlings.platforms.feedback_archive import Delivery, feedback_files, why_no_feedback

@@ -1,4 +1,4 @@
-"""Blackboard: "Assignment File Download", and the Grade Center's upload."""
+"""Read Blackboard's "Assignment File Download", and write marks for its Grade Center."""
 
 import codecs
 import contextlib
@@ -30,7 +30,7 @@ _ENTRY = re.compile(
 _HEADING = re.compile(
     r"(?P<title>.*?)\s*(?:\[[^\d\[\]]*(?P<most>\d+(?:[.,]\d+)?)(?P<display>[^\]]*)\])?\s*\|\d+\s*"
 )
-# How a column displays its marks, which is also how an upload has to give them.
+# The names of a column's display modes. An upload must give marks in the column's mode.
 _SCORE = re.compile(
     r"|score|puntuación|puntaje|pontuação|punteggio|punktzahl|punkte|note|puan|poäng|poeng"
     r"|الدرجة|分数|分數|점수|スコア"
@@ -44,8 +44,8 @@ class Blackboard(Platform):
     name = "blackboard"
     heading = "Username"
     new_table_advice = (
-        "Uploading blackboard.csv makes a new column. To fill in the assignment's own, add "
-        "--gradebook with the Grade Center's download."
+        "Uploading blackboard.csv makes a new column. To fill in the assignment's existing "
+        "column, add --gradebook with the Grade Center's download."
     )
 
     def claim(self, entries: Sequence[DownloadEntry]) -> tuple[list[Claim], list[DownloadEntry]]:
@@ -63,7 +63,8 @@ class Blackboard(Platform):
                 files.append(Claim(account, entry, match["file"]))
             else:
                 receipts.append(Claim(account, entry, "receipt.html"))
-        # A student who only typed into the text box has just a receipt. A person must read it.
+        # A student who only typed into the text box has just a receipt, which the instructor must
+        # read.
         with_files = {claim.account for claim in files}
         files += [receipt for receipt in receipts if receipt.account not in with_files]
         return newest_versions(files), [entry for entry, _ in found]
@@ -153,7 +154,10 @@ def _without_status(cell: str) -> str:
 
 
 def _stated_title(found: Sequence[tuple[Any, re.Match[str]]]) -> str | None:
-    """Find the title from a receipt, whose first line is like "Name: Ada Lovelace (username)"."""
+    """Find the assignment's title by removing the username from a receipt's file name.
+
+    The username is in the receipt's first line, as in "Name: Ada Lovelace (username)".
+    """
     for entry, match in found:
         if not match["file"] and entry.kind == "file" and entry.size < _LARGEST_RECEIPT:
             user = re.match(r".*\((.+)\)", entry.read().decode(errors="replace")[:500])
@@ -163,7 +167,10 @@ def _stated_title(found: Sequence[tuple[Any, re.Match[str]]]) -> str | None:
 
 
 def _shared_title(starts: Sequence[str]) -> str:
-    """Find the title as the start that all names share. Usernames can hold underscores too."""
+    """Find the assignment's title as the common prefix of the file names.
+
+    Splitting at an underscore is not enough, because titles and usernames can both contain one.
+    """
     parts = [start.split("_")[:-1] for start in starts]
     shared = 0
     while parts and all(len(each) > shared and each[shared] == parts[0][shared] for each in parts):

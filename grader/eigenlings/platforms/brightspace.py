@@ -1,4 +1,4 @@
-"""Brightspace: an assignment's "Download", the import of grades, and "Add Feedback Files"."""
+"""Read Brightspace's submission downloads, and write its grade imports and feedback zips."""
 
 import contextlib
 import re
@@ -26,7 +26,8 @@ from eigenlings.platforms.interface import (
 from eigenlings.platforms.newest_files import newest_versions
 from eigenlings.text.spreadsheets import Table, parse_number, unguarded
 
-# The user's id and the assignment's, a name and a time. The file follows, or lies in this folder.
+# An entry's name has the user's id, the assignment's id, the user's name and a time. A file's
+# original name follows. A folder has no such ending, and contains the files.
 _ENTRY = re.compile(
     r"(?P<start>(?P<id>\d+)(?:-\d+)? - (?P<name>.+?) - (?P<time>(?:(?! - ).)*20\d\d(?:(?! - ).)+))"
     r"(?: - (?P<file>.+))?"
@@ -93,7 +94,7 @@ class Brightspace(Platform):
         return Gradebook(self.name, columns[column], sheet, rows_by_id(rows), len(keys) + 2, most)
 
     def place(self, account: Account, book: Gradebook) -> Placement:
-        return Placement()  # the download's ids are in no export
+        return Placement()  # Brightspace's gradebook export lacks the download's ids
 
     def account_of(self, row: GradebookRow) -> Account:
         name = " ".join(reversed(row.name.split(", ", 1)))
@@ -103,7 +104,7 @@ class Brightspace(Platform):
         self, account: Account, page: str, book: Gradebook | None
     ) -> tuple[str, bytes]:
         if not account.reference:
-            raise Unaddressable("Brightspace takes a page only in reply to a submission")
+            raise Unaddressable("Brightspace accepts feedback only for a submission")
         return f"{account.reference} - feedback.html", page.encode()
 
 

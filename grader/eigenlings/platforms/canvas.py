@@ -1,4 +1,4 @@
-"""Canvas: "Download Submissions", the gradebook's files, and "Re-Upload Submissions"."""
+"""Read Canvas's submission downloads and gradebooks, and write its marks and feedback zips."""
 
 import re
 from collections import Counter, defaultdict
@@ -32,14 +32,14 @@ _USER = r"(?P<late>_LATE|_late)?_(?P<id>[1-9]\d{0,19})" + _FILE
 _NAMED = re.compile(r"(?P<name>[^ .]+?)" + _USER)
 _NUMBERED_GROUP = re.compile(r"(?P<name>[^ .]+?_\d+)" + _USER)
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_[A-Za-z0-9]{5})" + _FILE)
-# In place of -8, -9 and so on, a file that is handed in again gains this.
+# When a file is resubmitted many times, Canvas appends a UUID in place of -8, -9 and so on.
 _UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\.|$)")
 _NAMES = ("Student", "LastName", "FirstName")
 _OTHER_IDS = ("SIS User ID", "SIS Login ID", "Integration ID")
 # The importer needs these in this order.
 _STUDENT_COLUMNS = (*_NAMES, "ID", *_OTHER_IDS, "Root Account", "Section")
 _NEW_HEADER = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
-# In an export. The number is how an import finds the assignment.
+# An assignment's column heading in an export. An import finds the assignment by the number.
 _HEADING = re.compile(r"\s*(?P<title>.+) \(\d+\)\s*")
 
 
@@ -52,8 +52,8 @@ class Canvas(Platform):
         "marks of grades.csv in SpeedGrader"
     )
     regrade_advice = (
-        "Marks that were changed in Canvas are kept only if --gradebook has an export that was "
-        "made since."
+        "Marks that were changed in Canvas are kept only if you pass --gradebook an export that "
+        "was made after those changes."
     )
     group_advice = (
         "Members of one group have different marks. If this is a group assignment in Canvas, tick "
@@ -67,7 +67,8 @@ class Canvas(Platform):
     def claim(self, entries: Sequence[DownloadEntry]) -> tuple[list[Claim], list[DownloadEntry]]:
         files = [entry for entry in entries if entry.kind != "folder"]
         matches = _readings([entry.name for entry in files])
-        # Names such as cs_229_2024_s017.zip only look like Canvas's, whose ids each mean one thing.
+        # A name such as cs_229_2024_s017.zip only looks like a Canvas name. In a real download,
+        # each id belongs to one user or one file.
         uploads = defaultdict(list)
         for entry, match, is_canvas in zip(files, matches, _are_consistent(matches), strict=True):
             if match and is_canvas:
@@ -85,7 +86,8 @@ class Canvas(Platform):
         if (id_column := table.column("ID")) is None:
             raise ValueError("its column 'ID' is missing")
         students = [row for row in table.rows if row.cells[id_column].strip()]
-        # Of the rows with no id, "Points Possible" has a name, and the one on posting has none.
+        # Two rows have no id: "Points Possible", which has a name, and the posting policy, which
+        # has none.
         names = list(map(table.column, _NAMES))
         others = (row for row in table.rows if not row.cells[id_column].strip())
         if not (possible := next((row for row in others if filled_cells(row, names)), None)):
@@ -109,7 +111,8 @@ class Canvas(Platform):
     def new_table(self, accounts: Sequence[Account], title: str, out_of: float) -> Table | None:
         labels = {each.label for each in accounts}
         known = [each for each in accounts if each.id and each.second_label not in labels]
-        # team_1 and team_2 may be two groups, or the users 1 and 2. Only an export can tell.
+        # The prefixes team_1 and team_2 may be two groups, or the users 1 and 2. Only a gradebook
+        # export can decide that, so leave them out.
         times = Counter(each.name for each in known if each.second_reading)
         known = [each for each in known if not (each.second_reading and times[each.name] > 1)]
         rows = [[as_text(each.name), each.id or "", "", "", "", ""] for each in known]
@@ -137,10 +140,11 @@ class Canvas(Platform):
         if not id:
             raise Unaddressable("an anonymous download has no Canvas ids")
         if not attachment:
-            raise Unaddressable("Canvas takes a page only in reply to an uploaded file")
+            raise Unaddressable("Canvas accepts feedback only for an uploaded file")
         if not account.file_name:
             raise Unaddressable("the type of their file is not known until you grade a download")
-        # The student downloads the page under the name of their own file.
+        # The student downloads the page under the name of the submitted file, so the type must
+        # match.
         if (suffix := _suffix(account.file_name)) not in FORMATS:
             raise Unaddressable("the page would not open under the name of their own file")
         # Canvas takes the first two numbers between underscores for the user and the attachment.
@@ -185,10 +189,12 @@ def _rows(sheet: Table) -> list[GradebookRow]:
 
 
 def _readings(names: Sequence[str]) -> list[re.Match[str] | None]:
-    """Read each name as Canvas does: its first two numbers are the user and the attachment.
+    """Parse Canvas file names. Return a match for each name, or None if it does not fit.
 
-    `team_1_45_90_a.py` could also be user 45 of the group team_1. That reading is taken only if
-    the usual one gives an id two meanings. Otherwise it is left for the gradebook to settle.
+    Normally the first two numbers in a name are the user id and the attachment id. But
+    `team_1_45_90_a.py` could also come from user 45 of the group `team_1`. That interpretation is
+    used only if the normal one assigns one id to two users or two files. Otherwise the gradebook
+    resolves the ambiguity later.
     """
     usual = [_ANONYMOUS.fullmatch(name) or _NAMED.fullmatch(name) for name in names]
     return [
@@ -198,7 +204,10 @@ def _readings(names: Sequence[str]) -> list[re.Match[str] | None]:
 
 
 def _are_consistent(matches: Sequence[re.Match[str] | None]) -> list[bool]:
-    """Tell, for each name, whether its user has one name and its attachment is one file."""
+    """Return, for each match, whether its ids agree with all the other matches.
+
+    A user id must always have the same user name, and an attachment id the same file name.
+    """
     meanings = defaultdict(set)
     for match in filter(None, matches):
         for key, meaning in _ids(match):
@@ -216,7 +225,10 @@ def _as_numbered_group(match: re.Match[str]) -> re.Match[str] | None:
 
 
 def _account(files: Sequence[re.Match[str]]) -> Account:
-    """Describe the owner of these files. Feedback replies to the file that can carry it best."""
+    """Build the account of the student or group that submitted these files.
+
+    Feedback will be a reply to the file whose type preserves a feedback page best.
+    """
     ranks = {suffix: rank for rank, suffix in enumerate(FORMATS)}
     best = min(files, key=lambda file: ranks.get(_suffix(file["file"]), len(ranks)))
     others = [_as_numbered_group(file) for file in files]
@@ -228,7 +240,7 @@ def _account(files: Sequence[re.Match[str]]) -> Account:
         best.groupdict().get("id"),
         late=bool(best["late"]),
         reference=best["attachment"] or "",
-        # With a second reading, the supposed attachment id may be the user's.
+        # If the name is ambiguous, the supposed attachment id may really be the user id.
         upload_id=None if other else max(attachments, default=None),
         file_name=best["file"],
         second_reading=(other["id"], other["attachment"] or "") if other else None,

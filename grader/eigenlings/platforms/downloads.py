@@ -12,9 +12,10 @@ E = TypeVar("E", bound=DownloadEntry)
 
 
 def owners(entries: Sequence[E]) -> list[tuple[Account | None, E]]:
-    """Return each entry's owner, and the entry under the name that its owner gave it.
+    """Return each entry's owner, and the entry with its original file name restored.
 
-    A platform's own paperwork is left out, and so is what a later attempt replaced.
+    The owner is None if no platform recognises the entry. The platform's metadata files are left
+    out, and so are files that a later attempt replaced.
     """
     owned: list[tuple[Account | None, E]] = []
     for platform in PLATFORMS.values():
@@ -29,7 +30,7 @@ def owners(entries: Sequence[E]) -> list[tuple[Account | None, E]]:
 
 
 def is_bulk_download(paths: Iterable[str]) -> bool:
-    """Tell whether these are the files of several accounts."""
+    """Return whether the paths include files from more than one platform account."""
     names = set()
     for path in paths:
         *folders, file = path.split("/")
@@ -40,7 +41,7 @@ def is_bulk_download(paths: Iterable[str]) -> bool:
 
 @dataclass(frozen=True)
 class _Name:
-    """An entry of which nothing else is known."""
+    """A download entry that has only a name and a kind, for testing names without the files."""
 
     name: str
     kind: str

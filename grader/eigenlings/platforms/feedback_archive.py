@@ -1,4 +1,4 @@
-"""Address feedback pages so that a platform gives each to its own student or group."""
+"""Name the files in a feedback zip so that each page reaches the right student or group."""
 
 import contextlib
 from collections.abc import Collection, Sequence
@@ -11,20 +11,20 @@ from eigenlings.platforms.registry import PLATFORMS
 
 
 class Delivery(NamedTuple):
-    """One page, and who may read it."""
+    """A feedback page, and the students who may read it."""
 
     account: Account  # a group's account passes the page to every member
-    rows: Collection[str]  # the gradebook ids of everyone whose page this is
+    rows: Collection[str]  # the gradebook ids of the students that the page is for
     page_html: str
 
 
 def feedback_files(
     platform: str, deliveries: Sequence[Delivery], book: Gradebook | None
 ) -> dict[str, bytes] | None:
-    """Return the files of the zip of feedback, by path, or None if the platform takes no zip.
+    """Return the feedback zip's files by path, or None if the platform accepts no such zip.
 
-    A page for which `why_no_feedback` has a reason is left out. Raises UnsureOfReceiver if any
-    page might reach someone else.
+    A page is left out if `why_no_feedback` returns a reason for it. Raises UnsureOfReceiver if any
+    page might reach the wrong student.
     """
     importer = PLATFORMS[platform]
     if not importer.takes_feedback:
@@ -44,8 +44,7 @@ def feedback_files(
         path, content = file
         if book and not set(importer.place(account, book).rows) <= set(rows):
             raise UnsureOfReceiver(
-                f"{importer.title} would give the page for {account.label} to a student "
-                "whose page it is not"
+                f"{importer.title} would give the page for {account.label} to the wrong student"
             )
         if pages.setdefault(account.id, page) != page:
             raise UnsureOfReceiver(
@@ -62,5 +61,5 @@ def why_no_feedback(account: Account, book: Gradebook | None) -> str | None:
     except Unaddressable as reason:
         return str(reason)
     except UnsureOfReceiver:
-        pass  # there is then no zip at all
+        pass  # in this case no zip is written at all
     return None

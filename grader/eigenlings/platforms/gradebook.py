@@ -1,4 +1,4 @@
-"""A platform's sheet of marks, narrowed to one assignment."""
+"""Represent a platform's gradebook, reduced to the column of one assignment."""
 
 import functools
 from collections import defaultdict
@@ -18,16 +18,16 @@ Work = Literal["unknown", "none", "draft", "submitted", "reopened"]
 class GradebookRow:
     """What a gradebook says about one student."""
 
-    id: str  # the platform's own
+    id: str  # the platform's id for the student
     name: str = ""  # empty under blind marking
-    ids: tuple[str, ...] = ()  # the others, which also hold elsewhere: login, email, student number
+    ids: tuple[str, ...] = ()  # ids that are also used elsewhere: login, email, student number
     group: str | None = None
     mark: float | None = None  # out of the gradebook's maximum
     excused: bool = False
     work: Work = "unknown"
-    # The most that the work can be late by, after any extension. None if that is not known.
+    # An upper bound on how late the work is, after any extension. None if that is not known.
     late_by: timedelta | None = None
-    submitted: datetime | None = None  # on the clock of whoever downloaded the gradebook
+    submitted: datetime | None = None  # in the local time of the user who downloaded the gradebook
     line: int = 0  # in the file
     cells: Sequence[str] = field(default=(), compare=False)  # in the gradebook's `table`
 
@@ -49,11 +49,11 @@ class Gradebook:
     is_export: bool = True  # False for one that the kit made from a download of submissions
 
     def shows(self, mark: float, as_value: float) -> bool:
-        """Tell whether two marks are equal once the platform has rounded them."""
+        """Return whether two marks are equal after the platform has rounded them."""
         return bool(abs(mark - as_value) < 0.501 * 10**-self.decimals)
 
     def has_mark(self, id: str, mark: float | None) -> bool:
-        """Tell whether the row `id` shows this mark. None stands for an excusal."""
+        """Return whether the row `id` shows `mark`. A `mark` of None means excused."""
         row = self.rows[id]
         return row.excused if mark is None else row.mark is not None and self.shows(mark, row.mark)
 
@@ -70,7 +70,10 @@ class Gradebook:
         return f"{mark:.2f}".replace(".", self.decimal_point)
 
     def places_of(self, text: str) -> list[tuple[str, int]]:
-        """Return the row id and the column of each cell, left of the marks, that has this text."""
+        """Find the cells that match `text`, and return each cell's row id and column.
+
+        Only the columns to the left of the marks are searched.
+        """
         places = self._places.get(letters(text), [])
         if not places and looks_garbled(text):
             return self._garbled_places.get(ascii_part(text), [])
@@ -95,7 +98,7 @@ class Gradebook:
 
 
 def rows_by_id(rows: Iterable[GradebookRow]) -> dict[str, GradebookRow]:
-    """Index the rows that have an id. Raises ValueError if two have the same."""
+    """Index rows by id, skipping rows without one. Raises ValueError on a duplicate id."""
     by_id: dict[str, GradebookRow] = {}
     for row in rows:
         if row.id in by_id:
@@ -117,13 +120,16 @@ def mark_in(cell: str, line: int) -> float | None:
 
 
 def filled_cells(row: Row, columns: Iterable[int | None]) -> tuple[str, ...]:
-    """Return the texts in those of the columns that exist and are not blank."""
+    """Return the text of a row's cells in `columns`, skipping blank cells and None columns."""
     cells = (" ".join(row.cells[column].split()) for column in columns if column is not None)
     return tuple(filter(None, cells))
 
 
 def narrowed(table: Table, columns: Sequence[int]) -> Table:
-    """Keep only these columns, so that an upload cannot restore other assignments' old marks."""
+    """Return the table with only `columns`.
+
+    An upload then cannot overwrite other assignments' marks with old values.
+    """
     rows = [Row(row.line, [row.cells[column] for column in columns]) for row in table.rows]
     return replace(table, header=[table.header[column] for column in columns], rows=rows)
 

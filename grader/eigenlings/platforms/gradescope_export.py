@@ -1,4 +1,7 @@
-"""Gradescope: "Export Submissions", whose folders are named in submission_metadata.yml."""
+"""Read the download that Gradescope's "Export Submissions" produces.
+
+Each submission is a numbered folder. submission_metadata.yml lists the students for each folder.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +15,8 @@ from eigenlings.text.printable import one_line
 _METADATA = "submission_metadata.yml"
 _FOLDER = re.compile(r"submission_\d{1,18}")
 _LARGEST_MB = 200
-# The autograder's results of every attempt are in the file too, and are nearly all of it.
+# These keys hold the autograder's results for every attempt. They make up nearly all of the file,
+# so they are skipped.
 _UNUSED = re.compile(r"  :(?:results|history):")
 _NEXT_KEY = re.compile(r"(?:  :|[^\s])")
 
@@ -51,7 +55,8 @@ def _records(file: Any) -> dict[str, Any]:
             is_used = not _UNUSED.match(line) if _NEXT_KEY.match(line) else is_used
             lines += [line] if is_used else []
     try:
-        # This loader makes only text, lists and dicts: an id keeps its zeros, and no tag runs.
+        # BaseLoader builds only strings, lists and dicts. So an id keeps its leading zeros, and
+        # YAML tags cannot run code.
         return dict(yaml.load("".join(lines), yaml.BaseLoader))
     except yaml.YAMLError as error:
         raise ValueError(str(error)) from None

@@ -12,7 +12,7 @@ from eigenlings.text.spreadsheets import Table
 
 @dataclass(frozen=True, slots=True)
 class Account:
-    """A student or group on a platform, with what its download says about their work.
+    """A student or group on a platform, with the details that the download gives of their work.
 
     Accounts are equal if their platform, name and id are equal.
     """
@@ -20,15 +20,15 @@ class Account:
     platform: str
     name: str
     id: str | None
-    late: bool = field(default=False, compare=False)  # flagged as late, by an unknown time
+    late: bool = field(default=False, compare=False)  # flagged as late; the delay is unknown
     submitted: datetime | None = field(default=None, compare=False)  # may have no time zone
-    reference: str = field(default="", compare=False)  # names the upload on the platform
+    reference: str = field(default="", compare=False)  # the platform's id for the upload
     # The group that handed in the work, if the download alone says so. See also `Platform.place`.
     group: str | None = field(default=None, compare=False)
     upload_id: int | None = field(default=None, compare=False)  # higher for a later upload
     ids: tuple[str, ...] = field(default=(), compare=False)  # login, email or student number
     file_name: str = field(default="", compare=False)  # of the upload that `reference` stands for
-    # Another `id` and `reference` that the name of the downloaded file could mean.
+    # The alternative `id` and `reference`, if the downloaded file's name is ambiguous.
     second_reading: tuple[str, str] | None = field(default=None, compare=False)
 
     @property
@@ -37,7 +37,11 @@ class Account:
 
     @property
     def second_label(self) -> str | None:
-        """Return the label for the file name's other reading, where the number ends the name."""
+        """Return the label for the alternative interpretation of an ambiguous file name.
+
+        For example, Canvas's `team_1_45_90_a.py` has the label `team_1` (user 1), but may mean
+        `team_1_45` (user 45 of the group `team_1`). Return None if the name is not ambiguous.
+        """
         return f"{self.label}_{self.second_reading[0]}" if self.second_reading else None
 
 
@@ -56,11 +60,11 @@ class Claim(NamedTuple):
 
     account: Account
     entry: DownloadEntry
-    name: str = ""  # as its owner named it, where the platform has changed that
+    name: str = ""  # the original file name, if the platform has changed it
 
 
 class Placement(NamedTuple):
-    """The rows of a gradebook that an account stands for."""
+    """The gradebook rows that belong to an account."""
 
     rows: tuple[str, ...] = ()
     group: str | None = None  # the group that handed in the work
@@ -68,7 +72,7 @@ class Placement(NamedTuple):
 
 
 class Unaddressable(ValueError):
-    """One page cannot go back through the platform. The message says why."""
+    """One feedback page cannot be delivered through the platform. The message says why."""
 
 
 class UnsureOfReceiver(ValueError):
@@ -77,7 +81,7 @@ class UnsureOfReceiver(ValueError):
 
 class Platform(abc.ABC):
     name: str
-    heading = ""  # of a column that its gradebook always has, in English
+    heading = ""  # an English column heading that every gradebook of this platform has
 
     gradebook_advice = ""  # how to get a gradebook, where the kit cannot make one
     new_table_advice = ""  # printed with a sheet that the kit made without a gradebook
@@ -86,13 +90,13 @@ class Platform(abc.ABC):
     blind_advice = ""  # printed with a zip of feedback for a blind assignment
     group_advice = ""  # printed when members of one group have different marks
 
-    flags_late_work = False  # in its download, without saying by how much
-    dates_work_in_gradebook = False  # and not in its download
+    flags_late_work = False  # True if the download flags late work, but not the delay
+    dates_work_in_gradebook = False  # True if submission times are only in the gradebook
     ids_last = True  # False if each assignment numbers its students anew
     names_keep_order = True  # False if a download may put the surname first
     rows_have_account_ids = True  # False if a download and a gradebook share only names
 
-    skips_blank_marks = False  # most importers take a blank as "erase"
+    skips_blank_marks = False  # most importers erase a mark if its cell is blank
     skips_marks_above_maximum = False
     zero = ""  # how to write a mark of 0, if the importer does not take the usual form
     excused = ""  # how to write an excusal, if the importer takes one
@@ -105,14 +109,18 @@ class Platform(abc.ABC):
 
     @abc.abstractmethod
     def claim(self, entries: Sequence[DownloadEntry]) -> tuple[list[Claim], list[DownloadEntry]]:
-        """Return the work among these entries, and all the entries that are this platform's."""
+        """Find the entries of a download that come from this platform.
+
+        Return the submitted files with their owners, and all the entries that the platform
+        recognises. The second list includes metadata files.
+        """
 
     def encoding_of(self, data: bytes) -> str | None:
-        """Return the encoding of a gradebook that this platform wrote in other than UTF-8."""
+        """Return the encoding if `data` is this platform's non-UTF-8 gradebook, or else None."""
         return None
 
     def recognises(self, table: Table) -> bool:
-        """Tell whether this is the platform's gradebook, or the kit's sheet for the platform."""
+        """Return whether the table is this platform's gradebook, or the kit's sheet for it."""
         return False
 
     def titles(self, accounts: Sequence[Account]) -> list[str]:
@@ -120,11 +128,14 @@ class Platform(abc.ABC):
         return []
 
     def read(self, table: Table, titles: Sequence[str], setting: str | None) -> Gradebook:
-        """Read a gradebook; see `chosen_column`. Raises ValueError with the cause."""
-        raise ValueError(f"{self.title} imports no marks")
+        """Read a gradebook, or raise ValueError with the cause.
+
+        `titles` and `setting` select the column of marks, as `chosen_column` describes.
+        """
+        raise ValueError(f"{self.title} cannot import a sheet of marks")
 
     def new_table(self, accounts: Sequence[Account], title: str, out_of: float) -> Table | None:
-        """Make a sheet with no marks yet, if the download alone is enough for that."""
+        """Build a sheet without marks from a download's accounts. Return None if impossible."""
         return None
 
     def place(self, account: Account, book: Gradebook) -> Placement:
@@ -132,7 +143,7 @@ class Platform(abc.ABC):
         return Placement((account.id,) if account.id in book.rows else ())
 
     def account_of(self, row: GradebookRow) -> Account:
-        """Return the account under which a download would hold this student's own work."""
+        """Return the account that this student's individual submission would have."""
         return Account(self.name, row.name or row.id, row.id)
 
     def feedback_file(
@@ -142,4 +153,4 @@ class Platform(abc.ABC):
 
         Raises Unaddressable or UnsureOfReceiver.
         """
-        raise Unaddressable(f"{self.title} takes no zip of feedback")
+        raise Unaddressable(f"{self.title} cannot import a zip of feedback")

@@ -1,4 +1,4 @@
-"""Moodle: "Download all submissions", and "Upload multiple feedback files in a zip"."""
+"""Read Moodle's "Download all submissions", and write the feedback zip to upload to Moodle."""
 
 import re
 from collections.abc import Sequence
@@ -17,8 +17,8 @@ from eigenlings.platforms.interface import (
 )
 from eigenlings.text.spreadsheets import Table, unguarded
 
-# The number is a participant's or a group's, and the default group has none. The file's own name
-# follows, or else this is the name of its folder.
+# The number is a participant's id or a group's id. The default group has no number. The original
+# file name comes last, and is absent if the entry is a folder.
 _ENTRY = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
 
 
@@ -26,13 +26,13 @@ class Moodle(Platform):
     name = "moodle"
     heading = "Identifier"
     gradebook_advice = (
-        "add --gradebook with Moodle's grading worksheet, which also says who receives each page "
-        "of moodle-feedback.zip, whose work is late, and whose is only a draft"
+        "add --gradebook with Moodle's grading worksheet. The kit also needs the worksheet to "
+        "match the pages in moodle-feedback.zip to students, and to detect late work and drafts"
     )
     regrade_advice = (
         'moodle.csv changes marks, so tick "Allow updating records that have been modified more '
-        'recently" as you upload it. If the worksheet is not fresh, first give --gradebook a new '
-        "one, to keep any marks that were given in Moodle meanwhile."
+        'recently" as you upload it. If marks were given in Moodle after you downloaded the '
+        "worksheet, first pass a new worksheet to --gradebook, so that those marks are kept."
     )
     upload_advice = (
         "Upload moodle-feedback.zip before moodle.csv. If Moodle reopens attempts automatically, "
@@ -46,7 +46,8 @@ class Moodle(Platform):
     dates_work_in_gradebook = skips_blank_marks = takes_feedback = True
     skips_marks_above_maximum = True
     ids_last = False
-    # The newest importer takes 0 for no mark. Moodle keeps five decimals, so it stores this as 0.
+    # The newest importer treats 0 as no mark. Moodle keeps five decimals, so it stores this value
+    # as 0.
     zero = "0.000001"
 
     def claim(self, entries: Sequence[DownloadEntry]) -> tuple[list[Claim], list[DownloadEntry]]:
@@ -68,7 +69,7 @@ class Moodle(Platform):
         row = book.rows.get(account.id or "")
         if book.by_group is False:
             return Placement((row.id,) if row else ())
-        # The number may be a group's, and some participant's too.
+        # The same number may be both a group's id and a participant's id.
         as_group = _as_group(account.name, book)
         as_person = _as_person(account.name, row, book) if row else Placement()
         if as_group.rows and as_person.rows and as_group.rows != as_person.rows:
@@ -89,7 +90,7 @@ class Moodle(Platform):
             raise Unaddressable("Moodle's import cannot reach a group that has no number")
         if not self.place(account, book).rows:
             raise Unaddressable("their participant number is not clear from the worksheet")
-        # The import goes by the number alone, and reads it as the same site's download wrote it.
+        # Moodle's import uses only the number, and interprets it as the same site's download does.
         name = re.sub(r"[_/\\]", " ", account.name).lstrip(".~")
         return f"{name}_{account.id}_assignsubmission_file_feedback.html", page.encode()
 
@@ -101,8 +102,9 @@ def _as_group(name: str, book: Gradebook) -> Placement:
         found = {(id, unguarded(" ".join(book.rows[id].cells[n].split()))) for id, n in places}
         cells = {id: text for id, text in sorted(found) if text == book.rows[id].group}
     else:
-        # The heading is not known. A department or a year that reads the same is further left,
-        # and a garbled name could fit anything but the group's usual column.
+        # The group column's heading is unknown, so use the rightmost matching column. A department
+        # or year with the same text would be further left. A garbled name could match almost
+        # anything, so accept it only in the usual group column.
         first = max(2, book.column - 1) if looks_garbled(name) else 2
         column = max((n for _, n in places if n >= first), default=None)
         cells = {id: book.rows[id].cells[n].strip() for id, n in places if n == column}
@@ -121,7 +123,7 @@ def _in_a_download(group: str) -> str:
 
 
 def _as_person(name: str, row: GradebookRow, book: Gradebook) -> Placement:
-    """Return the row as the account's own, if the name in the download fits it."""
+    """Place an account in `row` if the name in the download matches that student."""
     own_names = [_participant(row), *filter(None, [row.name])]
     # Up to Moodle 4.0, each member has the group's files, as "Group A-Ada Lovelace".
     for group in [row.group] if row.group else row.cells[1 : book.column]:
@@ -138,7 +140,7 @@ def _is_same(seen: str, name: str) -> bool:
 
 
 def _has_words(seen: str, name: str) -> bool:
-    """Tell whether two names have the same words in any order. One may lack a middle name."""
+    """Return whether two names have the same words in any order. One may lack a middle name."""
     one, other = set(map(letters, seen.split())), set(map(letters, name.split()))
     return len(one & other) == min(len(one), len(other)) > 1
 

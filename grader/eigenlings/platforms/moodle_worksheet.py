@@ -34,7 +34,8 @@ _LATE = re.compile(r"((?:\d+ (?:year|day|hour|min|sec)s? )+)late\b")
 # In any language, a time follows the status only where the work is late or has an extension.
 _TIMED = re.compile(r" - \D*\d+ ?[^\W\d]")
 _SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
-# Moodle gives a duration in its largest unit and the next. This is the length of the next.
+# Moodle shows a duration in two adjacent units, as in "1 day 3 hours". This maps the larger unit to
+# the seconds in the smaller one.
 _PRECISION = {"year": 86400, "day": 3600, "hour": 60, "min": 1, "sec": 1}
 
 
@@ -52,11 +53,11 @@ class _Columns:
 
 
 def is_worksheet(table: Table) -> bool:
-    """Tell whether a table has Moodle's English heading, or rows like "Participant 12"."""
+    """Return whether a table has Moodle's English heading, or rows like "Participant 12"."""
     if table.column("Identifier") is not None:
         return True
     has_participant = bool(table.rows and _IDENTIFIER.fullmatch(table.rows[0].cells[0]))
-    # These are headings of the other platforms, whose first cell could be "user1".
+    # Rule out the other platforms by their headings, because their first cell could be "user1".
     others = table.column("Section", "End-of-Line Indicator") is not None
     is_other = others or any(re.search(r"\|\d+\s*$", heading) for heading in table.header)
     return has_participant and len(table.header) > 2 and not is_other
@@ -109,7 +110,7 @@ def _columns(table: Table) -> _Columns:
 
 
 def _holds_ids(table: Table, column: int) -> bool:
-    """Tell whether a column has addresses or numbers that differ between students."""
+    """Return whether a column holds email addresses, or ids that differ between students."""
     cells = [cell for row in table.rows for cell in filled_cells(row, [column])]
     are_addresses = all("@" in cell for cell in cells)
     return all(map(_ID.fullmatch, cells)) and (are_addresses or len(set(cells)) == len(cells) > 1)
@@ -161,7 +162,10 @@ def _time(text: str) -> datetime | None:
 
 
 def _mark_and_maximum(table: Table) -> tuple[int, int]:
-    """Find the column of marks. In other languages, it is the column before the maximum."""
+    """Return the column of marks and the column of the maximum grade.
+
+    If the headings are not in English, the marks are in the column before the maximum.
+    """
 
     def is_constant(column: int) -> bool:
         cells = {row.cells[column] for row in table.rows}
@@ -172,7 +176,7 @@ def _mark_and_maximum(table: Table) -> tuple[int, int]:
         return all(_NUMBER.fullmatch(row.cells[column].strip() or "0") for row in table.rows)
 
     def is_as_moodle_wrote_it(maximum: int) -> bool:
-        # It has decimals, and the answer to "Grade can be changed" follows it.
+        # Moodle writes the maximum with decimals, and the next column is "Grade can be changed".
         cells = [*table.rows[0].cells[maximum : maximum + 2], ""]
         return not cells[0].strip().isdecimal() and cells[1].isalpha()
 

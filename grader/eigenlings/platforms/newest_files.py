@@ -9,9 +9,9 @@ from eigenlings.platforms.interface import Claim
 
 
 def newest_versions(claims: Sequence[Claim]) -> list[Claim]:
-    """Drop each file that a later one of the same name, or a later zip, replaces.
+    """Drop each file that is replaced by a later file of the same name, or by a later zip.
 
-    Each account gets the time of its last attempt.
+    Each account's submission time is set to the time of its last attempt.
     """
     by_account = defaultdict(list)
     for claim in claims:

@@ -20,7 +20,7 @@ def _as_zip(page: str) -> bytes:
 
 
 def _as_notebook(page: str) -> bytes:
-    # A page's own styles would restyle the whole of Jupyter, so the notebook holds only its text.
+    # The page's CSS would affect all of Jupyter, so the notebook holds only the page's text.
     text = plain_text(page)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     cell = {"cell_type": "markdown", "metadata": {}, "source": f"{fence}text\n{text}{fence}"}
@@ -40,7 +40,7 @@ def _as_markdown(page: str) -> bytes:
     return "".join(f"    {line}\n" for line in plain_text(page).splitlines()).encode()
 
 
-# By suffix. Those that keep the most of a page come first.
+# Converters by file suffix. The formats that preserve the most of a page come first.
 FORMATS: dict[str, Callable[[str], bytes]] = {
     ".html": str.encode,
     ".zip": _as_zip,
@@ -63,12 +63,12 @@ class _TextReader(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.parts = ["\n"]
-        self._hidden: list[str] = []  # the open element that is left out, and any like it inside
+        self._hidden: list[str] = []  # the open hidden tag, and nested tags of the same name
         self._is_verbatim = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         is_decoration = tag == "pre" and ("aria-hidden", "true") in attrs  # line numbers
-        plain = dict(attrs).get("data-plain")  # as it was typed, before formulas were rendered
+        plain = dict(attrs).get("data-plain")  # the original text, before formulas were rendered
         if not self._hidden and (tag in _HIDDEN or is_decoration or plain is not None):
             if plain:
                 self._add_as_typed(tag, plain)

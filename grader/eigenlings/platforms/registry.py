@@ -7,7 +7,8 @@ from eigenlings.platforms.gradescope_export import Gradescope
 from eigenlings.platforms.interface import Platform
 from eigenlings.platforms.moodle import Moodle
 
-# An entry belongs to the first platform that claims it, so the loosest file names come last.
+# An entry belongs to the first platform that claims it, so the platforms with the least specific
+# file names come last.
 PLATFORMS: dict[str, Platform] = {
     platform.name: platform
     for platform in (Gradescope(), Moodle(), Blackboard(), Brightspace(), Canvas())

@@ -49,14 +49,14 @@ def new_gradebook(
 
 
 def filled_sheet(book: Gradebook, cells: Mapping[str, float | Literal["excused"]]) -> bytes:
-    """Write the sheet to upload, with these scaled marks by row id.
+    """Return the CSV sheet to upload. `cells` holds the scaled marks by row id.
 
-    The platform's import leaves every other row alone. It also leaves an excused row alone, if
-    the platform imports no excusals.
+    Uploading the sheet does not change students who are not in `cells`. It does not change excused
+    students either, if the platform cannot import excusals.
     """
     platform = PLATFORMS[book.platform]
     ids = {row.line: id for id, row in book.rows.items()}
-    # Moodle reads the instructor's comments back, so they stay as they are. They usually come last.
+    # Moodle imports the comments column too, so do not escape it. It is usually the last column.
     comments = book.table.column("Feedback comments")
     comments = len(book.table.header) - 1 if comments is None else comments
     rows = []
@@ -86,9 +86,10 @@ def _inert(cell: str) -> str:
 
 
 def sources_of_rows(books: Sequence[Gradebook]) -> dict[str, Gradebook]:
-    """Return, by row id, the newest of one platform's gradebooks that has that student.
+    """Map each student's row id to the newest of `books` that lists the student.
 
-    An export may hold only one section, so a student who is missing from it keeps their row.
+    An export may cover only one section. A student who is missing from the newest export therefore
+    keeps the row from an older one.
     """
     sources: dict[str, Gradebook] = {}
     known: set[str] = set()  # other ids, in case a student's row id differs between exports

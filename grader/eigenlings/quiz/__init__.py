@@ -1,4 +1,4 @@
-"""A short supervised quiz for each student, on their own code, and a key for the marker."""
+"""Write a short supervised quiz on each student's code, and an answer key for the marker."""
 
 import contextlib
 import random
@@ -25,7 +25,7 @@ SHEETS, KEY = "quiz/sheets.html", "quiz/key.html"
 def write_quiz(
     path: Path, names: Sequence[str] = (), sample: int | None = None, sitting: int = 1
 ) -> Iterator[str]:
-    """Write the quiz for an output folder, and give what to tell the instructor."""
+    """Write the quiz for an output folder, and yield the messages for the instructor."""
     with contextlib.closing(open_ledger(path)) as ledger:
         book = Markbook(path, ledger, held_assignment(path, ledger))
         seed = seed_of(path, ledger, book.assignment)
@@ -48,7 +48,10 @@ def write_quiz(
 def _chosen(
     book: Markbook, names: Sequence[str], sample: int | None, rng: random.Random
 ) -> list[str]:
-    """Return the named students and a sample of the others, or by default all who have work."""
+    """Return the students in `names`, plus a random sample of the others.
+
+    If neither `names` nor `sample` is given, return every student who has submitted.
+    """
     named = set()
     for name in names:
         try:

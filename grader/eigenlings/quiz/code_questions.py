@@ -1,4 +1,7 @@
-"""Choose a function that a student handed in, and ask about it. The answers come from runs."""
+"""Choose one of a student's functions, and generate quiz questions about it.
+
+The correct answers are found by running the function.
+"""
 
 import ast
 import functools
@@ -89,7 +92,7 @@ def _candidates(
 
 @functools.cache
 def _tiny_case(curriculum: Curriculum, task: Task) -> Case | None:
-    """Return the docstring's shortest example, which is meant to be worked by hand."""
+    """Return the docstring's shortest example, which is small enough to compute by hand."""
     examples = worked_examples(curriculum, task) if task.has_cases else []
     return min(examples, key=_lines_of, default=None)
 
@@ -121,7 +124,7 @@ def _quiz_on(
     if not (plain and observed and plain.result and observed.result == plain.result):
         return None
     if not task.answer.accepts(case, to_plain(_as_python(plain.result))):
-        return None  # another definition of it is the one that passed
+        return None  # the tests passed with a different definition of this function
     seen = [(watch, each) for watch, each in zip(watches, observed.watches, strict=False) if each]
     variables = list(_variable_questions(excerpt, seen, case.args, plain.result, rng))
     change = _change_question(plain.result, list(zip(changes, changed, strict=True)))
@@ -149,11 +152,12 @@ def _variable_questions(
         for watch, each in seen
         if watch.last_line < first_hard
         and _is_round(each.first)
-        # The student has seen the arguments and the example's result, and zeros tell nothing.
+        # Skip values that equal an argument or the result, which the student has seen, and values
+        # that are all zeros.
         and each.first.numbers not in [*given, result.numbers]
         and any(each.first.numbers or [])
     ]
-    # The later that a value is made, the more of the function it takes to find it.
+    # Prefer late values, because computing them takes more of the function.
     chosen = {"value": rng.choice(values[-3:])} if values else {}
     asked = [watch.source for watch, _ in chosen.values()]
     shapes = [(w, each) for w, each in seen if each.first.kind == "array" and w.source not in asked]
@@ -183,7 +187,7 @@ def _change_question(
 def _differs(before: QuizValue, after: QuizValue) -> bool:
     if before.numbers is None or after.numbers is None:
         return False
-    if not np.all(np.abs(after.numbers) < 1e6):  # NaN too: round-off may decide such a result
+    if not np.all(np.abs(after.numbers) < 1e6):  # also NaN: rounding errors may decide these
         return False
     return after.layout != before.layout or not np.allclose(before.numbers, after.numbers, 1e-3)
 

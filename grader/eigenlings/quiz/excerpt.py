@@ -1,4 +1,4 @@
-"""Cut one function out of a student's module, as text for a printed page."""
+"""Extract one function from a student's module, as text for a printed page."""
 
 import ast
 import functools
@@ -9,14 +9,17 @@ import warnings
 from dataclasses import dataclass
 
 _PRINTED_WIDTH = 88
-# Only so much of a student's text is parsed. None of it is run here.
+# The most characters of a student's code that are parsed. The code is never run here.
 _LONGEST_DEFINITION = 8000
 _NEXT_STATEMENT = re.compile(r"\n(?=[^\s#)\]])")
 
 
 @dataclass(frozen=True)
 class BareFunction:
-    """A function without its docstring, comments and empty lines, which could give answers."""
+    """A function without its docstring, comments and empty lines.
+
+    The docstring and comments could give away the quiz's answers.
+    """
 
     name: str
     lines: tuple[str, ...]
@@ -38,7 +41,7 @@ class BareFunction:
 
 
 def excerpt_of(module_text: str, name: str) -> BareFunction | None:
-    """Return the last definition of `name`, or None if it is too long or cannot be cut out."""
+    """Return the last definition of `name`, or None if it is too long or cannot be extracted."""
     text = module_text.replace("\r\n", "\n")
     starts = [match.start() for match in re.finditer(rf"(?m)^def +{re.escape(name)} *\(", text)]
     if not starts or text[: starts[-1]].rstrip().rpartition("\n")[2].startswith("@"):
@@ -51,7 +54,8 @@ def excerpt_of(module_text: str, name: str) -> BareFunction | None:
         function = parsed_function(definition)
         excerpt = BareFunction(name, _bare_lines(definition, function))
         function.body = function.body[1:] if _has_docstring(function) else function.body
-        # An empty line may have been part of a string.
+        # Check that the code is unchanged, because a removed empty line may have been part of a
+        # string.
         is_same = ast.dump(function) == ast.dump(excerpt.tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError):
         return None

@@ -1,7 +1,7 @@
-"""Run a form of a student's function, and describe the values that it makes.
+"""Run a version of a student's function, and describe the values that it computes.
 
-This file's text is sent to the sandbox, where it runs beside the student's module. It is never
-run on a student's code outside it.
+This file's text is sent to the sandbox, where it runs beside the student's module. It never runs
+student code outside the sandbox.
 """
 
 import dis
@@ -15,7 +15,10 @@ _MOST_ENTRIES = 36
 
 
 def observe(module: dict[str, Any], text: str, name: str, *arguments: Any) -> str:
-    """Define the function `name` by `text` among the module's names, and call it."""
+    """Execute the function definition `text` with the module's globals, and call the function.
+
+    Return JSON that describes the result or exception, and the watched values.
+    """
     seen: dict[int, dict[str, Any]] = {}
 
     def record(number: int, value: Any) -> Any:

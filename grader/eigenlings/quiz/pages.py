@@ -1,4 +1,4 @@
-"""Put a quiz together for each student, and render the sheets and the marker's key."""
+"""Build a quiz for each student, and render the quiz sheets and the answer key."""
 
 import hashlib
 import random
@@ -21,7 +21,7 @@ _TEMPLATE = Path(__file__).with_name("templates") / "quiz.html"
 
 @dataclass(frozen=True)
 class Sitter:
-    """A student who takes the quiz, with their counted work."""
+    """A student who takes the quiz, with the student's graded submission."""
 
     label: str
     name: str
@@ -38,7 +38,7 @@ class Quiz:
 
     @property
     def check(self) -> str:
-        """Return a short code that is printed on the sheet and in the key, to match them up."""
+        """Return a short id that is printed on both the sheet and its answer key, to pair them."""
         code = self.code and (self.code.excerpt, self.code.variables, self.code.change)
         return hashlib.sha256(ascii([code, self.paper]).encode()).hexdigest()[:4].upper()
 

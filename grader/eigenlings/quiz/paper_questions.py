@@ -53,7 +53,10 @@ class PaperQuestions:
             yield PaperQuiz(problem.title, version.text, blanks)
 
     def _unseen(self, problem: Problem, rng: np.random.Generator) -> Version:
-        """Return a version that no student has had, if one can be found."""
+        """Return a version of the problem that no student was given.
+
+        If none is found in `_TRIES` attempts, return the last version drawn.
+        """
         for _ in range(_TRIES):
             if (version := fresh_version(problem, rng)).text not in self._handed_out:
                 break

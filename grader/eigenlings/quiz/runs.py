@@ -1,4 +1,4 @@
-"""Run forms of a student's function in the sandbox, and read what comes back."""
+"""Run versions of a student's function in the sandbox, and parse the results."""
 
 import json
 import math
@@ -32,8 +32,8 @@ def {_ENTRY}(*arguments):
 class QuizValue:
     kind: Literal["number", "array", "list", "tuple", "other"]
     shape: tuple[int, ...] = ()
-    entries: list[float] | None = None  # None where they are too many, or no real numbers
-    truth: bool = False  # whether they are True and False
+    entries: list[float] | None = None  # None if there are too many, or they are not real numbers
+    truth: bool = False  # whether the entries are booleans
     parts: "list[QuizValue]" = field(default_factory=list)  # of a list or tuple
 
     def __post_init__(self) -> None:
@@ -87,10 +87,11 @@ class QuizRun:
 def run_forms(
     judge: AnyJudge, submission: Submission, task: Task, texts: Sequence[str], args: Args
 ) -> list[QuizRun | None]:
-    """Run each text as the task's function. The result is None if a run hangs or does not repeat.
+    """Run each text as the task's function, and return one result for each text.
 
-    Each runs twice, the second time in a new worker and in the opposite order, so that no answer
-    depends on chance or on what an earlier call left behind.
+    Each text runs twice, the second time in a new worker and in the opposite order. Its result is
+    None if it hangs or the two runs differ. So no quiz answer depends on chance, or on state that
+    an earlier call left behind.
     """
     source = submission.sources[task.module]
     sources = submission.sources | {task.module: replace(source, text=source.text + _APPENDED)}

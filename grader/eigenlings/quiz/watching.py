@@ -1,4 +1,4 @@
-"""Find the variables and expressions of a function that can be asked about, and watch them."""
+"""Instrument a function to record the variables and expressions that a quiz can ask about."""
 
 import ast
 from collections.abc import Iterator
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from eigenlings.quiz.excerpt import BareFunction, parsed_function
 
-RECORD = "_quiz_record"  # the name under which in_worker.py takes a value
+RECORD = "_quiz_record"  # the recording function that in_worker.py provides
 UNSET_ARRAYS = {"empty", "empty_like"}
-# What a person can work out on paper. After any other call, only shapes are asked for.
+# The calls that a student can compute on paper. After any other call, the quiz asks only for
+# shapes.
 _SIMPLE = (
     "abs all any append arange argmax argmin array asarray astype column_stack copy count_nonzero "
     "cumsum diag dot enumerate exp eye fill_diagonal flatten float hypot int item len list log "
@@ -27,7 +28,7 @@ class Watch:
 
 
 def hard_lines(excerpt: BareFunction) -> list[int]:
-    """Return the lines with a call that cannot be followed on paper."""
+    """Return the lines with a call that a student cannot compute on paper."""
     return sorted(
         node.lineno
         for node in ast.walk(excerpt.tree)
@@ -40,11 +41,12 @@ def called_name(call: ast.Call) -> str:
 
 
 def watched(excerpt: BareFunction) -> tuple[str, list[Watch]]:
-    """Return the function's text with a call of RECORD for each watch, and the watches."""
+    """Insert a call to RECORD for each watched value. Return the new source and the watches."""
     watcher = _Watcher(excerpt)
     function = watcher.generic_visit(parsed_function(excerpt.text))
     for node in ast.walk(function):
-        # What np.empty holds differs from run to run. Only shapes are asked for after it.
+        # Replace np.empty with np.zeros, because its contents differ from run to run. The quiz asks
+        # only for shapes after that call.
         if isinstance(node, ast.Attribute) and node.attr in UNSET_ARRAYS:
             node.attr = node.attr.replace("empty", "zeros")
     return ast.unparse(ast.fix_missing_locations(function)), watcher.watches

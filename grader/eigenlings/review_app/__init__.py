@@ -1,1 +1,1 @@
-"""The review app: local web pages on which an instructor reads the ledger and decides."""
+"""The review app: local web pages on which an instructor reviews marks and makes decisions."""

@@ -1,4 +1,4 @@
-"""Put the review app together: its guards, screens, styles and pages for errors."""
+"""Assemble the review app from its access checks, screens, static files and error pages."""
 
 import functools
 from pathlib import Path
@@ -76,7 +76,7 @@ def _text_of(asset: str) -> str:
 
 
 def _on_an_old_form(error: OutOfDate) -> ResponseReturnValue:
-    lead = "That page was out of date. Reload it. This has changed since:"
+    lead = "That page was out of date. Reload it. These changes were made after it was loaded:"
     return _refusal(409, lead, error.changes)
 
 
@@ -99,7 +99,7 @@ def _sentence(error: Exception) -> str:
 
 
 def _refusal(status: int, lead: str, changes: list[str] | None = None) -> ResponseReturnValue:
-    """Show why a request was refused, with what was typed. This works without the ledger."""
+    """Show why a request was refused, and what the user had typed. The ledger is not needed."""
     if request.accept_mimetypes.best == "application/json":
         return jsonify(refusal="\n".join([lead, *(changes or [])])), status
     is_form = request.method == "POST" and status not in (403, 413)

@@ -1,4 +1,4 @@
-"""Put decisions, attempts and kinds of review item into words."""
+"""Describe decisions, attempts and kinds of review item in text for the instructor."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -9,7 +9,7 @@ from eigenlings.marks.task_marks import mark_given_by
 from eigenlings.text.printable import counted, listed
 from eigenlings.text.spreadsheets import number
 
-# Any other kind is shown as its own word.
+# A kind that is not listed here is shown as its capitalised id.
 KIND_TITLES = {
     "files": "Which file to grade",
     "conflict": "A merge conflict",
@@ -20,7 +20,7 @@ KIND_TITLES = {
     "data": "A data file is too large",
     "packages": "A package is missing",
     "versions": "Other library versions",
-    "late": "How late it is",
+    "late": "How late the work is",
     "slip": "Slip days",
     "changed": "Work changed after a mark",
     "modules": "Modules changed after a mark",
@@ -34,7 +34,7 @@ KIND_TITLES = {
     "markers": "Markers disagree",
     "upgrade": "An upgrade lowers a mark",
     "deleted": "A deleted result",
-    "problems": "Whose problems these are",
+    "problems": "Problems may be another student's version",
     "id": "An unknown id",
 }
 _TOTALS = {WHOLE: "the whole submission", FINAL: "the final mark"}
@@ -99,7 +99,10 @@ def _attempt(book: Markbook, decision: Decision) -> str:
 
 
 def when(book: Markbook, time: datetime | None) -> str:
-    """Show a time in the course's zone, or the due date's, or else this machine's."""
+    """Format a time in the course's time zone.
+
+    If the course has none, use the due date's time zone, and then this machine's.
+    """
     if time and time.tzinfo:
         zone, due = book.assignment.time_zone, book.assignment.due
         time = time.astimezone(ZoneInfo(zone) if zone else due.tzinfo if due else None)

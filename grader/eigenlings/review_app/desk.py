@@ -1,4 +1,4 @@
-"""Keep one markbook open for the app, with each student's mark, and save decisions through it."""
+"""Hold the app's open markbook, cache each student's mark, and save decisions."""
 
 import contextlib
 import functools
@@ -23,7 +23,7 @@ from eigenlings.review_app.output_writer import Outputs, keep_in_the_sandbox
 
 @functools.cache
 def key_of(name: str) -> str:
-    """Return what stands for a student in addresses and forms. A name can hold any character."""
+    """Return a URL-safe identifier for a student, because a name can contain any character."""
     return token(name)
 
 
@@ -43,8 +43,8 @@ class Desk:
         self._ledger.close()
 
     def refresh(self) -> None:
-        """Take in what other runs and other tabs have stored, and any change of the settings."""
-        if (file := self._ledger_file()) != self._file:  # such as by a sync tool
+        """Load what other commands and browser tabs have stored, and any changed settings."""
+        if (file := self._ledger_file()) != self._file:  # the file was replaced, as by a sync tool
             replaced, self._ledger = self._ledger, open_ledger(self.path)
             self._file, self._opened_on = file, None
             replaced.close()
@@ -56,7 +56,7 @@ class Desk:
         return self._marks[student]
 
     def marks(self) -> Mapping[str, FinalMark]:
-        """Return every student's mark. Only those that may have changed are worked out again."""
+        """Return every student's mark. Only marks that may have changed are recomputed."""
         return {student: self.mark_of(student) for student in self.book.labels}
 
     def present(self) -> list[FinalMark]:
@@ -76,7 +76,10 @@ class Desk:
 
     @contextlib.contextmanager
     def saving(self) -> Iterator[list[Decision]]:
-        """Check a form and decide in one transaction. The list then holds what was stored."""
+        """Open one transaction in which to validate a form and store its decisions.
+
+        The yielded list is empty at first. After the `with` block, it holds the stored decisions.
+        """
         stored: list[Decision] = []
         before = None
         try:
@@ -123,7 +126,7 @@ class Desk:
         self._students = {key_of(student): student for student in self.book.students}
 
     def _read_decisions(self) -> None:
-        """Forget the marks that new decisions may have changed."""
+        """Read new decisions, and drop the cached marks that they may have changed."""
         new = self._ledger.decisions(after=self._last_decision)
         self.book.catch_up()
         for decision in new:
@@ -135,7 +138,10 @@ class Desk:
                 self._marks.clear()
 
     def _inputs(self, assignment: Assignment) -> object:
-        """Return a value that changes with the inputs that `is_stale` does not cover."""
+        """Return a value that changes when results, the settings or the curriculum change.
+
+        `Markbook.is_stale` does not detect those changes.
+        """
         file = assignment.settings_file or settings_file_of(self.path, self._ledger)
         times = input_times(replace(assignment, settings_file=file))
         return self._ledger.work.result_count(), times

@@ -1,4 +1,4 @@
-"""Lay two texts side by side, with only the places in which they differ."""
+"""Build a side-by-side diff of two texts."""
 
 import difflib
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from eigencheck.runtime.program import Source
 from eigenlings.reports.excerpts import Listing
 
-MOST_LINES = 2000  # of each text: comparing takes time in proportion to their square
+MOST_LINES = 2000  # per text, because the comparison takes quadratic time
 _MOST_PLACES, _LONGEST_LINE = 30, 300
 
 

@@ -1,4 +1,4 @@
-"""Tell whether a form is out of date, and if so, what has changed since its page was made."""
+"""Detect that a form is out of date, and list what has changed since its page was loaded."""
 
 from collections.abc import Collection
 
@@ -16,16 +16,21 @@ class OutOfDate(Exception):
 
 
 def state_of(book: Markbook, about: object) -> str:
-    """Return a form's state: the last decision, the last attempt, and a digest of `about`."""
+    """Return the value of a form's hidden `state` field, which detects an outdated form.
+
+    It combines the last decision's number, the last attempt's number, and a digest of `about`.
+    `about` is the data that the form depends on.
+    """
     return f"{book.log.last_number}-{book.facts.last_attempt}-{token(about)}"
 
 
 def require_unchanged(
     book: Markbook, state: str, about: object, students: Collection[str] = (), task: str = ""
 ) -> None:
-    """Raise OutOfDate unless `about` is as it was when `state` was made.
+    """Raise OutOfDate if `about` has changed since `state` was computed.
 
-    The message lists what has happened since to `students`, or only to their `task`.
+    The message lists the later changes for `students`. If `task` is given, the students' decisions
+    on other tasks are left out.
     """
     last_decision, last_attempt, digest = _parts(state)
     if digest == token(about):

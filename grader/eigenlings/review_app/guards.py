@@ -1,4 +1,4 @@
-"""Keep other people and other web sites out of the app."""
+"""Block requests to the app from other users and from other web sites."""
 
 import re
 import secrets
@@ -27,7 +27,10 @@ class Guard:
         self._single_use: list[str] = []
 
     def single_use_token(self) -> str:
-        """Return a token for a browser's command line, which the machine's other users can read."""
+        """Return a token that works only once, for opening the browser.
+
+        The token appears on the browser's command line, which other users of the machine can read.
+        """
         self._single_use.append(secrets.token_urlsafe(32))
         return self._single_use[-1]
 
@@ -36,7 +39,7 @@ class Guard:
         app.after_request(_with_headers)
 
     def _check(self) -> Response | None:
-        # A web site can point its own name at this machine, so only these names will do.
+        # Accept only these host names, because a web site can point its domain at this machine.
         if not (host := _THIS_MACHINE.fullmatch(request.headers.get("Host", ""))):
             abort(403, "The app answers only at 127.0.0.1 and localhost.")
         origin, is_reading = request.headers.get("Origin"), request.method in ("GET", "HEAD")

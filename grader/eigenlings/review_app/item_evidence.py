@@ -1,4 +1,4 @@
-"""Gather what a person needs to see in order to answer a review item."""
+"""Gather the information that the instructor needs to answer a review item."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -28,7 +28,7 @@ class ItemEvidence:
     listings: Mapping[str, Listing] = field(default_factory=dict)
     answer: AnswerCard | None = None
     platform_marks: Sequence[PlatformMark] = ()
-    own_mark: FinalMark | None = None  # as it would be if no sheet or gradebook said otherwise
+    own_mark: FinalMark | None = None  # the kit's mark, ignoring edited sheets and gradebooks
     attempts_of: StudentRecord | None = None
 
 
@@ -64,7 +64,7 @@ def _add_files(found: ItemEvidence, submission: Submission, item: ReviewItem) ->
 
 
 def kept_files(submission: Submission) -> list[tuple[str, bytes]]:
-    """Return the files that the ledger kept for a person to look at, each with its path."""
+    """Return the path and content of each file that the ledger kept for manual review."""
     files = {}
     for question in submission.questions:
         for path, sources in question.candidates.items():
@@ -85,7 +85,7 @@ def _between_files(question: FileQuestion) -> list[Difference]:
 def _between_attempts(
     book: Markbook, record: StudentRecord, counted: Attempt
 ) -> Iterator[Difference]:
-    """Compare the attempt that counts with the last other one."""
+    """Compare the graded attempt with the latest attempt that differs from it."""
     others = [each for each in record.attempts if each.digest != counted.digest]
     pair = sorted([counted, *others[-1:]], key=lambda attempt: attempt.number)
     submissions = [each for attempt in pair if (each := book.submission_of(Work(attempt)))]

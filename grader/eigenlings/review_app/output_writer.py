@@ -13,7 +13,7 @@ from eigenlings.grading.output_folder import FolderBusy
 from eigenlings.grading.publishing import Published
 from eigenlings.grading.update import locked_markbook, update
 
-QUIET_SECONDS = 2.0  # without a save, after which the files are written
+QUIET_SECONDS = 2.0  # the files are written after this long without a save
 
 
 def keep_in_the_sandbox(book: Markbook) -> None:
@@ -51,7 +51,10 @@ class Outputs:
 
     @contextlib.contextmanager
     def up_to_date(self, wait: float = 0) -> Iterator[tuple[Markbook, Published]]:
-        """Write the files now, and keep the folder locked. Raises FolderBusy after `wait`."""
+        """Write the output files, and keep the folder locked during the `with` block.
+
+        Raises FolderBusy if another command still holds the lock after `wait` seconds.
+        """
         with self.turn:
             asked = self._asked
             with locked_markbook(self._path, wait=wait) as book:
@@ -75,6 +78,6 @@ class Outputs:
                 self._wake.set()
             except (KitError, OSError) as error:
                 self.trouble = str(error)
-            except Exception as error:  # the thread has to live, to try again after the next save
+            except Exception as error:  # keep the thread alive, to retry after the next save
                 logging.getLogger(__name__).exception("The outputs could not be written")
                 self.trouble = f"an error in the kit ({error!r})"

@@ -20,12 +20,16 @@ LOOPBACK = "127.0.0.1"
 
 
 def serve(path: Path, port: int, open_browser: bool) -> Iterator[str]:
-    """Serve the app, and yield the messages for the instructor before and afterwards."""
+    """Run the app's web server until the instructor presses Ctrl+C.
+
+    This generator yields the lines to print: the app's address at startup, and the status of the
+    output files at shutdown.
+    """
     guard = Guard()
     with contextlib.closing(Desk(path)) as desk:
         server = listening_server(desk, guard, port)
         try:
-            desk.outputs.update()  # which takes in rows of adjustments.csv and markers' files
+            desk.outputs.update()  # also imports adjustments.csv and the markers' files
         except FolderBusy:
             desk.outputs.note_a_change()
         desk.outputs.start()
@@ -37,7 +41,7 @@ def serve(path: Path, port: int, open_browser: bool) -> Iterator[str]:
                 link = address + guard.single_use_token()
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
             server.serve_forever()
-        desk.turn.acquire()  # a save that is under way ends, and no other begins
+        desk.turn.acquire()  # wait for any save in progress, and block new ones
         yield from _finish(desk)
 
 
@@ -68,4 +72,7 @@ def _finish(desk: Desk) -> Iterator[str]:
 
 class _Quiet(WSGIRequestHandler):
     def log(self, *_: Any) -> None:
-        """Log no requests: they would bury the address, and the first holds the token."""
+        """Do not log requests.
+
+        The log would scroll the app's address off the screen, and would show the access token.
+        """

@@ -1,4 +1,4 @@
-"""What all the views use: the open markbook, numbers from forms, and rendering."""
+"""Helpers for all the views: access to the markbook, parsing of numbers, and rendering."""
 
 import functools
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def the_desk() -> Desk:
-    """Return the desk, refreshed and locked until this request ends."""
+    """Return the app's `Desk`, refreshed and locked until this request ends."""
     desk: Desk = current_app.extensions["desk"]
     if not g.get("has_turn"):
         desk.turn.acquire()
@@ -43,7 +43,7 @@ def student_with(key: str) -> str:
 
 
 def typed_number(text: str, what: str, signed: bool = False) -> float:
-    """Read a number from a form. Raises ValueError, in which `what` names the field."""
+    """Parse a number from a form. `what` names the field in the ValueError for bad input."""
     text = text.strip().replace("−", "-")
     is_negative = signed and text.startswith("-")
     try:
@@ -56,7 +56,7 @@ def typed_number(text: str, what: str, signed: bool = False) -> float:
 
 
 def after_saving(stored: Sequence[Decision], view: str, **values: Any) -> Response:
-    """Go to a page, which says what was saved and offers to undo it."""
+    """Redirect to `view`, which then shows what was saved and offers to undo it."""
     saved = f"{stored[0].number}-{stored[-1].number}" if stored else None
     return redirect(url_for(view, saved=saved, **values), 303)
 

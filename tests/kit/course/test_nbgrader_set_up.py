@@ -189,7 +189,7 @@ def test_an_assignment_of_the_instructors_own_is_not_taken_over(tmp_path):
     (tmp_path / "source" / "ps1").mkdir(parents=True)
     nbformat.write(new_notebook(), tmp_path / "source" / "ps1" / "p.ipynb")
     before = contents(tmp_path)
-    with pytest.raises(UsageError, match="an assignment of your own"):
+    with pytest.raises(UsageError, match="a non-eigenlings assignment"):
         set_up_course(tmp_path, [EX1], name="ps1")
     assert contents(tmp_path) == before
 

@@ -179,7 +179,7 @@ def test_a_marker_can_revise_a_mark_from_an_old_page(tmp_path):
 def test_days_that_are_counted_differently_now_are_kept_until_they_are_withdrawn(tmp_path, caplog):
     teacher = stored(tmp_path, "moodle")
     renew(teacher)
-    assert "other days late for Bo_2" in caplog.text and teacher.column()["Bo_2"] == "8.1"
+    assert "different days late for Bo_2" in caplog.text and teacher.column()["Bo_2"] == "8.1"
     teacher.type("Bo_2", "withdraw", "action", "adjustments.csv")
     assert "Changed: Bo_2 from 8.1 to 7.2" in teacher.grade()
 

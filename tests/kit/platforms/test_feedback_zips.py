@@ -137,7 +137,7 @@ def test_a_platform_with_no_importer_gets_no_zip(platform):
     ("pages", "has_worksheet", "words"),
     [
         ([(["2", "3"], "ours")], False, "add --gradebook"),
-        ([(["2"], "mine")], True, "whose page it is not"),
+        ([(["2"], "mine")], True, "to the wrong student"),
         ([(["2", "3"], "mine"), (["2", "3"], "yours")], True, "two different pages"),
     ],
 )

@@ -25,7 +25,7 @@ def page() -> str:
 
 @views.post("/undo")
 def undo_decisions() -> Response:
-    """Undo all the decisions in `ids` or none, and go back to the page that asked."""
+    """Undo the decisions in `ids` in one transaction, and return to the previous page."""
     desk = the_desk()
     with desk.saving() as stored:
         log = desk.book.log
@@ -33,7 +33,9 @@ def undo_decisions() -> Response:
             decision = log.by_id.get(id) or abort(404, "The ledger does not have that decision.")
             if not can_undo(desk.book, decision):
                 later = log.successor(decision)
-                raise OutOfDate([told(desk.book, later) if later else "It was decided again."])
+                raise OutOfDate(
+                    [told(desk.book, later) if later else "A later decision replaced it."]
+                )
             undo(desk.book, decision)
     back = urlsplit(request.referrer or "/history")
     saved = f"{stored[0].number}-{stored[-1].number}" if stored else ""

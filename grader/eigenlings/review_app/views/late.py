@@ -1,4 +1,4 @@
-"""Type the days for all late students in one list."""
+"""The screen for entering the days late of all late students in one list."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class LateRow:
     students: Sequence[str]  # several for a group
     mark: FinalMark
     review: ReviewItem | None
-    days: str  # as they stand in the box
+    days: str  # the text shown in the input field
     state: str
 
 
@@ -37,11 +37,12 @@ def page() -> str:
 
 @views.post("/late")
 def save() -> Response:
-    """Save every box that was changed, or none of them."""
+    """Save all changed fields in one transaction."""
     desk, form, decisions = the_desk(), request.form, []
     with desk.saving() as stored:
         for student in desk.book.labels:
-            # The state ends with what the box held, so an untouched box is never refused.
+            # The state ends with the field's original value, so that unchanged fields can be
+            # skipped.
             state, _, before = form.get(f"state:{key_of(student)}", "").partition("=")
             typed = form.get(f"days:{key_of(student)}", "").strip()
             if typed and typed != before:
@@ -63,7 +64,7 @@ def _review_of(mark: FinalMark) -> ReviewItem | None:
 
 
 def _sharing(desk: Desk, student: str) -> list[str]:
-    """Return the members of the student's group whose work and lateness are the same as theirs."""
+    """Return the student, and the group members who have the same work and lateness."""
 
     def case(member: str) -> object:
         work, mark = desk.book.work_of(member), desk.mark_of(member)

@@ -1,4 +1,4 @@
-"""Mark a written question on the markers' page, and change its rubric's points."""
+"""The screens for marking a written question and for changing its rubric's points."""
 
 from typing import Any
 
@@ -43,7 +43,7 @@ def page(id: str) -> str:
 
 @views.post("/answers/<path:id>")
 def save(id: str) -> dict[str, Any]:
-    """Save one answer's mark, and return what the page needs in order to change it again."""
+    """Save the mark for one written answer, and return the form's new state as JSON."""
     desk, form = the_desk(), request.form
     with desk.saving():
         card = _card(desk, form["student"], id)
@@ -79,7 +79,7 @@ def change_rubric(id: str) -> Response:
 
 def _question(id: str) -> Question:
     found = the_desk().book.policy.questions.get(id)
-    return found or abort(404, "The assignment no longer counts that question.")
+    return found or abort(404, "That question is no longer graded in this assignment.")
 
 
 def _card(desk: Desk, student_key: str, question: str) -> AnswerCard:
@@ -91,6 +91,10 @@ def _to_mark(desk: Desk, card: AnswerCard, question: str) -> int:
 
 
 def _about(card: AnswerCard, question: Question) -> object:
-    """Return the state that the form depends on. It leaves out the student's other questions."""
+    """Return the data that is used to detect an outdated marking form.
+
+    It covers the student's answer, the decisions on that answer, and the question's points and
+    rubric. A change to another question therefore does not make the form outdated.
+    """
     decided = [each.id for each in card.decisions]
     return card.student, card.answer.digest, decided, question.points, question.rubric

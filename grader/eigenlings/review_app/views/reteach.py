@@ -1,4 +1,4 @@
-"""Show the class's mistakes with real examples, and give a mistake credit for everyone."""
+"""Show the class's mistakes with examples, and set a mistake's partial credit for the class."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -18,12 +18,12 @@ from eigenlings.review_app.form_state import require_unchanged, state_of
 from eigenlings.review_app.web import after_saving, render, the_desk, typed_number
 
 views = Blueprint("reteach", __name__)
-_EXAMPLES, _MOST_READ = 4, 20  # shown, and looked at in order to find ones that differ
+_EXAMPLES, _MOST_READ = 4, 20  # examples shown, and submissions searched for distinct ones
 
 
 @dataclass
 class ClassMistake:
-    """One mistake, in every task. The id `minor` stands for all the minor ones."""
+    """All occurrences of one mistake in the class. The id `minor` groups all minor mistakes."""
 
     id: str
     is_minor: bool = False
@@ -101,14 +101,17 @@ def _class_mistakes(desk: Desk) -> dict[str, ClassMistake]:
                 mistake = found.setdefault(id, ClassMistake(id, id in task.minor))
                 mistake.cases.setdefault(mark.student, []).append(task)
                 message = messages.get(id, task.message)
-                # The shortest has the least that is particular to one student.
+                # Keep the shortest message, which has the fewest details about one student.
                 known = mistake.messages.get(task.id, message)
                 mistake.messages[task.id] = min(known, message, key=len)
     return found
 
 
 def _examples(desk: Desk, mistake: ClassMistake) -> list[tuple[str, TaskResult, list[Excerpt]]]:
-    """Return a few students' code, each different. Code with only this mistake comes first."""
+    """Return a few distinct examples of students' code that has this mistake.
+
+    Code with the fewest other mistakes comes first.
+    """
     cases = [(student, task) for student, tasks in mistake.cases.items() for task in tasks]
     cases.sort(key=lambda case: len(case[1].mistakes))
     examples: dict[tuple[str, ...], tuple[str, TaskResult, list[Excerpt]]] = {}

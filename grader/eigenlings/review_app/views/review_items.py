@@ -14,12 +14,15 @@ from eigenlings.review_app.item_evidence import ItemEvidence, evidence_for
 from eigenlings.review_app.web import after_saving, render, the_desk, typed_number
 
 views = Blueprint("reviews", __name__)
-_LISTED_AROUND = 40  # the item that is shown
+_LISTED_AROUND = 40  # items listed before and after the current one
 
 
 @views.get("/reviews")
 def page() -> str:
-    """Show the item that `item` names, or else the first. Lateness has a list of its own."""
+    """Show the review item in the `item` parameter, or else the first one.
+
+    Items about lateness are left out, because the "Late work" screen shows them.
+    """
     desk, wanted = the_desk(), request.args.get("item")
     distinct = {item.id: item for item in reversed(desk.reviews())}
     queue = [each for each in reversed(distinct.values()) if each.kind != "late"]
@@ -74,19 +77,22 @@ def answer_all(kind: str) -> Response:
 
 
 def _answer_in(form: Mapping[str, str], item: ReviewItem) -> Sequence[Decision]:
-    """Read a choice, a number, or the points of each task in doubt."""
+    """Return the decisions for a submitted form: a choice, a number, or points for each task."""
     if word := form.get("choice"):
         return decisions_for(item, word)
     if typed := {id: form[f"points of {id}"] for id in item.tasks if f"points of {id}" in form}:
         points = {id: typed_number(text, f"the points of {id}") for id, text in typed.items()}
         return [Decision("mark", item.student, id, value) for id, value in points.items()]
     if not item.number:
-        raise ValueError("a comment is saved with a choice; go back, and take one of the choices")
+        raise ValueError("a comment cannot be saved alone; go back and select one of the choices")
     return decisions_for(item, f"{typed_number(form.get('number', ''), 'the number'):f}")
 
 
 def _same_item(desk: Desk, student_key: str, id: str) -> list[ReviewItem]:
-    """Return an item as each member of a group has it, without reading the rest of the class."""
+    """Return the copies of review item `id` for a student and the rest of the student's group.
+
+    This avoids computing the marks of the whole class.
+    """
     if student := desk.student_with(student_key):
         items = [item for each in desk.team_of(student) for item in desk.mark_of(each).reviews]
     else:
@@ -95,7 +101,10 @@ def _same_item(desk: Desk, student_key: str, id: str) -> list[ReviewItem]:
 
 
 def _about(desk: Desk, items: Sequence[ReviewItem]) -> object:
-    """Return the state that an answer depends on, including every decision on the student."""
+    """Return the data that is used to detect an outdated form for these review items.
+
+    It includes every decision about the items' students.
+    """
     return items, [each.id for item in items for each in desk.book.log.history(item.student)]
 
 
@@ -104,6 +113,9 @@ def _of_kind(desk: Desk, kind: str) -> list[ReviewItem]:
 
 
 def _common_choices(items: Sequence[ReviewItem]) -> list[Choice]:
-    """Return the choices that all have. `file-2` or `mark-1` means another thing in each."""
+    """Return the choices that all the review items offer.
+
+    Numbered choices such as `file-2` are left out, because their meaning differs between items.
+    """
     words = set.intersection(*({choice.word for choice in item.choices} for item in items))
     return [each for each in items[0].choices if each.word in words and not each.word[-1].isdigit()]

@@ -1,4 +1,4 @@
-"""Look at pairs of similar work, and dismiss those that need no further look."""
+"""The screen for inspecting and dismissing pairs of similar submissions."""
 
 import functools
 
@@ -14,11 +14,11 @@ from eigenlings.similarity import side_by_side
 from eigenlings.similarity.pairs import Pair
 
 views = Blueprint("similar", __name__)
-_LISTED_AROUND = 40  # the pair that is shown
+_LISTED_AROUND = 40  # pairs listed before and after the current one
 
 
 def open_pairs(book: Markbook) -> list[Pair]:
-    """Return the pairs that were found when the outputs were last written, less those dismissed."""
+    """Return the similar pairs from the last update of the outputs, except dismissed ones."""
     dismissed = set(dismissed_pairs(book))
     pairs = (each for each in stored_pairs(book) if each.student in book.students)
     return [each for each in pairs if each.key not in dismissed]
@@ -26,7 +26,7 @@ def open_pairs(book: Markbook) -> list[Pair]:
 
 @views.get("/similar")
 def page() -> str:
-    """Show the pair that `pair` names, or else the strongest."""
+    """Show the pair in the `pair` parameter, or else the pair with the highest score."""
     book, wanted = the_desk().book, request.args.get("pair")
     if not (pairs := open_pairs(book)):
         return render("similar_done.html", dismissed=len(set(dismissed_pairs(book))))

@@ -71,10 +71,11 @@ def change(key: str) -> Response:
 
 @views.get("/students/<key>/feedback")
 def feedback(key: str) -> Response:
-    """Show the page that the student gets, under that page's own policy, which allows no script."""
+    """Show a student's feedback page, with its Content-Security-Policy, which blocks scripts."""
     desk = the_desk()
     html = feedback_for(desk.book, [desk.mark_of(student_with(key))])
-    # The first is in the page's head. A student's answer may hold the same words.
+    # Use the first match, which is in the page's head. A student's answer may contain the same
+    # text.
     policy = re.findall(r'"Content-Security-Policy" content="([^"]*)"', html)[0]
     headers = {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"}
     return Response(html, headers=headers, mimetype="text/html")
@@ -127,14 +128,15 @@ def _decisions_in(
     match form["what"]:
         case "mark" if form.get("points", "").strip() or task in NOT_A_TASK:
             if form.get("points", "").strip().startswith("+") and task != BONUS:
-                raise ValueError("a number with + could be a bonus or the mark; leave out the +")
+                raise ValueError("a number with + could mean a bonus or the mark; leave out the +")
             return [Decision("mark", name, task, value("points"), reason=reason)]
         case "mark" | "comment" if reason:
             return [Decision("comment", name, task, reason=reason)]
         case "days":
             return [Decision("days", name, value=value("days"), reason=reason)]
         case "extension":
-            # Where a person counts the days, the kit cannot take the extension off them.
+            # If the days late are entered by hand, the kit cannot subtract the extension, so the
+            # form asks for the new number.
             late = [Decision("days", name, value=value("days_late"))] if "days_late" in form else []
             return [Decision("extension", name, value=value("days"), reason=reason), *late]
         case "excusal":

@@ -42,7 +42,7 @@ def page() -> str:
 
 @views.post("/upload/files")
 def read_files() -> Response:
-    """Take in the folder's edited sheets and markers' files, and write the outputs now."""
+    """Import the folder's edited sheets and markers' files, and write the outputs now."""
     _outputs().update(_SECONDS_TO_WAIT)
     return redirect(url_for("upload.page"), 303)
 
@@ -73,7 +73,7 @@ def platform_sheet(platform: str) -> Response:
 
 @views.post("/upload/<platform>/feedback")
 def platform_pages(platform: str) -> Response:
-    """Serve the zip, and store that its pages were sent."""
+    """Serve the platform's feedback zip, and record its pages as sent."""
     only_unsent = request.form.get("choice") != "all"
     with _as_previewed() as (book, marks):
         feedback = _upload(book, platform, marks).feedback
@@ -93,7 +93,7 @@ def _as_previewed() -> Iterator[tuple[Markbook, Mapping[str, FinalMark]]]:
 
 
 def _outputs() -> Outputs:
-    """Return the outputs without locking the desk, so that other tabs need not wait."""
+    """Return the output writer without locking the `Desk`, so that other tabs need not wait."""
     outputs: Outputs = current_app.extensions["desk"].outputs
     return outputs
 
@@ -113,7 +113,10 @@ def _download(name: str, content: bytes) -> Response:
 
 
 class _Pages:
-    """Feedback pages, read from the folder where they are up to date there. It writes nothing."""
+    """Provides feedback pages without writing any file.
+
+    A page is read from the output folder if that copy is up to date, and is rendered otherwise.
+    """
 
     def __init__(self, book: Markbook, marks: Mapping[str, FinalMark]) -> None:
         self._book, self._marks = book, marks
