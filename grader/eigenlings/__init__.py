@@ -1,1 +1,4 @@
-"""The instructor's side of the kit. Workers import this package, so it imports nothing."""
+"""The instructor's side of the kit.
+
+This file imports nothing, because every worker process has to import this package.
+"""

@@ -25,8 +25,8 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.update(ONE_THREAD)  # the kit spreads whole submissions over the cores instead
-    gc.set_threshold(200_000)  # importing scikit-learn would set off hundreds of collections
-    atexit.register(gc.freeze)  # and collecting it at exit takes a third of a second
+    gc.set_threshold(200_000)  # avoids hundreds of collections when scikit-learn loads
+    atexit.register(gc.freeze)  # skip the garbage collection at exit, which takes 0.3 seconds
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

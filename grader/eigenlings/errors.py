@@ -2,7 +2,7 @@
 
 
 class KitError(Exception):
-    """The kit or its set-up failed. This never gives a student a mark of 0."""
+    """The kit or its set-up failed. Such a failure never gives a student a mark of 0."""
 
     exit_status = 1
 

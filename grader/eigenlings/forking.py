@@ -1,4 +1,4 @@
-"""Spread independent pieces of work over forks of this process, and end a fork with its parent."""
+"""Run independent jobs in parallel forks of this process, and end a fork with its parent."""
 
 import contextlib
 import contextvars
@@ -46,7 +46,7 @@ def forked_map(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     if count < 2 or not can_fork():
         yield from map(function, items)
         return
-    first, rest = function(items[0]), items[1:]  # the forks then share what this call has loaded
+    first, rest = function(items[0]), items[1:]  # so the forks inherit what this call loads
     with contextlib.ExitStack() as cleanup:
         pipes = [_start_fork(function, rest[start::count], cleanup) for start in range(count)]
         yield first
@@ -59,7 +59,10 @@ def forked_map(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 
 def die_with(parent: int, by: int | None = None) -> None:
-    """End this process when `parent` ends. On Linux it is sent the signal `by`, or SIGKILL."""
+    """Make this process exit when the process `parent` exits.
+
+    On Linux, this process then receives the signal `by`, which is SIGKILL by default.
+    """
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, by or signal.SIGKILL, 0, 0, 0)
         if os.getppid() != parent:
@@ -86,7 +89,10 @@ def widen(pipe: int) -> None:
 def _start_fork(
     function: Callable[[T], R], items: Sequence[T], cleanup: contextlib.ExitStack
 ) -> IO[bytes]:
-    """Start a fork, and return the pipe with its results. On any error the pipe closes early."""
+    """Start a fork that applies `function` to `items`, and return the pipe with its results.
+
+    If an error occurs, the pipe closes before all the results have been written.
+    """
     import psutil
 
     parent, files = os.getpid(), psutil.Process().open_files()
@@ -112,7 +118,10 @@ def _start_fork(
 
 
 def _reopen(descriptor: int, position: int) -> None:
-    """Give this process its own position in an open file, such as the zip of a class."""
+    """Reopen an inherited file, so that this fork does not share its read position.
+
+    Several forks may read the same file at once, such as the zip with a class's submissions.
+    """
     own = os.open(f"/proc/self/fd/{descriptor}", os.O_RDONLY)
     os.lseek(own, position, os.SEEK_SET)
     os.dup2(own, descriptor, inheritable=False)

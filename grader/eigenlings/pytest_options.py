@@ -1,7 +1,7 @@
 """Add the options of `pytest tests/hidden`.
 
-They cannot be in a conftest.py. pytest would treat FOLDER as a test path before it knew the
-options, and would run the student's own conftest.py.
+The options cannot be defined in a conftest.py. pytest would treat FOLDER as a test path before it
+knew the options, and would run the student's conftest.py.
 """
 
 import os
@@ -11,7 +11,7 @@ import pytest
 
 from eigencheck.runtime.threads import ONE_THREAD
 
-# Before numpy is imported: threads only slow down arrays this small.
+# This must be set before numpy is imported. With such small arrays, threads only cost time.
 os.environ.update(ONE_THREAD)
 
 

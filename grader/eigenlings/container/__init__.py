@@ -1,1 +1,1 @@
-"""Run the judge in a container, where this machine has no sandbox of its own."""
+"""Run the judge in a container, for machines that cannot run the sandbox directly."""

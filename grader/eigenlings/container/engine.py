@@ -70,7 +70,7 @@ def built_image(engine: str, assignment: Assignment) -> str:
 
 
 def start(engine: str, image: str, errors: IO[bytes]) -> "subprocess.Popen[bytes]":
-    """Start the container. It sees no folder of this machine, and ends when its input closes."""
+    """Start the container. It has no access to the host's folders, and exits when stdin closes."""
     options = ["--rm", "--interactive", "--network=none", "--log-driver=none", "--pull=never"]
     options += ["--security-opt=no-new-privileges", "--cap-drop=ALL"]
     options += [f"--cap-add={name}" for name in _CAPABILITIES.split()]

@@ -30,7 +30,7 @@ class ContainerJudge:
         self._numbers = itertools.count()
         self._waiting: dict[int, Future[dict[str, str]]] = {}
         self._sending, self._listing = threading.Lock(), threading.Lock()
-        self._stopped: str | None = None  # why no more answers will come
+        self._stopped: str | None = None  # why the container will send no more replies
 
     def __enter__(self) -> "ContainerJudge":
         self._engine = engine.find_engine()
@@ -65,7 +65,10 @@ class ContainerJudge:
     def texts_from(
         self, submission: Submission, function: str, calls: Sequence[Args], seconds: float
     ) -> list[str | None]:
-        """Return the text that MODULE.NAME returns for each call, or None where it gives none."""
+        """Call the submission's `function` (MODULE.NAME) with each argument tuple in `calls`.
+
+        Return one string for each call, or None if the call failed or did not return a string.
+        """
         answer = self._ask(next(self._numbers), "texts", submission, function, calls, seconds)
         return json.loads(answer["result"])
 

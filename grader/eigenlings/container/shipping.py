@@ -31,7 +31,7 @@ def kit_files(assignment: Assignment) -> Files:
         # Read as text, because a checkout on Windows may have changed the line endings.
         **{name: (_HERE / name).read_text("utf-8") for name in ("install.sh", "fetch_python.py")},
         "python-version": PYTHON_VERSION,
-        # So that the shipped kit knows its own version, which each result records.
+        # This metadata gives the shipped kit its version number, which each result records.
         f"kit/eigenlings-{version}.dist-info/METADATA": f"Name: eigenlings\nVersion: {version}",
         "requirements.txt": "\n".join(requirements),
         "versions.txt": "\n".join(_installed_versions(requirements)),
@@ -91,7 +91,7 @@ def write_files(files: Mapping[str, bytes], folder: Path) -> None:
 
 
 def _curriculum_files(curriculum: Curriculum, under: str) -> Files:
-    """Return a curriculum's own files, without those that it takes from the kit."""
+    """Return the files in a curriculum's folder, without those that it inherits from the kit."""
     files = {manifest.FILE_NAME: curriculum.root / manifest.FILE_NAME}
     for folder in (SOLUTIONS, PUBLIC, HIDDEN, LESSONS, EXERCISES):
         for name, path in curriculum.files(folder).items():

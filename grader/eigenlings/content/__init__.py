@@ -1,1 +1,1 @@
-"""Curricula and assignments, and what is made from them: cases, skeletons and sample answers."""
+"""Load curricula and assignments, and generate cases, skeletons and sample submissions."""

@@ -56,7 +56,7 @@ def adopted_files(module: str, solution: Path, tests: Sequence[Path]) -> dict[st
 
 
 def libraries_of(solution: Path, modules: Sequence[str]) -> dict[str, str]:
-    """Return what students have to install, by import name."""
+    """Return the name of each package that the solution needs installed, by its import name."""
     packages = solution_text.imported_packages(pytest_files.parsed(solution))
     needed = sorted(packages - _ALWAYS_THERE - set(modules))
     installed = importlib.metadata.packages_distributions() if needed else {}
@@ -79,7 +79,7 @@ def _named_files(tests: Sequence[Path], solution: Path) -> Iterator[Path]:
 
 
 def _with_what_they_need(solution: Path, named: list[Path]) -> list[Path]:
-    """Add conftest.py, and the nearby helpers and data files that the tests name."""
+    """Return the `named` files, plus conftest.py and the helpers and data files that they use."""
     found = list(dict.fromkeys(named))
     for path in found:  # the list grows during the loop
         if path.suffix != ".py":
@@ -112,7 +112,7 @@ def _imported(tree: ast.Module) -> Iterator[str]:
 
 
 def _names_of(solution: Path, test: Path) -> set[str]:
-    """Return the dotted names under which a test file imports the solution."""
+    """Return the dotted module names that a test file uses to import the solution."""
     imported = _imported(pytest_files.parsed(test)) if test.suffix == ".py" else ()
     parts = solution.resolve().with_suffix("").parts
     return {name for name in imported if tuple(name.split(".")) == parts[-name.count(".") - 1 :]}

@@ -30,10 +30,10 @@ class Limits:
 @dataclass(frozen=True)
 class Assignment:
     curriculum: Curriculum
-    # None where neither the command line nor the settings choose any.
+    # None if neither the command line nor the settings file selects any modules.
     chosen_modules: list[str] | None = None
     name: str = DEFAULT_NAME
-    points: Mapping[str, float] = field(default_factory=dict)  # overrides of the usual points
+    points: Mapping[str, float] = field(default_factory=dict)  # overrides of the default points
     limits: Limits = Limits()
     sandbox: bool = True
     due: datetime | None = None  # with its offset from UTC
@@ -43,7 +43,7 @@ class Assignment:
     slip_days: int = 0  # free late days for the whole term
     max_days_late: int | None = None
     platform_late_policy: bool = False  # whether Canvas or Moodle subtracts the penalty
-    written: bool | None = None  # whether the written questions count; None if not stated
+    written: bool | None = None  # whether written questions are graded; None if not set
     seed: int | None = None  # None: use the secret seed that is stored with the results
     container: bool | None = None  # None: use a container unless this is Linux
     container_base: str | None = None
@@ -51,13 +51,13 @@ class Assignment:
     skip: frozenset[str] = frozenset()  # ids of tasks and questions, neither handed out nor marked
     hints: bool = True
     self_check: Literal["full", "examples"] = "full"
-    problems: bool = False  # whether each student's own problems count
-    # The share of a task's points that a mistake keeps, by the mistake's id or "minor".
+    problems: bool = False  # whether the personal problems are graded
+    # The fraction of a task's points that is awarded despite a mistake, by mistake id or "minor".
     credit: Mapping[str, float] = field(default_factory=dict)
     roster: Path | None = None
     groups: Path | None = None
     gradebook_column: str | None = None
-    # Where there is a settings file: that file, and the output folder that it gives.
+    # The settings file, if there is one, and the output folder that it specifies.
     settings_file: Path | None = field(default=None, compare=False)
     out: Path | None = field(default=None, compare=False)
 
@@ -82,7 +82,7 @@ class Assignment:
         return self.hints and not self.is_exam
 
     def with_nbgraders_questions(self) -> "Assignment":
-        """Return the assignment as nbgrader marks it: every question that is handed out counts."""
+        """Return the assignment for nbgrader, which grades every written question handed out."""
         return replace(self, written=self.written is not False)
 
     def points_of(self, task: Task | Problem) -> float:

@@ -54,7 +54,11 @@ def worked_examples(curriculum: Curriculum, task: Task) -> list[Case]:
 
 
 def exam_cases(curriculum: Curriculum, task: Task) -> list[Case]:
-    """Return the docstring's examples. If they cannot be judged, they have no expected value."""
+    """Return the cases for an exam's self-check, which are the docstring's examples.
+
+    If the task's inputs are hidden, or its docstring has no example, the cases have no expected
+    value. Without an example, the arguments of the first public case are used.
+    """
     if examples := worked_examples(curriculum, task):
         return examples
     calls = _example_calls(curriculum, task) or [public_cases(curriculum, task)[0].args]
@@ -128,7 +132,7 @@ def _blaming(curriculum: Curriculum, task: Task) -> AbstractContextManager[None]
 def _draw_arguments(
     task: Task, label: str, count: int, avoid: Collection[bytes], skew: int
 ) -> list[tuple[str, Args]]:
-    """Draw the arguments for all the families that the public declarations can build."""
+    """Draw arguments from every input family that the task's public declaration defines."""
     drawn = []
     for family in task.families if task.inputs else task.edges:
         rng, edge = _generator(task, label, family), task.edges.get(family)

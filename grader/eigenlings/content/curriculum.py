@@ -41,10 +41,10 @@ def lesson_path(module: str) -> str:
 
 
 class Curriculum:
-    """A curriculum, by default the kit's own.
+    """A folder of modules with their solutions, checks and lessons. The default is the kit's.
 
-    A curriculum can include modules from the kit. Its own files then override the kit's files that
-    have the same path.
+    A curriculum can include modules from the kit. A file in the curriculum then overrides the kit's
+    file with the same path.
     """
 
     def __init__(self, root: Path = layout.KIT_CURRICULUM) -> None:
@@ -73,9 +73,9 @@ class Curriculum:
             self.file(solution_path(module))
 
     def select(self, names: Iterable[str] | None) -> list[str]:
-        """Return full module names, in teaching order, from full or short ones.
+        """Convert short or full module names to full names, in teaching order.
 
-        None selects the core.
+        If `names` is None, return the curriculum's core modules.
         """
         return list(self.core) if names is None else manifest.select(names, self.modules)
 
@@ -105,7 +105,7 @@ class Curriculum:
         return [task for task in self.declared_tasks(module) if task.has_cases]
 
     def own_test_files(self, module: str, side: str) -> dict[str, Path]:
-        """Return a module's own files in PUBLIC or HIDDEN, but not the sample answers."""
+        """Return a module's files in PUBLIC or HIDDEN, except those in variants/ and wrong/."""
         beside = self.find(f"{side}/test_{module}.py")
         inside = self.files(f"{side}/{module}")
         return ({beside.name: beside} if beside else {}) | {
@@ -190,7 +190,8 @@ class Curriculum:
             for name, path in self.own_test_files(module, side).items()
             if is_test_file(name)
         ]
-        # In a file of Tasks, a function such as `test_rows` may be an input builder and not a test.
+        # In a file that declares Tasks, a function such as `test_rows` may build inputs and not be
+        # a test.
         checks = self.find(checks_path(module))
         only_declares = checks and self.declared_tasks(module) and not imports_its_module(checks)
         return [file for file in files if not (only_declares and file.path == checks)]
@@ -250,7 +251,7 @@ class Curriculum:
 
     @contextlib.contextmanager
     def blaming(self, path: Path) -> Iterator[None]:
-        """Turn an exception in an author's code into one line that names the file and line."""
+        """Convert an exception in a curriculum's code to a UsageError with the file and line."""
         try:
             yield
         except UsageError:

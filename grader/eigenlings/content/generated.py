@@ -22,8 +22,8 @@ class WrongAnswer:
 
     task: Task
     mistakes: tuple[str, ...]
-    function: str  # its name in the file of mistakes
-    choices: tuple[WrongStep, ...] = ()  # its wrong steps, if that function is declared as steps
+    function: str  # the name of the wrong function in mistakes.py
+    choices: tuple[WrongStep, ...] = ()  # the wrong steps, if `function` is declared as steps
 
     @property
     def mistake(self) -> str:
@@ -36,7 +36,7 @@ class WrongAnswer:
 
 
 def single_mistake_answers(curriculum: Curriculum, task: Task) -> list[WrongAnswer]:
-    """Return a wrong answer for each way to make each single mistake, the most common first."""
+    """Return a wrong implementation for each form of each known mistake, the most common first."""
     return [
         answer
         for each in curriculum.hidden_half(task.module).mistakes[task.function].values()
@@ -48,7 +48,10 @@ def single_mistake_answers(curriculum: Curriculum, task: Task) -> list[WrongAnsw
 
 
 def composed(task: Task, choices: Sequence[WrongStep]) -> WrongAnswer:
-    """Return the answer with the given wrong steps. With no wrong steps, the answer is right."""
+    """Return an implementation of the task that uses the given wrong steps.
+
+    If `choices` is empty, the implementation is correct.
+    """
     mistakes = tuple(dict.fromkeys(choice.mistake for choice in choices))
     return WrongAnswer(task, mistakes, task.function, tuple(choices))
 
@@ -58,7 +61,11 @@ def as_sources(texts: Mapping[str, str]) -> dict[str, Source]:
 
 
 def variant_styles(curriculum: Curriculum) -> dict[str, dict[str, str]]:
-    """Return the right answers that differ from the solutions, by style and then by module."""
+    """Return the source code of all variants, as {style: {module: source}}.
+
+    A variant is a correct implementation that differs from the solution. Its style is the name of
+    its file in the module's variants/ folder, without the suffix.
+    """
     styles: dict[str, dict[str, str]] = {}
     for module in curriculum.modules:
         for path in curriculum.files(f"{HIDDEN}/{module}/variants").values():
@@ -68,7 +75,10 @@ def variant_styles(curriculum: Curriculum) -> dict[str, dict[str, str]]:
 
 
 def wrong_modules(curriculum: Curriculum, module: str) -> dict[str, str]:
-    """Return the module's wrong answers by name: each file in wrong/, run after the solution."""
+    """Return the source code of the module's wrong implementations, by file name.
+
+    Each one is the solution followed by a file from wrong/, which overrides part of the solution.
+    """
     solution = curriculum.solution_text(module)
     paths = curriculum.files(f"{HIDDEN}/{module}/wrong").values()
     return {path.name: f"{solution}\n\n{_text(path)}" for path in paths if path.suffix == ".py"}
@@ -83,7 +93,10 @@ def defines(texts: Mapping[str, str], task: Task) -> bool:
 def module_text(
     curriculum: Curriculum, module: str, changes: Mapping[str, WrongAnswer | None]
 ) -> str:
-    """Return the solution with `changes`: a wrong answer for a function, or None for a stub."""
+    """Return the solution's source code, with some functions replaced.
+
+    `changes` maps a function's name to a wrong implementation, or to None for a stub.
+    """
     if not curriculum.case_tasks(module):
         return curriculum.solution_text(module)
     parts = dict(_definitions(curriculum, curriculum.file(solution_path(module))))
@@ -102,7 +115,10 @@ def module_text(
 def generated_student(
     curriculum: Curriculum, modules: list[str], flawed: float, rng: random.Random
 ) -> dict[str, str]:
-    """Return one student's module texts. The share `flawed` of the tasks is wrong or unwritten."""
+    """Return the source code of a generated student's modules.
+
+    `flawed` is the probability that a task is wrong or not implemented.
+    """
     texts = {}
     for module in modules:
         changes: dict[str, WrongAnswer | None] = {}
@@ -148,7 +164,7 @@ def _wrong_parts(curriculum: Curriculum, answer: WrongAnswer) -> dict[str, str]:
             tree = ast.parse(home[name])
             for node in ast.walk(tree):
                 rename(node, home, name, new_name)
-            del parts[new_name]  # so that a definition follows those that it uses
+            del parts[new_name]  # so that each definition comes after its dependencies
             parts[new_name] = re.sub(r"\bright\.(\w+)", from_solution, ast.unparse(tree))
         return new_name
 
@@ -186,7 +202,7 @@ def _definitions(curriculum: Curriculum, path: Path) -> dict[str, str]:
             name = node.targets[0].id
         if name and name != "hidden":
             if name in found:
-                raise KitError(f"{path} defines {name} twice; give each a name of its own")
+                raise KitError(f"{path} defines {name} twice; rename one of the two")
             found[name] = "\n".join(lines[node.lineno - 1 : node.end_lineno])
     return found
 

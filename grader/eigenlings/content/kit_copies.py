@@ -1,4 +1,4 @@
-"""Copy one of the kit's files into an instructor's curriculum, where it replaces the kit's."""
+"""Copy one of the kit's files into an instructor's curriculum, to override the original."""
 
 import os
 from pathlib import Path
@@ -16,9 +16,9 @@ _PARTS = {"lesson": lesson_path, "docstrings": solution_path, "questions": quest
 
 
 def copy_from_kit(folder: Path, module: str, part: str) -> Path:
-    """Copy a file, and return its new path.
+    """Copy one part of a module from the kit into `folder`, and return the path of the copy.
 
-    A new folder becomes a curriculum with all the kit's modules.
+    If `folder` is not a curriculum yet, it becomes one that includes all the kit's modules.
     """
     kit = Curriculum()
     (module,) = kit.select([module])

@@ -19,7 +19,7 @@ def lesson_text(curriculum: Curriculum, module: str) -> str:
 
 
 def embedded_lesson(curriculum: Curriculum, module: str) -> str:
-    """Return the lesson without any written question, and with its pictures inside."""
+    """Return the lesson with its pictures embedded, and without any written question."""
     return with_pictures(curriculum, module, lesson_text(curriculum, module))
 
 
@@ -36,7 +36,10 @@ def _source(curriculum: Curriculum, module: str) -> str:
 
 
 def with_pictures(curriculum: Curriculum, module: str, text: str) -> str:
-    """Embed each picture at the end, so that the text stays readable in a notebook's cell."""
+    """Return the Markdown `text` with its pictures embedded as data URLs.
+
+    The data goes at the end, so that the text stays readable in a notebook cell.
+    """
     references: dict[str, str] = {}
 
     def embed(picture: re.Match[str]) -> str:

@@ -16,9 +16,10 @@ def grader_versions(curriculum: Curriculum) -> dict[str, str]:
 
 
 def matching_requirements(curriculum: Curriculum) -> list[str]:
-    """Return requirements for the grader's releases, each limited to the Pythons that it supports.
+    """Return pip requirements that pin each library to the release that grading uses.
 
-    On any other Python, pip would have to build the library from its source.
+    Each requirement applies only to the Python versions that the release supports. On any other
+    Python version, pip would have to build the library from source.
     """
     versions = grader_versions(curriculum)
     own = int(versions.pop(PYTHON).split(".")[1])

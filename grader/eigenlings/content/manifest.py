@@ -18,8 +18,8 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Library:
-    requirement: str  # as pip takes it
-    warm: Sequence[str] = ()  # imported before a student's clock starts
+    requirement: str  # in pip's format
+    warm: Sequence[str] = ()  # modules that are imported before the time limit starts
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def check_module_name(name: str) -> None:
 
 
 def select(names: Iterable[str], modules: Sequence[str]) -> list[str]:
-    """Return full names, in teaching order, from full or short ones."""
+    """Convert short or full module names to full names, in teaching order."""
     chosen = set()
     for name in filter(None, (name.strip().lower().removesuffix(".py") for name in names)):
         fitting = [name] if name in modules else [m for m in modules if short_name(m) == name]
@@ -92,7 +92,7 @@ def select(names: Iterable[str], modules: Sequence[str]) -> list[str]:
 
 
 def shortest_name(module: str, modules: Sequence[str]) -> str:
-    """Return the short name, unless another of `modules` has it too."""
+    """Return the module's short name, or its full name if the short name is ambiguous."""
     short = short_name(module)
     return short if list(map(short_name, modules)).count(short) == 1 else module
 

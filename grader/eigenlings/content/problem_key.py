@@ -1,8 +1,8 @@
 """Store which version of the problems each student gets.
 
-The key is created with the handout, and is later only extended. So a student's version stays the
-same when the roster, the seed, numpy or the kit changes, and every front end marks the same
-versions.
+This record is called the problem key. It is created with the handout, and later changes only add to
+it. So a student's version stays the same when the roster, the seed, numpy or the kit changes, and
+every front end marks the same versions.
 """
 
 import functools
@@ -37,7 +37,7 @@ _TRIES_FOR_A_NEW_VERSION = 100
 class ProblemKey:
     name: str  # random, and printed on every sheet
     format: Literal[1] = 1
-    students: dict[str, str] = field(default_factory=dict)  # the version of each id of the roster
+    students: dict[str, str] = field(default_factory=dict)  # the version's name for each roster id
     # The numbers of each version, by the problem's id and then the version's name.
     given: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)
 
@@ -90,12 +90,14 @@ def _decoded(data: bytes) -> ProblemKey:
 def issue_versions(
     assignment: Assignment, students: Iterable[Collection[str]] | None
 ) -> tuple[ProblemKey, list[str]]:
-    """Add any missing versions to the stored key. Return the key, and the versions to hand out.
+    """Add missing versions to the stored problem key. Return the key and the versions to hand out.
 
-    `students` holds the ids of each student on the roster, or is None where there is no roster.
+    `students` holds the ids of each student on the roster, or is None if there is no roster.
     """
     if not (path := key_path(assignment)):
-        raise UsageError("problems need a settings file, because their key is kept beside it")
+        raise UsageError(
+            "problems need a settings file, because the problem key is stored next to that file"
+        )
     key = stored_key(assignment) or ProblemKey(secrets.token_hex(3))
     before = msgspec.json.encode(key)
     key = msgspec.json.decode(before, type=ProblemKey)  # a copy, because readers share the key
@@ -110,16 +112,17 @@ def issue_versions(
 
 
 def _assign(key: ProblemKey, students: Iterable[Collection[str]]) -> list[str]:
-    """Give each student a version.
+    """Assign a version to each student, and return the names of the assigned versions.
 
-    A student keeps the version of any id that the key already has.
+    If the problem key already has a version for one of a student's ids, the student keeps it.
     """
     names: dict[str, None] = {}
     last = max((int(name.removeprefix(ROSTER)) for name in key.students.values()), default=0)
     for student in students:
         ids = list(filter(None, map(plain_id, student)))
         known = [key.students[each] for each in ids if each in key.students]
-        # If a version is taken, the roster once gave this id to another student by mistake.
+        # If another student already has this version, an earlier roster gave the id to that student
+        # by mistake.
         free = [name for name in known if name not in names]
         if not free:
             last += 1
@@ -134,7 +137,7 @@ def _assign(key: ProblemKey, students: Iterable[Collection[str]]) -> list[str]:
 def _draw_missing(
     key: ProblemKey, assignment: Assignment, names: list[str], all_different: bool
 ) -> None:
-    """Add to the key each problem that one of the versions in `names` lacks."""
+    """Draw the problems that the versions in `names` still lack, and add them to the key."""
     problems = scored_problems(assignment)
     whole = set(names).intersection(*(key.given.get(problem.id, ()) for problem in problems))
     if not (missing := [name for name in names if name not in whole]):
@@ -142,7 +145,8 @@ def _draw_missing(
 
     def completed(name: str) -> tuple[bytes, list[Mapping[str, Any]]]:
         """Return a digest of all that a student would see, and each problem's numbers."""
-        rng, versions = np.random.default_rng(), []  # a new generator, or forks would draw alike
+        # Use a new random generator, or all forks would draw the same numbers.
+        rng, versions = np.random.default_rng(), []
         for problem in problems:
             with blaming(assignment.curriculum, problem):
                 versions.append(key.version(problem, name) or fresh_version(problem, rng))

@@ -1,4 +1,4 @@
-"""Draw a version of a problem, write out its text, and work out its answers."""
+"""Draw a random version of a problem, format its text, and compute its expected answers."""
 
 import contextlib
 import functools
@@ -60,7 +60,11 @@ class Version:
         return found
 
     def expected_after(self, earlier: Mapping[str, Any]) -> dict[str, Expected]:
-        """Return the answers that can be computed from a student's `earlier` answers."""
+        """Recompute the expected answers from the student's answers to `earlier` blanks.
+
+        This lets a student earn points for continuing correctly from a wrong value. If such a value
+        makes the computation fail, the remaining blanks are left out of the result.
+        """
         found: dict[str, Expected] = {}
         # A student's number can be anything: a negative variance, or a column that is not there.
         with contextlib.suppress(ArithmeticError, ValueError, LookupError, TypeError):
@@ -68,7 +72,7 @@ class Version:
         return found
 
     def flaws(self) -> Iterator[str]:
-        """Yield each reason why the version has no single clear answer."""
+        """Yield each reason why this version does not have exactly one correct answer."""
         blanks = self.problem.blanks
         for name, expected in self.expected.items():
             if not all(blanks[name].accepts(route, expected.right) for route in expected.routes):
@@ -110,7 +114,7 @@ class Version:
 
 
 def blaming(curriculum: Curriculum, problem: Problem) -> contextlib.AbstractContextManager[None]:
-    """Report an error in the problem's code as one line that names its place."""
+    """Convert an exception in the problem's code to a UsageError with the file and line."""
     return curriculum.blaming(curriculum.file(problems_path(problem.module)))
 
 
@@ -131,7 +135,7 @@ def drawn_versions(problem: Problem, rng: np.random.Generator) -> Iterator[Versi
 def practice_versions(problem: Problem) -> list[Version]:
     """Return the practice versions.
 
-    They are the same in every handout, and the handout includes their answers.
+    These versions are the same in every handout, and the handout includes their answers.
     """
     versions = drawn_versions(problem, np.random.default_rng(zlib.crc32(problem.id.encode())))
     return [next(versions) for _ in range(PRACTICE_VERSIONS)]

@@ -1,4 +1,4 @@
-"""Load the problems that a curriculum declares, and say which of them an assignment has."""
+"""Load the problems that a curriculum declares, and select those of an assignment."""
 
 import functools
 
@@ -14,7 +14,7 @@ def problems_path(module: str) -> str:
 
 @functools.lru_cache(maxsize=256)  # the review app opens the curriculum again and again
 def declared_problems(curriculum: Curriculum, module: str) -> list[Problem]:
-    """Return a module's problems, if it has any, in the order of their file."""
+    """Return a module's problems, if it has any, in the order in which its file defines them."""
     if not (path := curriculum.find(problems_path(module))):
         return []
     found = vars(curriculum.import_hidden(path)).values()
@@ -23,7 +23,7 @@ def declared_problems(curriculum: Curriculum, module: str) -> list[Problem]:
     for problem in problems:
         if problem.module != module or ids.count(problem.id) > 1:
             raise UsageError(
-                f"{path}: give {problem.id!r} an id '{module}.problem_NAME' of its own"
+                f"{path}: change {problem.id!r} to a unique id of the form '{module}.problem_NAME'"
             )
     return problems
 
@@ -40,6 +40,9 @@ def scored_problems(assignment: Assignment) -> list[Problem]:
 
 
 def problem_label(curriculum: Curriculum, problem: Problem) -> str:
-    """Return the name that students see, such as ex1.2. Skipped problems do not change it."""
+    """Return the problem's label for students, such as ex1.2.
+
+    The numbering includes skipped problems, so skipping one does not change the other labels.
+    """
     number = declared_problems(curriculum, problem.module).index(problem) + 1
     return f"{curriculum.short_names([problem.module])[0]}.{number}"

@@ -1,7 +1,7 @@
-"""Find the test functions in pytest files, by reading them. Nothing is imported or run.
+"""Find the test functions in pytest files by parsing them. Nothing is imported or run.
 
-Most commands need the list of tasks, and starting pytest for it would cost each of them a second.
-The audit checks that pytest collects the same tests.
+Most commands need the list of tasks, and starting pytest to get that list would add a second to
+each command. The audit checks that pytest collects the same tests.
 """
 
 import ast
@@ -33,7 +33,7 @@ class _Test:
     classes: tuple[str, ...]
     name: str
     definition: Function | None  # None for a Hypothesis state machine
-    marks: Sequence[ast.expr]  # the nearest first
+    marks: Sequence[ast.expr]  # its pytest markers, the innermost first
     helpers: Sequence[ast.AST] = ()  # the other methods of its class
 
 
@@ -66,7 +66,7 @@ def has_tests(path: Path) -> bool:
 
 
 def written_tests(files: Sequence[PytestFile]) -> set[str]:
-    """Return pytest's id for each test in the files, skipped ones too."""
+    """Return pytest's node id for each test in the files, including skipped tests."""
     return {
         "::".join([file.name, *test.classes, test.name])
         for file in files
@@ -111,8 +111,8 @@ def _task(module: str, file: PytestFile, test: _Test, beside: Sequence[ast.stmt]
         )
     except ValueError:
         raise UsageError(
-            f"{file.path}: give the marks `points` and `seconds` of {name} one number each, "
-            "as in @pytest.mark.points(2)"
+            f"{file.path}: the pytest markers `points` and `seconds` of {name} each take one "
+            "number, as in @pytest.mark.points(2)"
         ) from None
 
 
@@ -185,7 +185,7 @@ def _called_name(mark: ast.expr) -> str:
 
 
 def _mark_arguments(test: _Test, name: str, path: Path) -> list[list[Any]]:
-    """Return the arguments of each mark with this name, the nearest mark first."""
+    """Return the arguments of each pytest marker called `name`, the innermost marker first."""
     found = []
     for mark in (mark for mark in test.marks if _called_name(mark) == name):
         given = [*mark.args, *(k.value for k in mark.keywords)] if type(mark) is ast.Call else []
@@ -193,8 +193,8 @@ def _mark_arguments(test: _Test, name: str, path: Path) -> list[list[Any]]:
             found.append(list(map(ast.literal_eval, given)))
         except ValueError:
             raise UsageError(
-                f"{path}, line {mark.lineno}: write out the arguments of the mark `{name}`, "
-                "without names or arithmetic"
+                f"{path}, line {mark.lineno}: the arguments of @pytest.mark.{name} must be "
+                "literal values; replace any variable or calculation with its value"
             ) from None
     return found
 

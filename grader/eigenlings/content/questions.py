@@ -1,4 +1,4 @@
-"""Read a module's written questions, each with its points, rubric and notes for markers."""
+"""Read a module's written questions, each with its points, rubric and marking notes."""
 
 import functools
 import math
@@ -13,7 +13,7 @@ from eigenlings.errors import UsageError
 
 FIRST = "written"  # the name of a module's first question
 USUAL_POINTS = 2
-MOST_ITEMS = 9  # a marker applies each with a digit key
+MOST_ITEMS = 9  # the review app has one digit on the keyboard for each rubric item
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Question:
     points: float
     rubric: tuple[RubricItem, ...] = ()  # if not empty, its positive items add up to `points`
     notes: str = ""  # Markdown, for markers
-    former: Wording | None = None  # what handouts asked before it was reworded
+    former: Wording | None = None  # the question's wording in older handouts
 
     @property
     def name(self) -> str:
@@ -55,7 +55,7 @@ def questions_path(module: str) -> str:
 
 
 def questions_of(assignment: Assignment) -> list[Question]:
-    """Return the questions that count, with the points that the settings give them."""
+    """Return the graded written questions, with the points that the settings give them."""
     if not (assignment.written or assignment.points):
         return []
     asked = asked_questions(assignment)
@@ -63,7 +63,7 @@ def questions_of(assignment: Assignment) -> list[Question]:
 
 
 def asked_questions(assignment: Assignment) -> list[Question]:
-    """Return the questions that a handout holds, whether or not they count."""
+    """Return the written questions that a handout contains, whether graded or not."""
     modules = [] if assignment.written is False else assignment.modules
     return [
         _worth(question, assignment.points.get(question.id, question.points))
@@ -109,7 +109,10 @@ def module_questions(curriculum: Curriculum, module: str) -> tuple[Question, ...
 def _from_lesson(
     curriculum: Curriculum, module: str, kits: tuple[Question, ...]
 ) -> tuple[Question, ...]:
-    """Read the older format: one question in the lesson, and its notes in marking.md."""
+    """Read the older format: one question in the lesson, and its notes in marking.md.
+
+    `kits` holds the kit's questions for this module, which apply if neither file overrides them.
+    """
     text = question_in_lesson(curriculum, module)
     notes_path = f"{HIDDEN}/{module}/marking.md"
     notes = curriculum.text(notes_path).strip() if curriculum.find(notes_path) else ""

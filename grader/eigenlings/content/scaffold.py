@@ -42,7 +42,7 @@ def add_existing(folder: Path, module: str, solution: Path, tests: Sequence[Path
     manifest.check_module_name(module)
     document = _manifest_of(folder)
     files = adoption.adopted_files(module, solution, tests)
-    # Refuse an unreadable pytest mark before anything is written.
+    # Reject an invalid pytest marker before anything is written.
     named = [PytestFile(path.name, path, True) for path in tests if path.suffix == ".py"]
     pytest_tasks(module, named, [])
     known = tables.names(document.unwrap(), "modules") or []
@@ -76,7 +76,9 @@ def _add(folder: Path, module: str, document: Any, files: Mapping[str, bytes]) -
 def _manifest_of(folder: Path) -> Any:
     path = folder / manifest.FILE_NAME
     if folder.resolve() == layout.PACKAGE / "bundled":
-        raise UsageError(f"{folder} is the installed kit, which an upgrade replaces; name another")
+        raise UsageError(
+            f"{folder} is the installed kit, which an upgrade replaces; choose another folder"
+        )
     if path.exists():
         with tables.reading(path):
             return tomlkit.parse(path.read_text(encoding="utf-8-sig"))

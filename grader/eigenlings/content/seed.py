@@ -8,9 +8,9 @@ from eigenlings.errors import UsageError
 
 
 def stored_seed(path: Path, chosen: int | None = None) -> int:
-    """Return the seed in `path`, and create one if needed.
+    """Return the seed that is stored in `path`. Create the file if it is missing.
 
-    If `chosen` differs from the stored seed, it replaces that seed, which is backed up.
+    If `chosen` differs from the stored seed, the old file is backed up and `chosen` is stored.
     """
     if chosen is not None and path.exists() and _read(path) != chosen:
         path.rename(first_free(lambda number: path.with_stem(f"{path.stem}.{number}")))

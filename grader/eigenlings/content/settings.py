@@ -35,15 +35,19 @@ OUTPUT_FOLDERS = "marks"
 
 @dataclass(frozen=True)
 class Settings:
-    # The top-level settings. Named assignments inherit all of them but modules, due date and seed.
+    # The top-level settings. Named assignments inherit them, except modules, due date and seed.
     default: Assignment
-    # The assignments in the file. The default one is included if it has modules or is the only one.
+    # The assignments in the file. The default assignment is included if it lists modules, or if the
+    # file has no other assignment.
     assignments: Mapping[str, Assignment]
-    # Holds the output folder of each named assignment that has no `out` of its own.
+    # The parent of the output folders of named assignments that do not set `out`.
     outputs: Path | None = None
 
     def chosen(self, name: str | None, modules: list[str] | None) -> Assignment:
-        """Return the assignment to hand out. If all in the file have names, one must be given."""
+        """Return the assignment to hand out.
+
+        If the file has only named assignments, either `name` or `modules` is required.
+        """
         if not (name or modules or DEFAULT_NAME in self.assignments):
             raise UsageError(
                 f"give --assignment NAME, which is one of {', '.join(self.assignments)}. For an "
@@ -52,7 +56,11 @@ class Settings:
         return self.assignment(name, modules)
 
     def assignment(self, name: str | None = None, modules: list[str] | None = None) -> Assignment:
-        """Return the named assignment. If `modules` is given, the file need not list it."""
+        """Return the assignment called `name`, or the default assignment.
+
+        `modules` overrides the assignment's modules. If `modules` is given, `name` may be an
+        assignment that is not in the settings file.
+        """
         name = name or DEFAULT_NAME
         found = self.assignments.get(name)
         if found is None and modules is None and name != DEFAULT_NAME:
@@ -69,7 +77,10 @@ class Settings:
 
 
 def read_settings(path: Path | None, curriculum: Curriculum | None = None) -> Settings:
-    """Read the file or, with no path, return the defaults. `curriculum` overrides the file's."""
+    """Read the settings file, or return the default settings if `path` is None.
+
+    If `curriculum` is given, it overrides the curriculum that the file specifies.
+    """
     if path is None:
         return _settings({}, curriculum or Curriculum(), None)
     with tables.reading(path) as table:
@@ -180,7 +191,7 @@ def _with_settings(base: Assignment, table: tables.Table) -> Assignment:
 
 
 def _path(table: tables.Table, key: str, settings_file: Path | None) -> Path | None:
-    """Read a path. A relative one starts from the folder of the settings file."""
+    """Read a path setting. A relative path is resolved from the settings file's folder."""
     text = tables.text(table, key)
     return settings_file.parent / Path(text).expanduser() if text and settings_file else None
 
@@ -241,7 +252,7 @@ def _due(value: object, time_zone: str | None) -> datetime | None:
 
 def _points(table: tables.Table, curriculum: Curriculum) -> dict[str, float]:
     if not table.get("points"):
-        return {}  # without loading every module's declarations
+        return {}  # return early, to avoid loading every module's declarations
     return _numbers(table, "points", _marked_ids(curriculum), zero_allowed=True)
 
 

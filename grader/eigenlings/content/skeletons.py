@@ -36,7 +36,7 @@ def skeleton(
     docstring = introduction(curriculum, module, time_factor, skip)
     docstring = docstring.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     statements = imports(curriculum, module)
-    # Python allows nothing above these.
+    # Python requires `__future__` imports to come first.
     first = [f"{line}\n\n" for line in statements if line.startswith("from __future__")]
     rest = [f"{line}\n" for line in statements if not line.startswith("from __future__")]
     head = "".join([f'"""{docstring}\n"""\n\n', *first, HEADER, "\n" if rest else "", *rest])

@@ -26,7 +26,7 @@ def defined_names(tree: ast.Module) -> list[str]:
 
 
 def imports(tree: ast.Module) -> dict[str, str]:
-    """Return, for each name that the top level imports, a statement that imports it alone."""
+    """Return a separate import statement for each name that is imported at the top level."""
     return dict(_imports(tree))
 
 

@@ -1,4 +1,4 @@
-"""Take the answers out of a solution's functions and classes, and keep their interface."""
+"""Remove the bodies of a solution's functions and classes, and keep their interface."""
 
 import ast
 import re
@@ -14,7 +14,8 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 class Stubs:
     """Makes the skeleton of a solution.
 
-    `used` holds the names that the tests use. A private name among them gets a stub too.
+    `used` holds the names that the tests use. A private name gets a stub only if it is in `used`,
+    or if the rest of the skeleton needs it.
     """
 
     def __init__(self, text: str, used: Collection[str] = ()) -> None:
@@ -33,9 +34,9 @@ class Stubs:
         return statements
 
     def blocks(self) -> dict[str, str]:
-        """Return each top-level statement that students get, by a name that it binds."""
+        """Return the source of each top-level statement in the skeleton, by the name it defines."""
         kept = [node for node in self.tree.body if self._is_given(node) or self._is_asked(node)]
-        # A signature or a base class may need more.
+        # Also keep the definitions that signatures, base classes and given code refer to.
         while needed := self._needed_by(kept):
             kept += needed
         return {
@@ -45,7 +46,10 @@ class Stubs:
         }
 
     def to_write(self) -> list[str]:
-        """Return the functions and classes to write, or else the values to fill in."""
+        """Return the names of the functions and classes that students write.
+
+        If there are none, return the names of all the skeleton's blocks, such as values to fill in.
+        """
         blocks = self.blocks()
         code = [name for name, text in blocks.items() if _raises_in(text)]
         return code or list(blocks)
@@ -137,7 +141,7 @@ class Stubs:
                 names |= _names_read(node)
             elif isinstance(node, Definition):
                 names |= _names_read(ast.parse(self.stub(node)))
-        for node in reversed(kept):  # a value that is kept whole may be made of earlier ones
+        for node in reversed(kept):  # a value that is copied unchanged may use earlier values
             names |= _names_read(node) if names.intersection(assigned_names(node)) else set()
         return names
 
@@ -174,6 +178,6 @@ def _names_read(node: ast.AST) -> set[str]:
 
 
 def _is_abstract(method: Function) -> bool:
-    """Return whether the method is left to subclasses, and so contains no answer."""
+    """Return whether the method is abstract, so that its body reveals nothing of the solution."""
     body = ast.unparse(ast.Module(method.body[ast.get_docstring(method) is not None :], []))
     return re.fullmatch(r"|pass|\.\.\.|raise NotImplementedError.*", body) is not None

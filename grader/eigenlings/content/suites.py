@@ -24,7 +24,11 @@ def suite_of(curriculum: Curriculum, module: str, hidden: bool) -> Suite:
 
 
 def suite_paths(curriculum: Curriculum, module: str, side: str) -> dict[str, Path]:
-    """Return the files of `side`, by name in the suite. The module's files override shared ones."""
+    """Return the paths of a module's PUBLIC or HIDDEN test files, by their names in the suite.
+
+    The shared helper files are included. A file of the module overrides a shared file with the same
+    name.
+    """
     shared = {
         name: path
         for name, path in curriculum.files(side).items()

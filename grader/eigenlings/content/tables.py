@@ -1,4 +1,4 @@
-"""Read a TOML file that a person wrote, with errors that name the key and the fix."""
+"""Read and validate a hand-written TOML file. Each error says what is wrong and how to fix it."""
 
 import contextlib
 import difflib
@@ -14,7 +14,7 @@ Table = Mapping[str, Any]
 
 @contextlib.contextmanager
 def reading(path: Path) -> Iterator[Table]:
-    """Yield the file's table. Any UsageError in the `with` block gets the file's name in front."""
+    """Yield the parsed TOML file. A UsageError in the `with` block is prefixed with the path."""
     try:
         yield tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:

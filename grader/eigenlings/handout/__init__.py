@@ -22,7 +22,7 @@ from eigenlings.handout.lesson_pages import supporting_files
 from eigenlings.handout.writing import MANIFEST as MANIFEST
 from eigenlings.handout.writing import write_files as write_files
 
-# What students write in.
+# The kinds of file in which students write their code.
 FORMATS = ("module", "notebook")
 COLAB = "colab"  # one notebook, and no folder
 
@@ -51,7 +51,7 @@ def write_handout(folder: Path, assignment: Assignment, format: str | None = Non
             *problem_banks.advice_on_problems(assignment),
         ]
     _refuse_private_files(folder, assignment)
-    # The modules that are there already have to keep in step with the refreshed self-check.
+    # Also update the modules that are already in the folder, so that they match the new self-check.
     every = [m for m in curriculum.modules if m in modules or handed_out(m, format)]
     told = write_files(folder, handout_files(replace(assignment, chosen_modules=every), format))
     told += problem_banks.advice_on_problems(assignment)
@@ -73,7 +73,11 @@ def _write_colab(path: Path, assignment: Assignment) -> list[str]:
 
 
 def refuse_answer_folders(folder: Path, curriculum: Curriculum) -> None:
-    """Refuse to write a handout among the answers."""
+    """Raise UsageError if writing a handout to `folder` could expose or overwrite answers.
+
+    `folder` must not contain a curriculum, and must not be inside the kit's code or inside a
+    curriculum's solutions, exercises, lessons or tests.
+    """
     place = folder.resolve()
     content = [layout.PACKAGE, layout.EIGENCHECK]
     for root in {*curriculum.roots, layout.KIT_CURRICULUM}:
@@ -87,7 +91,7 @@ def refuse_answer_folders(folder: Path, curriculum: Curriculum) -> None:
 
 
 def _refuse_private_files(folder: Path, assignment: Assignment) -> None:
-    """Refuse a folder that would give students the instructor's own files."""
+    """Raise UsageError if `folder` contains private files, such as the marks or the roster."""
     out = assignment.out if assignment.out and assignment.out.exists() else None
     for path, what in [
         (key_path(assignment), "the key to the problems"),

@@ -37,7 +37,11 @@ _TEMPLATES = ("README.md", "pyproject.toml", ".gitignore", "conftest.py", "learn
 def handout_files(
     assignment: Assignment, format: str = "module", nbgrader: bool = False
 ) -> dict[str, bytes]:
-    """Return the files by path. With `nbgrader`, written answers go in a notebook's cells."""
+    """Return the contents of all the handout's files, by path.
+
+    With `nbgrader`, there are no files for written answers, because students write those in a
+    notebook.
+    """
     curriculum, modules = assignment.curriculum, assignment.modules
     notebook = {"module": False, "notebook": True}[format]
     if nbgrader:
@@ -65,7 +69,7 @@ def self_check_files(assignment: Assignment) -> dict[str, bytes]:
 
 
 def recorded_files(assignment: Assignment) -> dict[str, bytes]:
-    """Return what the self-check needs beside the declarations, by its path in a handout."""
+    """Return the generated data files that the self-check needs, by their paths in a handout."""
     curriculum, tasks = assignment.curriculum, assignment.tasks
     record = HandoutRecord(
         assignment.name,

@@ -35,7 +35,8 @@ _HAND_IN = """\
 2. Choose **File > Download > Download .ipynb**, and hand in that file."""
 # Editors and diff tools are slow on very long lines, and on very many lines.
 _LINE_LENGTH = 500
-# It runs in a function, so that it leaves no name that grading would lack.
+# The set-up code runs inside a function, so that it defines no global variables. Student code could
+# come to rely on those, and they do not exist during grading.
 _SET_UP = """\
 # @title Set up: run this cell first {{ display-mode: "form" }}
 {begins}{record}
@@ -104,7 +105,7 @@ def _module_cells(
         if cell["id"] != f"lesson-{module}":
             yield cell
             continue
-        # There is no file to open, so a page that the lesson mentions is shown below it.
+        # Colab has no handout files, so a page that the lesson mentions is shown below the lesson.
         mention = re.compile(rf"`{LESSONS}/([\w-]+\.html)`(?: in\sa\sbrowser)?")
         pages = [name for name in mention.findall(cell["source"]) if f"{LESSONS}/{name}" in files]
         yield cell | {"source": mention.sub("the page below this lesson", cell["source"])}

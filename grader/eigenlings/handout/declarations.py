@@ -67,7 +67,8 @@ class _Withhold(ast.NodeTransformer):
             withheld = set(_EXAM_ARGUMENTS)
             for keyword in call.keywords:
                 if keyword.arg == "inputs":
-                    # With hidden inputs, no example can be judged, and the judge may hold a key.
+                    # If the inputs are hidden, no example can be checked, and the `answer` argument
+                    # may reveal the expected result.
                     withheld |= {"answer"} if isinstance(keyword.value, ast.Constant) else set()
                     keyword.value = ast.Constant(None)
             call.keywords = [each for each in call.keywords if each.arg not in withheld]
@@ -93,9 +94,9 @@ class _Withhold(ast.NodeTransformer):
 def _drop_unused(
     trees: Mapping[str, ast.Module], checks: Collection[str], other_code: list[ast.Module]
 ) -> bool:
-    """Remove the top-level definitions that nothing names, and say whether there were any."""
+    """Remove the unused top-level definitions, and return whether any were removed."""
     own_modules = {PurePosixPath(path).stem for path in trees}
-    # By module: what other files import from it. Any attribute may be a module's, too.
+    # Collect the names that other files use: with `from module import name`, or as `module.name`.
     attributes: set[str] = set()
     imported: dict[str | None, set[str]] = {}
     code = [*trees.values(), *other_code]
@@ -123,7 +124,7 @@ def _used_statements(
             statement.names = [a for a in statement.names if (a.asname or a.name) in {*used, "*"}]
             is_used = bool(statement.names)
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
-            # Nothing need name a task, and any call may return one.
+            # A task is needed even if no code refers to it, and any call may return a task.
             may_be_task = declares_tasks and isinstance(statement.value, ast.Call)
             is_used = may_be_task or not names or bool(names & used)
         else:
@@ -165,7 +166,7 @@ def _name_of(node: ast.expr) -> str:
 
 
 def _is_spare_hint(statement: ast.stmt, tree: ast.Module, assignment: Assignment) -> bool:
-    """Say whether the statement only gives a name to hints, and the file no longer uses it."""
+    """Return whether the statement only assigns hints to a variable that is no longer used."""
     names = _defined(statement) if isinstance(statement, ast.Assign | ast.AnnAssign) else set()
     if not names or any(isinstance(node, ast.Call) for node in ast.walk(statement)):
         return False

@@ -12,7 +12,8 @@ from eigenlings.content.lessons import PICTURE, lesson_text, with_pictures
 from eigenlings.content.questions import as_handed_out, asked_questions
 
 INDEX = f"{LESSONS}/index.html"
-# Its script does what two modules ask for, so it ships without explanations, and not in an exam.
+# The playground's script implements the tasks of two modules. So its comments are removed, and an
+# exam's handout leaves the page out.
 _PLAYGROUND = f"{LESSONS}/playground.html"
 _COMMENT_LINE = re.compile(rb"^ *(?://.*|/\*.*\*/)\r?\n", re.MULTILINE)
 _IN_JUPYTER = (
@@ -44,7 +45,8 @@ def supporting_files(assignment: Assignment) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for name, path in curriculum.files(LESSONS).items():
         folder, _, rest = name.partition("/")
-        # Other code draws the pictures and checks the claims, with the solutions.
+        # A lesson's other Python files use the solutions to draw its pictures and to check its
+        # claims, so they are not handed out.
         is_data = not name.endswith(".py") and rest != "lesson.md"
         if folder == "experiments":
             files[name] = path.read_bytes()
@@ -58,9 +60,10 @@ def supporting_files(assignment: Assignment) -> dict[str, bytes]:
 
 
 def shared_pages(assignment: Assignment) -> list[str]:
-    """Return the pages directly in lessons/ that the handout holds, by their path in it.
+    """Return the paths of the shared pages (those directly in lessons/) that the handout includes.
 
-    A page goes with the lessons that name it. An author's page that no lesson names goes with all.
+    A page is included if one of the assignment's lessons mentions it. A page from the author's
+    curriculum that no lesson mentions is included in every handout.
     """
     curriculum = assignment.curriculum
     texts = {module: lesson_text(curriculum, module) for module in curriculum.modules}
@@ -101,7 +104,7 @@ def _lesson_page(assignment: Assignment, module: str, text: str) -> bytes:
 
 
 def _neighbours(assignment: Assignment, module: str) -> Iterator[tuple[str, str, str]]:
-    """Yield the module, the link's words and its `rel`, for the lessons before and after."""
+    """Yield (module, link text, `rel` attribute) for the previous and the next lesson."""
     curriculum, modules = assignment.curriculum, assignment.modules
     place = modules.index(module)
     for earlier in modules[:place][-1:]:
@@ -152,7 +155,8 @@ def _typeset(body: str) -> str:
     body = re.sub(
         r"<math(?:(?!</math>).)*</math>[.,:;?]", r'<span class="whole">\g<0></span>', body
     )
-    # The box enlarges the picture with no script. A screen reader has read the caption, as `alt`.
+    # The checkbox enlarges the picture without JavaScript. The caption is hidden from screen
+    # readers, because it repeats the `alt` text.
     figure = (
         r'<figure><label><input type="checkbox"> Enlarge<span class="picture">\1</span></label>'
         r'<figcaption aria-hidden="true">\2</figcaption></figure>'

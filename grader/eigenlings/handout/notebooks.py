@@ -56,7 +56,7 @@ def as_file(cells: Iterable[Cell]) -> bytes:
 
 
 def check_source(task: Task, max_points: float | None = None) -> str:
-    # Each cell imports for itself, since a student may well name a variable `check`.
+    # Each cell repeats the import, because a student may have a variable called `check`.
     points = "" if max_points is None else f", {max_points!r}"
     return f'from eigencheck.notebook import check\n\ncheck("{task.id}"{points})'
 
@@ -147,7 +147,7 @@ def _task_cells(
     assignment: Assignment, task: Task, answer: list[Cell], experiment: list[Cell]
 ) -> Iterator[Cell]:
     name, points = task.function, assignment.points_of(task)
-    # No space after the #: taking only that sign away must leave no indent.
+    # There is no space after the #, so that deleting the # does not leave the line indented.
     hint = (
         "from eigencheck.notebook import hint\n\n"
         "# Stuck? Take the # from the next line. Each run shows one more hint.\n"

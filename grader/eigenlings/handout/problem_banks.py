@@ -1,4 +1,4 @@
-"""Put each student's own problems in a handout: the versions' texts, and a notebook's cell."""
+"""Add the personal problems to a handout: the text of each version, and the notebook cells."""
 
 from collections import Counter
 from dataclasses import asdict
@@ -28,14 +28,15 @@ from eigenlings.content.problems import offered_problems, problem_label, scored_
 from eigenlings.errors import UsageError
 from eigenlings.students import read_roster
 
-CELL = "problems-"  # how the ids of their two cells in a notebook begin
+CELL = "problems-"  # the prefix of the ids of the problems' two notebook cells
 _INTRODUCTION = """\
 ## {heading} ({points:g} points)
 
-These problems have other numbers for every student. In the next cell, type your id after
-`Your id:`, and run it. Your problems appear below it. {how}
+Each student gets different numbers in these problems. In the next cell, type your id after
+`Your id:`, and run the cell. Your problems then appear below the cell. {how}
 
-Run the cell again to see how your answers are read. It does not say whether they are right."""
+Run the cell again to see how your answers are interpreted. The cell does not tell you whether
+your answers are correct."""
 _PRACTICE = (
     " For problems that are checked at once, make a copy of the cell, and give it the id "
     f"`practice 1`, or any number up to {PRACTICE_VERSIONS}."
@@ -50,14 +51,14 @@ show_problems(PROBLEMS)'''
 
 
 def issued_key(assignment: Assignment) -> tuple[ProblemKey, list[str]]:
-    """Update the key from the roster. Return it, and the versions that a handout holds."""
+    """Update the problem key from the roster. Return the key and the versions to hand out."""
     if not scored_problems(assignment):
         return ProblemKey(name=""), []
     return issue_versions(assignment, _roster_ids(assignment) if assignment.roster else None)
 
 
 def problem_files(assignment: Assignment) -> dict[str, bytes]:
-    """Return the problem files by path. Problems that do not count have only practice versions."""
+    """Return the problem files by path. Ungraded problems have only practice versions."""
     key, names = issued_key(assignment)
     handed_out = set(names)
     students = {hashed_id(key.name, id): v for id, v in key.students.items() if v in handed_out}
@@ -75,7 +76,8 @@ def problem_files(assignment: Assignment) -> dict[str, bytes]:
 def notebook_texts(assignment: Assignment, module: str) -> tuple[str, str] | None:
     """Return the introduction to a module's scored problems, and the code cell for the answers.
 
-    The cell names the key, so call `issued_key` first. Grading reads cells too, and makes no key.
+    The cell contains the problem key's name, so call `issued_key` first when writing a handout.
+    This function does not create the key, because grading calls it too.
     """
     if not (problems := [each for each in scored_problems(assignment) if each.module == module]):
         return None
@@ -103,11 +105,11 @@ def advice_on_problems(assignment: Assignment) -> list[str]:
     """Return what to tell the instructor about the problems, once a handout is written."""
     if not scored_problems(assignment):
         return []
-    advice = [f"Keep {key_path(assignment)} safe and private: the problems are marked by it."]
+    advice = [f"Keep {key_path(assignment)} safe and private: it is needed to mark the problems."]
     if not assignment.roster:
         advice.append(
-            "There is no roster, so tell students which id to start with: the one under which "
-            "their work is graded. Any other id goes to review."
+            "There is no roster, so tell students which id to type. It must be the id that "
+            "identifies their submission in grading. Any other id opens a review item."
         )
     return advice
 
@@ -117,7 +119,7 @@ def _practice_count(assignment: Assignment) -> int:
 
 
 def _roster_ids(assignment: Assignment) -> list[list[str]]:
-    """Return each student's ids. A value that several share, such as a section, is not an id."""
+    """Return each student's ids. A value that students share, such as a section, is left out."""
     if not (roster := read_roster(assignment.roster)):
         raise UsageError(f"the roster {assignment.roster} lists no student; add them, or remove it")
     uses = Counter(id for entry in roster for id in set(map(plain_id, [entry.student, *entry.ids])))

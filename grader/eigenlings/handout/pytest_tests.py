@@ -39,6 +39,6 @@ def _as_handed_out(assignment: Assignment, task: PytestTask) -> PytestTask:
         node="" if hidden else task.node,
         summary="" if hidden else task.summary,
         hints=task.hints if assignment.gives_hints else [],
-        # Its other words could tell what a hidden test does.
+        # Keep only the skeleton's names. Other names could reveal what a hidden test does.
         uses=[w for w in task.uses if f"def {w}(" in skeleton or f"class {w}" in skeleton],
     )

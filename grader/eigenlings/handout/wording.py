@@ -10,7 +10,7 @@ from eigenlings.text.printable import counted
 
 
 def total_points(assignment: Assignment) -> str:
-    """Say what the assignment is worth, and for what."""
+    """Describe the assignment's total points, split into code, problems and written answers."""
     marked = questions_of(assignment)
     parts = {
         "code": sum(map(assignment.points_of, assignment.tasks)),
@@ -21,7 +21,7 @@ def total_points(assignment: Assignment) -> str:
     text = f"This assignment is worth {counted(sum(parts.values()), 'point')}"
     text += f": {', '.join(shares[:-1])} and {shares[-1]}." if len(shares) > 1 else "."
     if len(marked) < len(asked_questions(assignment)):
-        text += " A written question that states no points is not in this total."
+        text += " This total includes a written question only if its heading shows points."
     return text
 
 

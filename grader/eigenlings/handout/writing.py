@@ -13,9 +13,10 @@ from eigencheck.selfcheck.handout_folder import skeleton_path
 from eigenlings.atomic import write_atomically
 from eigenlings.errors import KitError, UsageError
 
-# The digest of each file as it was written, by which a later run knows that nobody changed it.
+# Stores the digest of each file as it was written, so that a later run can detect edits.
 MANIFEST = ".handout.json"
-# Files of two releases do not run together, so here even a changed one is replaced.
+# Self-check files from different releases do not work together. So in this folder even an edited
+# file is replaced, after a backup.
 _SELF_CHECK = "eigencheck/"
 
 
@@ -31,7 +32,11 @@ class _Plan:
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Add what is missing, refresh or remove what nobody changed, and say what was done."""
+    """Write a handout into `folder`, and return messages that describe the changes.
+
+    Missing files are added. Files that nobody edited are updated, or removed if they are no longer
+    needed. Edited files are kept, except that an edited self-check file is backed up and replaced.
+    """
     try:
         digests = read_manifest(folder)
         plan = _plan(folder, files, digests)
@@ -55,7 +60,10 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> list[str]:
     return [
         f"Files in {folder}: {len(plan.added)} added, {len(plan.refreshed)} refreshed{removed}.",
         *(f"Kept as it is: {path}" for path in plan.kept),
-        *(f"{path} had been changed; that version is now {to}" for path, to in backups.items()),
+        *(
+            f"{path} was edited, so the edited copy was moved to {to}"
+            for path, to in backups.items()
+        ),
     ]
 
 
@@ -70,7 +78,8 @@ def _plan(folder: Path, files: Mapping[str, bytes], digests: Mapping[str, str]) 
         elif target.is_symlink() or not target.is_file():
             plan.kept.append(path)
         elif (present := target.read_bytes()) != data:
-            # `learn.py reset` puts back the recorded skeleton, which may be the newer.
+            # `learn.py reset` restores the recorded skeleton, so a file that equals that skeleton
+            # is unedited too.
             if any(_is_as_written(present, digests.get(p)) for p in (path, skeleton_path(path))):
                 plan.refreshed.append(path)
             elif path.startswith(_SELF_CHECK):
@@ -79,7 +88,7 @@ def _plan(folder: Path, files: Mapping[str, bytes], digests: Mapping[str, str]) 
             else:
                 plan.kept.append(path)
     for path in sorted(digests.keys() - files.keys()):
-        # The manifest may be a student's, and is not trusted to name files of this folder.
+        # A student can edit the manifest, so check that each path is really inside this folder.
         target = folder.resolve() / path
         inside = target.resolve() == target and target.is_relative_to(folder.resolve())
         if inside and target.is_file() and _is_as_written(target.read_bytes(), digests[path]):
@@ -88,7 +97,7 @@ def _plan(folder: Path, files: Mapping[str, bytes], digests: Mapping[str, str]) 
 
 
 def _is_as_written(data: bytes, digest: str | None) -> bool:
-    """Compare a file with its digest, whatever Git on Windows has done to its line endings."""
+    """Return whether `data` matches `digest`, even if Git converted its line endings to CRLF."""
     return digest in (_digest(data), _digest(data.replace(b"\r\n", b"\n")))
 
 
@@ -101,7 +110,11 @@ def _check_room(target: Path) -> None:
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
-    """Return the digests by path. Without them, a file that differs counts as edited."""
+    """Return the digests of the files that were written earlier, by path.
+
+    Return {} if the manifest is missing or invalid. Every file that differs from the new handout is
+    then treated as edited.
+    """
     try:
         return dict(json.loads((folder / MANIFEST).read_bytes()))
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):

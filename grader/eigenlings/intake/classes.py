@@ -1,4 +1,4 @@
-"""List the students of a class, however it was collected."""
+"""List the uploads of a class, from a folder, a zip or a platform's download."""
 
 import contextlib
 import logging
@@ -37,7 +37,7 @@ _TEXT = (".md", ".txt")
 
 @contextlib.contextmanager
 def open_class(path: Path, modules: Sequence[str]) -> Iterator[list[Upload]]:
-    """Yield the uploads, sorted by student. They can be read until the context ends."""
+    """Yield the uploads, sorted by student. Their files are readable inside the `with` block."""
     with contextlib.ExitStack() as stack:
         try:
             uploads = _uploads(_entries(path, modules, stack), modules)
@@ -53,7 +53,7 @@ def open_class(path: Path, modules: Sequence[str]) -> Iterator[list[Upload]]:
 
 
 def _entries(path: Path, modules: Sequence[str], stack: contextlib.ExitStack) -> list[Node]:
-    """Return the files and folders at the level where each belongs to one student."""
+    """Return the class's entries: the files and folders that each belong to one student."""
     real = Path(os.path.realpath(path, strict=True))
     given = OnDisk(real.name, str(real))
     if given.kind == "special":
@@ -66,7 +66,7 @@ def _entries(path: Path, modules: Sequence[str], stack: contextlib.ExitStack) ->
         return [given]
     bundles = [entry for account, entry in owners(entries) if not (account or _is_paperwork(entry))]
     if len(bundles) == 1:
-        # If it cannot be opened, it is later refused as one student's upload.
+        # A bundle that cannot be opened is later reported as one student's unreadable upload.
         with contextlib.suppress(Refused, OSError):
             if inner := _class_in(bundles[0], modules, stack, zipped=isinstance(root, ZipFolder)):
                 return inner + [entry for entry in entries if entry is not bundles[0]]
@@ -76,7 +76,7 @@ def _entries(path: Path, modules: Sequence[str], stack: contextlib.ExitStack) ->
 def _class_in(
     bundle: Node, modules: Sequence[str], stack: contextlib.ExitStack, zipped: bool
 ) -> list[Node] | None:
-    """Return the entries of a lone folder or zip, if it wraps the whole class."""
+    """Return the entries of `bundle` if this folder or zip wraps the whole class, or else None."""
     for _ in range(limits.ZIP_DEPTH):
         if isinstance(bundle, OnDisk) and is_archive(bundle):
             bundle, zipped = stack.enter_context(open_archive(bundle, _CLASS_INDEX_BYTES)), True

@@ -25,7 +25,7 @@ _PAGES = (".html", ".htm")
 _PHOTOS = (".jpg", ".jpeg", ".heic")
 _DATA = (*_PHOTOS, ".png", ".gif", ".svg", ".csv", ".tsv", ".npy", ".npz")
 _PROSE = (".md", ".markdown", ".txt")
-# Only a person can tell whether these files hold work.
+# The kit cannot read these file types, so the instructor must check them for work.
 _DOCUMENTS = ".pdf .doc .docx .odt .rtf .pages .pptx .xps .mht .mhtml .webarchive"
 _ARCHIVES = ".rar .7z .gz .bz2 .xz .zst .zipx .crdownload .download .part"
 _SHORTCUTS = ".url .lnk .webloc .gdoc"
@@ -40,7 +40,7 @@ class Contents:
 
     def __init__(self, walk: Walk, outline: Outline) -> None:
         self.code: dict[str, CodeFile] = {}  # Python files and notebooks, whether readable or not
-        self.others: list[CodeFile] = []  # any other text, with the functions that it shows
+        self.others: list[CodeFile] = []  # other text files, with the functions found in them
         self.documents: list[Document] = []
         self.opaque: dict[str, str] = dict(walk.unavailable)  # why each file cannot be read
         self._walk = walk
@@ -58,7 +58,10 @@ class Contents:
         return self.documents + [Document(path, [], why) for path, why in self.opaque.items()]
 
     def set_aside(self) -> list[CodeFile]:
-        """Return backups and similar files, with their functions, within the size limits."""
+        """Return the backups and other ungraded code files, with the function names found in each.
+
+        Files that exceed a size limit are left out.
+        """
         found = []
         for path, file in self._walk.aside.items():
             with contextlib.suppress(Refused):
@@ -108,7 +111,7 @@ class Contents:
 
     def _read(self, path: str, name: str, data: bytes) -> None:
         is_plain = name.endswith(".txt") or "." not in name
-        # Remove zero bytes, so that UTF-16 code is found here and refused with its cause.
+        # Remove zero bytes, so that UTF-16 code is recognised as code and its encoding is reported.
         if file_names.is_code(name) or (is_plain and DEFINITION.search(data.replace(b"\0", b""))):
             return self._read_code(path, data)
         text = data.decode("utf-8-sig", errors="replace")
@@ -140,7 +143,7 @@ class Contents:
             with contextlib.suppress(ValueError):
                 self.documents.append(Document(path, list(map(_cell, json.loads(data)["cells"]))))
         elif _is_export(data):
-            # Its text cells may hold written answers.
+            # The exported notebook's text cells may hold written answers.
             self.documents.append(Document(path, [], f"{path} is a notebook saved as a script."))
 
 

@@ -1,4 +1,4 @@
-"""Turn the doubts about a submission's files into questions for a person."""
+"""Create questions for the instructor when it is unclear which submitted files to grade."""
 
 import contextlib
 from collections import defaultdict
@@ -20,9 +20,9 @@ from eigenlings.text.printable import listed
 def questions_about(
     walk: Walk, contents: Contents, selection: Selection, modules: Sequence[str]
 ) -> list[FileQuestion]:
-    """Return the questions that concern any of `modules`. Each has a different key."""
+    """Return the file questions that concern any of `modules`. Each has a unique `key`."""
     asker = _Asker(walk, contents, selection, modules)
-    # This may find more files, so it runs before the other questions are built.
+    # This search may find more files, so it runs before the other questions are built.
     overlooked = list(asker.about_overlooked_work())
     by_key: dict[str, FileQuestion] = {}
     for question in [*asker.about_undecided_files(), *overlooked, *asker.about_data()]:
@@ -81,7 +81,10 @@ class _Asker:
             yield FileQuestion("data", modules, reason)
 
     def _options_among(self, paths: Iterable[str], module: str) -> dict[str, Files]:
-        """Return the module's file and the `paths` that could replace it, or {} if none can."""
+        """Return the module's current file, and those `paths` that could replace it.
+
+        Return {} if no path defines a function that the module lacks.
+        """
         selection = self._selection
         options: dict[str, Files] = {}
         own, lacking = selection.chosen.get(module), selection.lacking(module)
@@ -107,7 +110,7 @@ class _Asker:
         }
 
     def _evidence(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Return the contents of the files that can be read, as far as the limit allows."""
+        """Return the contents of the readable files, up to a total of limits.EVIDENCE_BYTES."""
         evidence = {}
         for path in paths:
             with contextlib.suppress(limits.Refused):

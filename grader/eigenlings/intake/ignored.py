@@ -8,9 +8,9 @@ from eigencheck.runtime.program import PACKAGE
 from eigenlings.intake.nodes import Node
 
 _LITTER = re.compile(r"__macosx|\.ds_store|\._.*|thumbs\.db|desktop\.ini|icon\r|\.(git)?keep")
-# A student may also save their work in these.
+# Folders of the handout. A student may also save their work in these.
 KIT_FOLDERS = {"tests", "experiments", "lessons", "figures"}
-# Where an editor or the self-check keeps earlier states of the student's files.
+# Folders in which an editor or the self-check keeps earlier versions of the student's files.
 BACKUP_FOLDERS = {".ipynb_checkpoints", ".backups", ".history"}
 MADE_BY_VENV = {"bin", "etc", "include", "lib", "lib64", "man", "scripts", "share"}
 

@@ -18,7 +18,7 @@ ZIP_DEPTH = 3
 ZIP_INDEX_BYTES = 16 * MB  # room for the names of a virtual environment's files
 HELPERS = 100
 CANDIDATES = 10  # files that one question offers to choose from
-EVIDENCE_BYTES = 20 * MB  # the files that are kept for a person to look at, in all
+EVIDENCE_BYTES = 20 * MB  # total size of the files kept for the instructor to review
 TAR_BYTES = 1024 * MB  # including skipped files, such as an environment's packages
 TAR_MEMBERS = 100_000
 
@@ -28,7 +28,7 @@ class Refused(Exception):
 
 
 class Damaged(Refused):
-    """An archive, or a file in one, cannot be opened. The rest of the submission still can."""
+    """An archive, or a file in it, cannot be opened. The rest of the submission is still read."""
 
 
 def in_units(size: int) -> str:

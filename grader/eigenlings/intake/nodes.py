@@ -89,7 +89,7 @@ class Member:
 class ZipFolder:
     name: str
     archive: "Archive"
-    # Every member below it, with its full path. `children` sorts them into folders on demand.
+    # Every member below this folder, with its full path. `children` groups them on demand.
     members: list[tuple[str, zipfile.ZipInfo]]
     start: int = 0  # the length of this folder's own path
     kind: Kind = "folder"
@@ -123,7 +123,7 @@ class Archive:
     def read(self, info: zipfile.ZipInfo) -> bytes:
         if info.flag_bits & _ENCRYPTED:
             raise Damaged("is encrypted")
-        # Only with these methods does zipfile stop at the requested size.
+        # zipfile stops at the requested size only with these compression methods.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Damaged("is packed by an unusual method; unpack the zip by hand")
         try:
@@ -181,7 +181,7 @@ def _kind(mode: int) -> Kind:
 def _path_of(info: zipfile.ZipInfo) -> str:
     name = info.filename[: 4 * limits.PATH_LENGTH + 4]  # a shortened name is still over the limit
     if not info.flag_bits & _UTF8_NAME:
-        # macOS writes UTF-8 and does not say so.
+        # macOS writes UTF-8 names without setting the UTF-8 flag.
         with contextlib.suppress(UnicodeError):
             name = name.encode("cp437").decode()
     name = name.replace("\\", "/")

@@ -34,7 +34,7 @@ _PHOTO = re.compile(
 
 @dataclass(frozen=True)
 class Suspicion:
-    """Why work on a module may lie in files that are not graded."""
+    """A reason to suspect that work on a module is in files that are not graded."""
 
     reason: str
     paths: list[str]
@@ -75,7 +75,8 @@ class OverlookedWork:
 
     def _unopened(self, module: str) -> Iterator[Suspicion]:
         for path, why in self._contents.opaque.items():
-            # Code or an archive may hold one more function. A document would hold a whole module.
+            # A code file or an archive may hold a single missing function. A document, such as a
+            # PDF, matters only if the module has not been started.
             is_document = path not in self._walk.unavailable and path not in self._contents.code
             if is_document and self._is_started(module):
                 continue
@@ -111,7 +112,7 @@ class OverlookedWork:
 
     @functools.cached_property
     def _code(self) -> list[CodeFile]:
-        """Return the code files. In a file that is not run, indented functions count too."""
+        """Return the code files. For ungraded files, indented functions are listed too."""
         used = {file.path for file in self._chosen.values()}
         return [
             file
@@ -126,7 +127,7 @@ class OverlookedWork:
 
     @functools.cached_property
     def _suspects(self) -> list[str]:
-        """Return the student's own files from which nothing is graded."""
+        """Return the files that the student created, but from which nothing is graded."""
         code = self._contents.code
         troubled = [path for path, file in code.items() if file.trouble]
         unread = [
@@ -160,7 +161,7 @@ def _indented(text: str) -> frozenset[str]:
 
 
 def _own_code(contents: Contents, selection: Selection) -> list[str]:
-    """Return the files that nothing imports, and whose functions no task asks for."""
+    """Return the student's ungraded code files that define no function of any task."""
     asked = {function for functions in selection.outline.values() for function in functions}
     used = {file.path for file in selection.chosen.values()}
     return [

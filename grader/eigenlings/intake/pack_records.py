@@ -1,4 +1,4 @@
-"""Read what `pack` recorded about the student's versions."""
+"""Read the record in which `pack` lists the student's Python and library versions."""
 
 import contextlib
 import posixpath
@@ -14,7 +14,11 @@ _VERSION = re.compile(r"\d[\w.+!-]{0,39}", re.ASCII)
 
 
 def pack_record_in(walk: Walk) -> PackRecord | None:
-    """Return the submission's pack record, or None unless it has exactly one readable record."""
+    """Return the submission's pack record.
+
+    Return None if the record is missing or invalid, or if the submission has several different
+    records.
+    """
     paths = [
         path
         for path, file in walk.files.items()

@@ -1,4 +1,4 @@
-"""Find a student's answers to their own problems, in files and in notebooks' cells."""
+"""Find a student's answers to the personal problems, in files and in notebook cells."""
 
 from dataclasses import replace
 

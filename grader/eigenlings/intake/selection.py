@@ -21,7 +21,7 @@ Files = dict[str, CodeFile]  # by import name
 
 @dataclass(frozen=True)
 class Undecided:
-    """A module or helper whose file is uncertain. For now, the first option is graded."""
+    """A module or helper whose file is uncertain. Until the review, the first option is graded."""
 
     kind: str
     reason: str
@@ -30,7 +30,7 @@ class Undecided:
 
 
 class Selection:
-    """The file for each module and helper, and the doubts about them."""
+    """Chooses the file for each module and helper, and records which choices are uncertain."""
 
     def __init__(self, walk: Walk, contents: Contents, assignment: Assignment) -> None:
         self.outline = assignment.curriculum.outline()
@@ -39,7 +39,7 @@ class Selection:
         self._walk, self._libraries = walk, assignment.curriculum.libraries
         self._code = dict(contents.code)
         self._options: list[Files] = []
-        self._imports: dict[str, set[str]] = {}  # what any option for each name imports
+        self._imports: dict[str, set[str]] = {}  # the imports of each name's candidate files
         self._helpers: set[str] = set()
         self._notes: list[str] = []
         functions = [function for functions in self.outline.values() for function in functions]
@@ -77,7 +77,7 @@ class Selection:
         return found
 
     def option(self, name: str, file: CodeFile) -> Files:
-        """Return the file as the module or helper `name`, with the helpers that it imports."""
+        """Return `file` under the import name `name`, together with the helpers that it imports."""
         self._code[file.path] = file
         found, waiting = {name: file}, [name]
         while waiting:
@@ -94,7 +94,7 @@ class Selection:
         return found
 
     def data(self) -> dict[str, bytes]:
-        """Return the data files that any option names, as far as the limit allows."""
+        """Return the contents of the data files that any candidate file uses, up to the limit."""
         return {place: self._walk.read(path) for place, path in self._data_paths().items()}
 
     def data_left_out(self, modules: Sequence[str]) -> dict[str, list[str]]:
@@ -116,7 +116,10 @@ class Selection:
         return {place: path for place, path in places.items() if path in files}
 
     def _paths_of(self, names: Iterable[str]) -> dict[str, str]:
-        """Return the file for each name. Alternative files get a numbered name."""
+        """Return the path of the chosen file for each name in `names`.
+
+        Other candidate files are included too, with a number appended to the name.
+        """
         wanted = set(names)
         paths = {name: file.path for name, file in self.chosen.items() if name in wanted}
         for number, option in enumerate(self._options):
@@ -155,7 +158,7 @@ class Selection:
             return self._leave_undecided(name, doubt)
 
     def _leave_undecided(self, name: str, doubt: AmbiguousFile) -> CodeFile | None:
-        """Record the doubt, and return the file to grade until it is settled."""
+        """Record that `name` has an ambiguous file. Return the file to grade until the review."""
         versions = [version for file in doubt.files for version in file.sides or [file]]
         readable = [file for file in versions if not file.trouble][: limits.CANDIDATES]
         if name not in self.undecided:
@@ -177,7 +180,10 @@ def as_sources(files: Files) -> dict[str, Source]:
 
 
 def _the_only(files: list[CodeFile], name: str) -> CodeFile | None:
-    """Return the helper if all the files are copies of it, or else raise AmbiguousFile."""
+    """Return one of `files` if they all have the same text, or None if the list is empty.
+
+    Raises AmbiguousFile if the files differ, or if one of them cannot be read.
+    """
     if trouble := next((file.trouble for file in files if file.trouble), None):
         raise AmbiguousFile(trouble, files)
     by_text = {(file.text or "").rstrip(): file for file in reversed(files)}
@@ -193,9 +199,10 @@ def _the_only(files: list[CodeFile], name: str) -> CodeFile | None:
 def _packed_earlier(
     paths: Iterable[str], code: Mapping[str, CodeFile], functions: list[str]
 ) -> Iterable[str]:
-    """Yield the outdated files in a `pack` zip: those whose originals were handed in beside it.
+    """Yield the files in a `pack` zip that are superseded by a file handed in next to the zip.
 
-    An original that was reset to its skeleton does not replace packed work.
+    If the file next to the zip is only a skeleton and the packed file contains work, the packed
+    file is not superseded.
     """
 
     def has_work(path: str) -> bool:

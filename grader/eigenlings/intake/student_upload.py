@@ -45,7 +45,7 @@ class Upload:
             return replace(submission, digest=digest_of(walk, is_whole))
 
     def survey(self, outline: Outline) -> Survey:
-        """Return the upload's modules and records.
+        """Return which modules the upload contains, and which assignment its handout was made for.
 
         The survey is empty if the upload cannot be read.
         """
@@ -56,7 +56,7 @@ class Upload:
 
     @contextlib.contextmanager
     def walked(self, outline: Outline) -> Iterator[Walk]:
-        """List the files, as far as the limits allow."""
+        """Yield a listing of the upload's files. The listing is partial if a limit is exceeded."""
         with contextlib.ExitStack() as stack:
             walk = self._new_walk(stack)
             with contextlib.suppress(Refused):

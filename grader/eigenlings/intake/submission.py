@@ -18,7 +18,7 @@ class SubmittedCell:
 
 @dataclass(frozen=True)
 class Document:
-    """A file that may hold written answers. A text file is one cell."""
+    """A file that may hold written answers. A text file is represented as a single cell."""
 
     path: str
     cells: list[SubmittedCell]
@@ -29,9 +29,9 @@ class Document:
 class WrittenAnswer:
     # One text for each different cell or file. Students may copy a cell, or add their own.
     texts: list[str] = field(default_factory=list)
-    found: bool = False  # whether the place for the answer was there
+    found: bool = False  # whether the cell or file for the answer was found
     doubt: str = ""  # why an answer may exist that is not among the texts
-    unseen: str = ""  # with a doubt: the digest of the files that a marker must open
+    unseen: str = ""  # if `doubt` is set: the digest of the files to check by hand
     to_former_wording: bool = False  # whether it answers an earlier wording of the question
 
     @property
@@ -42,7 +42,7 @@ class WrittenAnswer:
     def digest(self) -> str:
         """Return a digest of the answer's words.
 
-        It starts with a letter, so spreadsheets keep it as text.
+        The digest starts with a letter, so that spreadsheets do not convert it to a number.
         """
         words = sorted(text.split() for text in self.texts)
         return "h" + hashlib.sha256(ascii([words, self.unseen]).encode()).hexdigest()[:16]
@@ -50,21 +50,21 @@ class WrittenAnswer:
 
 @dataclass(frozen=True)
 class FileQuestion:
-    """A question about the files that a person must answer. It affects only `modules`."""
+    """A question for the instructor about a submission's files. It affects only `modules`."""
 
     kind: str  # "files", "conflict", "unreadable", "overlooked" or "data"
     modules: list[str]
     reason: str  # one plain sentence that is true for both the instructor and the student
     # The files that could be graded, by path, each with the sources that it would give.
     candidates: dict[str, dict[str, Source]] = field(default_factory=dict, repr=False)
-    # Other files that a person needs to see, such as a PDF, by path. See limits.EVIDENCE_BYTES.
+    # Other files that the instructor must see, such as a PDF, by path. See limits.EVIDENCE_BYTES.
     evidence: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     @property
     def key(self) -> str:
         """Return the question's id within its submission.
 
-        File names and wording do not affect it.
+        The id depends on the files' contents, but not on their names or on the wording of `reason`.
         """
         texts = [
             sorted((name, source.text) for name, source in sources.items())
@@ -85,11 +85,11 @@ class Submission:
     notes: list[str] = field(default_factory=list)
     # Why the upload cannot be read at all. Nothing is then run.
     review_reason: str | None = None
-    # The affected modules are graded as far as possible, and then wait for a person.
+    # The affected modules are graded as far as possible, and then wait for the instructor's review.
     questions: list[FileQuestion] = field(default_factory=list)
     # The files that the code opens, by the relative path at which it finds each.
     data: dict[str, bytes] = field(default_factory=dict)
-    # The id and the answers that were typed for the student's own problems.
+    # The student id and the answers that the student typed for the personal problems.
     problem_sheets: list[Sheet] = field(default_factory=list)
     # The digest of all the files that were handed in, readable or not. See work_digest.py.
     digest: str = field(default="", repr=False)
@@ -99,7 +99,10 @@ class Submission:
     pack_record: PackRecord | None = None
 
     def with_choice(self, question: FileQuestion, path: str | None) -> "Submission":
-        """Answer a question with one of its candidates, or with None to grade it as it stands."""
+        """Return the submission with `question` resolved by choosing the candidate file `path`.
+
+        If `path` is None, the files that are already selected stay in use.
+        """
         chosen = {} if path is None else question.candidates[path]
         others = [other for other in self.questions if other.key != question.key]
         return replace(self, sources=self.sources | chosen, questions=others)

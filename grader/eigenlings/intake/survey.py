@@ -23,11 +23,14 @@ _NAME = re.compile(r"[\w.-]{1,100}")
 
 @dataclass(frozen=True)
 class StatedRecord:
-    """The assignment that a student's handout record names. Its modules may be unknown here."""
+    """The assignment that is recorded in a student's handout.
+
+    The record may list modules that the current curriculum does not have.
+    """
 
     modules: tuple[str, ...]  # sorted
     assignment: str | None = None
-    changed_settings: frozenset[str] = frozenset()  # by their kinds
+    changed_settings: frozenset[str] = frozenset()  # values from SETTING_KINDS
 
 
 @dataclass(frozen=True)

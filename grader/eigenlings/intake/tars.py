@@ -1,4 +1,4 @@
-"""Repack a tar archive as a zip in memory, so that the rest of intake knows one kind of archive."""
+"""Convert a tar archive to a zip in memory, so that the rest of intake handles only zips."""
 
 import bz2
 import gzip
@@ -18,7 +18,7 @@ SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 # Safari decompresses a download but may keep its name, so check the first bytes.
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZ": bz2.open, b"\xfd7": lzma.open}
 _DAMAGE = (tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError, ValueError)
-# tarfile reads a header of any length in one go.
+# tarfile reads a whole header at once, however long it is, so the size of a read is limited.
 _LONGEST_READ = 16 * limits.KB
 _BULKY = {"site-packages", "node_modules", ".git", "__pycache__"}
 
@@ -42,7 +42,7 @@ def as_zip(stream: IO[bytes]) -> IO[bytes]:
                 if not member.isdir() and _BULKY.isdisjoint(name.split("/")):
                     seen.add(name)
                     _copy(tar, member, zipfile.ZipInfo(name), out)
-        # The checksum of the compression comes at its very end.
+        # Read to the end of the compressed stream, so that its checksum is verified.
         while bounded.read(_LONGEST_READ):
             pass
     except (*_DAMAGE, RecursionError):

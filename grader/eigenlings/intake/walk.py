@@ -18,12 +18,13 @@ from eigenlings.text.printable import one_line
 class Walk:
     """Lists a submission's files.
 
-    The files can be read until `stack` closes. A link may lead only to a file below `homes`.
+    The files can be read until `stack` closes. A symbolic link must point inside one of the folders
+    in `homes`.
     """
 
     def __init__(self, homes: Sequence[str], stack: contextlib.ExitStack) -> None:
         self.files: dict[str, File] = {}
-        # Hidden files, backups and the kit's own: they are never graded, but may show lost work.
+        # Hidden files, backups and the kit's files. They are not graded, but may contain lost work.
         self.aside: dict[str, File] = {}
         self.archives: dict[str, File] = {}
         self.unavailable: dict[str, str] = {}  # why each of these paths cannot be opened
@@ -128,9 +129,9 @@ class Walk:
                     self.aside[place] = file
 
     def _linked_file(self, link: File, path: str) -> File | None:
-        """Return a link's target file, or None if the walk reaches it anyway.
+        """Return a symbolic link's target file, or None if the target is listed elsewhere anyway.
 
-        Raises Refused if it leads outside.
+        Raises Refused if the target is outside the submission.
         """
         if isinstance(link, OnDisk):
             target = OnDisk(link.name, os.path.realpath(link.path))
@@ -158,7 +159,7 @@ def _check_path(node: Node, folder: str, path: str) -> None:
 
 @contextlib.contextmanager
 def blaming(path: str) -> Iterator[None]:
-    """Turn a failure to read into a sentence about `path`."""
+    """Convert a read error in the `with` block to a Refused whose message starts with `path`."""
     try:
         yield
     except Refused as refusal:

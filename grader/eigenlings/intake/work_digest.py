@@ -16,10 +16,11 @@ _RECEIPTS = {"timestamp.txt", "submission_secret.txt", PACK_RECORD}
 
 
 def digest_of(walk: Walk, is_whole: bool) -> str:
-    """Return a digest of each file's content and name, ignoring folders.
+    """Return one digest of all the files' names and contents, ignoring their folders.
 
-    An archive counts by its contents, unless it cannot be read completely. Above the size limit,
-    only the files' sizes count.
+    An archive is represented by the files inside it. If the archive cannot be read completely, its
+    bytes are hashed too. Once the total size exceeds the limit, further files contribute only their
+    names and sizes.
     """
     unread = {p: file for p, file in walk.archives.items() if p in walk.unavailable or not is_whole}
     facts = [_plain_name(path) for path in walk.unavailable if path not in unread]
@@ -35,7 +36,10 @@ def digest_of(walk: Walk, is_whole: bool) -> str:
 
 
 def _plain_name(path: str) -> str:
-    """Return a file's name without what platforms change: case, punctuation and copy marks."""
+    """Normalise a file name: drop the case, punctuation and suffixes such as "(1)".
+
+    Platforms change these parts of a name when they store an upload.
+    """
     name = unicodedata.normalize("NFC", posixpath.basename(path))
     stem = name if file_names.is_code(name) else posixpath.splitext(name)[0]
     return re.sub(r"[\W_]", "", file_names.original_stem(stem))

@@ -104,7 +104,10 @@ class Judge:
     def texts_from(
         self, submission: Submission, function: str, calls: Sequence[Args], seconds: float
     ) -> list[str | None]:
-        """Return the text that MODULE.NAME returns for each call, or None where it gives none."""
+        """Call the submission's `function` (MODULE.NAME) with each argument tuple in `calls`.
+
+        Return one string for each call, or None if the call failed or did not return a string.
+        """
 
         def call() -> list[str | None]:
             with self.runner(submission) as runner:
@@ -145,7 +148,7 @@ class Judge:
 
 
 def for_own_code(assignment: Assignment) -> Assignment:
-    """Return the assignment for grading the kit's own answers, which can be trusted.
+    """Return the assignment to use for grading trusted code, such as the solutions.
 
     If this machine has no sandbox, the returned assignment has the sandbox switched off.
     """

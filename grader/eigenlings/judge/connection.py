@@ -24,7 +24,7 @@ _START_SECONDS = 300
 
 
 class MachineTrouble(KitError):
-    """A worker may have failed because of the machine, so its results must not count."""
+    """A worker may have failed because of the machine, so its results must be discarded."""
 
 
 class WorkerConnection:
@@ -78,7 +78,10 @@ class WorkerConnection:
         return message
 
     def check_limits(self) -> None:
-        """Raise Garbled if the worker has broken a limit, so the next call is not blamed."""
+        """Raise Garbled if the worker has exceeded a limit.
+
+        Checking now prevents the next call from being blamed for what an earlier call did.
+        """
         if self.watchdog.has_verdict():
             raise encoding.Garbled
         self._check_machine()
@@ -120,6 +123,7 @@ class WorkerConnection:
 
 
 def _remove(folder: Path) -> None:
-    # A dying worker may still create a file. It is removed later, with the parent folder.
+    # A worker that is being killed may still create a file, which makes this fail. The folder is
+    # then removed later, with its parent.
     with contextlib.suppress(OSError):
         scratch.remove(folder)

@@ -1,4 +1,7 @@
-"""Measure a worker's CPU time. gVisor also counts waiting for a core, which is corrected here."""
+"""Measure a worker's CPU time.
+
+gVisor reports the time spent waiting for a core as CPU time. This module corrects for that.
+"""
 
 import platform
 import threading

@@ -35,7 +35,7 @@ def fingerprint(course: bytes, submission: Submission) -> str:
 
 
 def _installed() -> list[str]:
-    """List the packages that an answer could import. The folder names include the versions."""
+    """List the packages that student code could import. The folder names include the versions."""
     names = []
     for folder in filter(Path.is_dir, map(Path, sys.path)):
         everything = folder.name.endswith("-packages")

@@ -1,4 +1,4 @@
-"""Decide whether a person has to look at a task before its automatic points count."""
+"""Decide whether the instructor must review a task before its automatic mark is final."""
 
 from collections.abc import Mapping
 
@@ -12,15 +12,18 @@ from eigenlings.marks.results import Doubt
 
 
 class Doubts:
-    """Finds reasons to have a submission's tasks reviewed. `versions` are the grader's."""
+    """Finds reasons to review a submission's tasks.
+
+    `versions` holds the versions of Python and the libraries that grading uses.
+    """
 
     def __init__(self, submission: Submission, versions: Mapping[str, str]) -> None:
         self._submission, self._versions = submission, versions
 
     def about(self, task: Task, score: Score, error: str) -> Doubt | None:
-        """Return the first doubt that applies.
+        """Return the first reason to review the task, or None.
 
-        `error` is an exception's text from an unscored case.
+        `error` is the text of an exception, or "". It must not come from a scored case.
         """
         verdict = score.verdict
         doubt = self.about_files(task, verdict.share) or _packages(score) or _stand_ins(task, score)

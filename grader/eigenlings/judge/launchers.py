@@ -117,8 +117,9 @@ class SandboxLauncher:
         return end
 
     def check(self) -> None:
-        # A prepared server sends nothing, so a readable socket means that it has ended. `poll`
-        # cannot tell that in a fork of the judge, which is not the server's parent.
+        # A prepared server sends nothing, so a readable socket means that the server has exited.
+        # `poll` cannot detect the exit in a fork of the judge, because the fork is not the server's
+        # parent.
         if is_readable(self._control.fileno(), 0.01):
             cause = last_line(self._errors, "it was killed; free some memory, and run this again")
             raise KitError(f"the sandbox's server has stopped ({cause})")

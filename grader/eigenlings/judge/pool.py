@@ -72,7 +72,10 @@ class JudgePool:
     def texts_from(
         self, submission: Submission, function: str, calls: Sequence[Args], seconds: float
     ) -> list[str | None]:
-        """Return the text that MODULE.NAME returns for each call, or None where it gives none."""
+        """Call the submission's `function` (MODULE.NAME) with each argument tuple in `calls`.
+
+        Return one string for each call, or None if the call failed or did not return a string.
+        """
         return self._ask("texts_from", submission, function, calls, seconds)
 
     def _ask(self, method: str, *arguments: object) -> Any:

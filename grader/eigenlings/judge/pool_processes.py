@@ -46,7 +46,7 @@ def supervise(
         try:
             judge = cleanup.enter_context(Judge(assignment, seed, private))
             judge.draw_cases()
-            gc.freeze()  # or the garbage collector would make each fork copy every page
+            gc.freeze()  # otherwise garbage collection makes each fork copy every page
             for pipe in pipes:
                 fork = multiprocessing.get_context("fork").Process
                 process = fork(target=_serve, args=(judge, pipe, pipes))
@@ -81,7 +81,8 @@ def _serve(judge: Judge, pipe: Connection, all_pipes: Sequence[Connection]) -> N
 def _until_stopped() -> Iterator[list[int]]:
     """Leave the `with` block cleanly on SIGTERM, which also arrives when the parent ends.
 
-    The signal is added to the list too, because an import or a finalizer can swallow the exception.
+    The signal's number is also appended to the yielded list, because an import or a finalizer can
+    swallow the exception that ends the block.
     """
     received: list[int] = []
 
@@ -91,7 +92,7 @@ def _until_stopped() -> Iterator[list[int]]:
         raise _Stop
 
     with contextlib.suppress(_Stop):
-        # Ctrl-C reaches the whole group, and the caller decides what follows.
+        # Ctrl-C is sent to the whole process group. Ignore it here, because the caller handles it.
         signal.signal(signal.SIGINT, lambda *_: None)
         signal.signal(signal.SIGTERM, stop)
         parent = multiprocessing.parent_process()
@@ -117,7 +118,7 @@ def _release_files_in(folders: Sequence[Path]) -> None:
 
 
 def _for_the_caller(error: Exception) -> Exception:
-    """Return an error that can be pickled. An unexpected one keeps its traceback, as text."""
+    """Return a picklable form of `error`. An unexpected error keeps its traceback as a note."""
     if isinstance(error, KitError | OSError):
         return error
     summary = RuntimeError(f"{type(error).__name__}: {error}")

@@ -12,7 +12,7 @@ from eigenlings.content.problem_versions import Version
 @dataclass(frozen=True)
 class BlankMark:
     right: bool = False
-    follows: bool = False  # whether it is wrong, but follows from an earlier wrong answer
+    follows: bool = False  # whether the value is wrong only because an earlier answer is wrong
     mistakes: list[str] = field(default_factory=list)
 
     @property

@@ -23,8 +23,8 @@ from eigenlings.text.printable import listed, one_line
 UNREADABLE, NO_KEY = "unreadable", "key"
 _FITS_ANOTHER = Doubt(
     NOT_THEIR_VERSION,
-    "The answers to the problems do not fit this id's version. All of them are right for another "
-    "version, so they were marked on that one.",
+    "The answers do not match the version of the problems that belongs to this student id. They "
+    "are all correct for a different version, so that version was used to mark them.",
 )
 
 
@@ -194,7 +194,7 @@ class ProblemMarker:
 def _remark(problem: Problem, name: str, answers: _Answers, mark: BlankMark | None) -> str:
     """Return the feedback on one blank.
 
-    It never gives the right value, because the student may resubmit.
+    The feedback never reveals the correct value, because the student may resubmit.
     """
     if mark is None:
         return answers.unreadable.get(name, "There is no answer.")

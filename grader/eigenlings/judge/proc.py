@@ -20,7 +20,7 @@ def thread_states(pid: int) -> set[str]:
             try:
                 states.add(_fields(thread)[0])
             except OSError:
-                states.add("D")  # it has just ended, so it was not asleep
+                states.add("D")  # the thread has just ended, so it was not asleep
     return states
 
 
@@ -49,7 +49,10 @@ def _fields(folder: Path) -> list[str]:
 
 @contextlib.contextmanager
 def _as_its_user(pid: int) -> Iterator[None]:
-    """Access files as the process's user. In a container, root cannot inspect it otherwise."""
+    """Access files as the user who runs process `pid`.
+
+    In a container, root cannot otherwise read that process's entries in /proc.
+    """
     user = psutil.Process(pid).uids().real if psutil.LINUX else 0
     if user == 0 or os.geteuid() != 0:
         yield

@@ -13,7 +13,10 @@ MAX_ENTRIES = 200
 
 
 def size(folder: Path) -> float:
-    """Return the total size of a folder's files, or infinity if they are too many or unreadable."""
+    """Return the total size of a folder's files, in bytes.
+
+    Return infinity if the folder has more than MAX_ENTRIES entries, or cannot be read.
+    """
     entries, total, waiting = 0, 0, [str(folder)]
     while waiting:
         try:
@@ -43,7 +46,10 @@ def has_room(folder: Path, wanted: float) -> bool:
 
 
 def can_take(folder: Path, wanted: float) -> bool:
-    """Check for room by allocating it. Unlike `has_room`, this notices quotas and size limits."""
+    """Return whether `wanted` bytes can be allocated in `folder`, by trying it.
+
+    Unlike `has_room`, this detects quotas and file size limits, but only on Linux.
+    """
     if sys.platform == "linux" and has_room(folder, wanted):
         try:
             with tempfile.TemporaryFile(dir=folder) as file:
@@ -54,7 +60,7 @@ def can_take(folder: Path, wanted: float) -> bool:
 
 
 def remove(folder: Path) -> None:
-    """Remove a folder, even one that is nested too deeply or locked for shutil.rmtree."""
+    """Remove a folder, even if deep nesting or missing permissions would stop shutil.rmtree."""
     waiting, lifted = [folder], itertools.count()
     while waiting:
         current = waiting.pop()

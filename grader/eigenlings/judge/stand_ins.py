@@ -1,4 +1,7 @@
-"""Run the reference in the judge when a student's code calls a replaced earlier function."""
+"""Provide stand-ins: run the reference when a student's code calls a replaced function.
+
+The reference runs in the judge, so that its code never reaches a worker.
+"""
 
 import functools
 from collections.abc import Mapping

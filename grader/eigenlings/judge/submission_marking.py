@@ -45,13 +45,15 @@ class Marking:
         self._unparsed: dict[str, str] = {}
 
     def result(self) -> Result:
-        # These notes quote the student's text, so they are taken before any scored case is sent.
+        # These notes quote the student's text, so collect them before the worker gets a scored
+        # case.
         notes = [*self._submission.notes, *self._load_notes()]
         self._unparsed = self._unparsed_definitions()
         if checked := self._checks.run(self._runner):
             self._runner.close()  # tests may have changed the modules
         scores = {task: self._score(task, checked.get(task)) for task in self._assignment.tasks}
-        # The examples are shown to the student, so their worker must not have seen a scored case.
+        # Feedback examples are shown to the student, so they need a new worker that has not seen a
+        # scored case.
         self._runner.close()
         tasks = [
             self._task_result(task, score)

@@ -111,9 +111,9 @@ class TrustedChecks:
         allowed: Collection[str] | None,
         quotes: bool = False,
     ) -> SuiteResult:
-        """Run a suite.
+        """Run the public or the hidden pytest tests of one module.
 
-        With `quotes`, the audit gets the full failure reports even of secret tests.
+        With `quotes`, the full failure reports are kept even for hidden tests. The audit uses them.
         """
         suite = self._suite(tasks[0].module, secret)
         seed = self._seed_for(suite.module) if secret else PUBLIC_SEED

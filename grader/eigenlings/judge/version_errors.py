@@ -12,7 +12,7 @@ from eigencheck.runtime.versions import PYTHON, release
 # Names that only some supported releases have, grouped by library and by those releases.
 # tests/tools/survey_versions.py writes this file.
 _TABLE = Path(__file__).with_name("version_differences.json")
-# For each error message about a missing name: how the table spells that name.
+# Maps each error message about a missing name to the form of that name in the table.
 _MISSING_NAMES = {
     r"module '([\w.]+)' has no attribute '(\w+)'": r"\1.\2",
     r"'(?:\w+\.)*(\w+)' object has no attribute '(\w+)'": r"\1.\2",
@@ -37,11 +37,11 @@ _CHANGED_IN_NUMPY = {
 
 
 class Feature(NamedTuple):
-    """Something that the code seems to use, and that the grader's version refuses."""
+    """A feature that the student's code seems to use, but the grader's version does not support."""
 
     description: str
     library: str
-    release: str  # one that accepts it
+    release: str  # a release of the library that supports the feature
 
 
 def feature_behind(error: str, graders: Mapping[str, str]) -> Feature | None:

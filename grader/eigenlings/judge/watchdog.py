@@ -18,8 +18,8 @@ from eigenlings.judge import proc, scratch
 from eigenlings.judge.cpu_clock import CpuClock
 
 TICK = 0.1
-# A busy machine is not the student's fault, so waiting for a core is free. Waiting for the disk or
-# the judge is charged at this share of the elapsed time, so that it cannot go on for ever.
+# A busy machine is not the student's fault, so time spent waiting for a core is not charged. Time
+# spent waiting for the disk or the judge is charged at this fraction, so that every wait ends.
 _LEAST_SHARE = 0.05
 _TRACEBACK_TICKS = 10
 
@@ -36,10 +36,10 @@ class Watchdog(Timekeeper):
     ) -> None:
         """Start watching the worker.
 
-        `error_output` is the descriptor of the file that gets its traceback. `is_awaited` returns
-        whether the judge is waiting for the worker.
+        `error_output` is the descriptor of the file that receives the worker's traceback.
+        `is_awaited` returns whether the judge is waiting for the worker.
         """
-        # Why it ended the worker: "timeout", "memory", or a key of explain.DEATHS.
+        # Why the watchdog killed the worker: "timeout", "memory", or a key of explain.DEATHS.
         self.verdict: str | None = None
         # A problem of the machine that occurred while the worker ran, if any.
         self.trouble: str | None = None
@@ -75,7 +75,7 @@ class Watchdog(Timekeeper):
             if self.verdict:
                 self._ask_for_traceback()
         except psutil.Error:
-            pass  # it has died by itself
+            pass  # the worker has already exited
         finally:
             self._kill()
 

@@ -43,7 +43,8 @@ class NoSandbox(KitError):
 class Workers:
     """A context manager that starts workers.
 
-    Call `confine` before the first `connect`. It waits for the fork server, so call it late.
+    Call `confine` before the first `connect`. `confine` blocks until the fork server is ready, so
+    do any other preparation first.
     """
 
     def __init__(
@@ -100,9 +101,9 @@ class Workers:
         return connection
 
     def run_with_retries(self, job: Callable[[], T]) -> T:
-        """Run `job`, and retry it after a resource failure.
+        """Run `job`, and retry it if the machine runs out of a resource.
 
-        If it keeps failing, raises KitError for a full disk, and otherwise MachineTrouble.
+        If every attempt fails, this raises KitError for a full disk, and otherwise MachineTrouble.
         """
         for pause in _PAUSES:
             with contextlib.suppress(MachineTrouble):

@@ -16,7 +16,10 @@ def within(root: Path, path: Path) -> Path:
 
 
 def finish_layout(root: Path, links: Iterable[Path]) -> None:
-    """Add links, scratch space and /proc. Add the libraries first, so that no link hides one."""
+    """Add the symbolic links, the scratch folder and /proc to a bare root.
+
+    Call this after adding the libraries, so that no link hides a library.
+    """
     for link in sorted(links):
         place = within(root, link)
         if not os.path.lexists(place) and place.parent.resolve() == place.parent:
@@ -39,4 +42,5 @@ def become(user: int) -> None:
     os.setgroups([])
     os.setgid(user)
     os.setuid(user)
-    libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # or the watchdog cannot read its /proc
+    # So the watchdog can read this process's /proc.
+    libc.call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)

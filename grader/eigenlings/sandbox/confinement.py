@@ -26,7 +26,7 @@ class FileGuard(Protocol):
     def enter(self, scratch: str, user: int) -> None:
         """Restrict this process to the libraries and its scratch folder, and change to that folder.
 
-        `user` is a user id that no other worker has, for guards that need one.
+        `user` is a user id that no other worker has. Only some confinement methods use it.
         """
 
 
@@ -70,7 +70,7 @@ class Confinement:
         lower_limit(resource.RLIMIT_FSIZE, self._disk)
         lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
         lower_limit(resource.RLIMIT_CORE, 0)
-        # Drop all capabilities. With them, it could raise its limits or leave its root.
+        # Drop all capabilities, so that the worker cannot raise its limits or escape from its root.
         header, none = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
         libc.call("capset", header, none)
         last_step()

@@ -43,7 +43,8 @@ class CopiedRoot:
 
 def _fill(root: Path, readable: Readable) -> None:
     stdlib = Path(sysconfig.get_path("stdlib")).resolve()
-    # A virtual environment needs neither folder. If one is needed, `readable.paths` has it.
+    # A virtual environment needs neither the `test` nor the `site-packages` folder of the standard
+    # library. If one of them is needed, it is listed in `readable.paths`.
     skipped = {stdlib / "test", stdlib / "site-packages", *readable.paths}
     compiled = []
     waiting = list(readable.paths)
@@ -77,7 +78,7 @@ def _link_or_copy(source: Path, place: Path) -> None:
         except OSError:
             pass  # it is on another file system
     shutil.copyfile(source, place)
-    shutil.copystat(source, place)  # a .pyc file is valid only if its source keeps its time
+    shutil.copystat(source, place)  # a .pyc file is valid only if its source keeps its mtime
     place.chmod(0o644)
 
 

@@ -26,8 +26,8 @@ class LandlockRules:
             (str(path), _READ if path.is_dir() else AccessFs.READ_FILE)
             for path in [*readable.paths, *_MACHINE]
         ]
-        # An import lists its folder. That reveals the names of the kit's files, but not their
-        # contents.
+        # Python's import system has to list these folders. Listing reveals the names of the kit's
+        # files, but not their contents.
         self._rules += [(str(root), AccessFs.READ_DIR) for root in readable.roots if root.is_dir()]
         self._rules.append((os.devnull, AccessFs.READ_FILE | _WRITE))
 

@@ -38,7 +38,7 @@ class NamespacedRoot:
         user, group = os.geteuid(), os.getegid()
         try:
             libc.call("unshare", _NEW_USERS)
-        except OSError:  # its message can be a misleading "No space left on device"
+        except OSError:  # the original message can be a misleading "No space left on device"
             raise OSError("this user may not create a user namespace") from None
         Path("/proc/self/uid_map").write_text(f"{user} {user} 1")
         Path("/proc/self/setgroups").write_text("deny")
@@ -75,7 +75,8 @@ def _mounted(readable: Readable, parent: Path) -> Iterator[Path]:
         )
         holders = {folder for mount in _mounts() for folder in mount.parents}
         for path in [*paths, *DEVICES]:
-            _bind(path, within(root, path), _RECURSIVE * (path in holders))  # old gVisor lacks it
+            # Old gVisor versions do not support recursive bind mounts.
+            _bind(path, within(root, path), _RECURSIVE * (path in holders))
         for mount in [mount for mount in _mounts() if mount.is_relative_to(root)]:
             # These flags have the same values for mount(2), and a user may not drop them.
             kept = os.statvfs(mount).f_flag & (os.ST_NOSUID | os.ST_NODEV | os.ST_NOEXEC)

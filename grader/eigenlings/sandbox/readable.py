@@ -40,9 +40,10 @@ class Readable:
         return not self.paths.isdisjoint([path, *path.parents])
 
     def _cover(self, path: Path) -> None:
-        """Allow `path`.
+        """Make `path` readable, except for any secrets inside it.
 
-        Landlock cannot deny a path, so a folder with a secret is allowed entry by entry.
+        Landlock has no rule that denies a path. So if a folder contains a secret, each of the
+        folder's other entries is allowed separately.
         """
         if path in self._secrets:
             return
@@ -58,7 +59,7 @@ class Readable:
 def _python_folders(libraries: Iterable[str]) -> Iterator[str]:
     """Yield the folders of Python and the libraries.
 
-    Some entries of sys.path are left out, because they may hold the answers.
+    Some entries of sys.path are left out, because they may contain the solutions.
     """
     yield sysconfig.get_path("stdlib")
     yield from site.getsitepackages()
@@ -73,6 +74,6 @@ def _python_folders(libraries: Iterable[str]) -> Iterator[str]:
 def _secrets(roots: Iterable[Path], private: Iterable[Path]) -> Iterator[Path]:
     yield from (path.resolve() for path in [layout.PACKAGE, layout.KIT_CURRICULUM, *private])
     for root in roots:
-        # Another Python's copy of the kit has the same answers.
+        # A copy of the kit that is installed for another Python contains the same solutions.
         for depth in ("", "*-packages/", "python*/*-packages/"):
             yield from (path.resolve() for path in root.glob(f"{depth}eigenlings"))

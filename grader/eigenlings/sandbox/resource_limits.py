@@ -1,4 +1,4 @@
-"""Set a process's resource limits, so that it cannot raise them again."""
+"""Lower a process's soft and hard resource limits, so that it cannot raise them again."""
 
 import errno
 import os

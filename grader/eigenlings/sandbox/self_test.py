@@ -70,7 +70,7 @@ def _forbidden(confinement: Confinement, private: Iterable[Path]) -> Attempts:
     }
 
 
-# If any of these failed, right answers would lose marks.
+# Actions that must work in the sandbox. If one failed, correct code would lose marks.
 _NEEDED: Attempts = {
     "write its scratch folder": lambda: Path("file").write_bytes(b"x"),
     "write to the null device": lambda: Path(os.devnull).write_bytes(b"x"),

@@ -31,7 +31,8 @@ _ALLOWED = """
     epoll_create1 epoll_ctl epoll_wait epoll_pwait recvfrom getsockname
     exit exit_group
 """
-# Not F_SETOWN, which signals another process, nor the locks and leases, which can stall one.
+# The allowed fcntl commands. F_SETOWN is excluded because it can signal another process. Locks and
+# leases are excluded because they can block another process.
 _FCNTLS = (
     fcntl.F_DUPFD,
     fcntl.F_DUPFD_CLOEXEC,
@@ -81,7 +82,8 @@ def _filter() -> seccomp.SyscallFilter:
             add(seccomp.ALLOW, name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
     add(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0))
     add(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
-    # asyncio wakes its loop through a connected pair of streams, which can reach nothing else.
+    # asyncio needs a socket pair to wake its event loop. Such a pair cannot connect to anything
+    # else.
     local, stream = seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), socket.SOCK_STREAM
     add(
         seccomp.ALLOW,

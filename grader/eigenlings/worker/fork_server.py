@@ -1,8 +1,8 @@
 """Load the libraries once, and fork a sandboxed worker for each request.
 
-Every worker inherits this process's memory. So it starts as a new interpreter, and never receives a
-submission or a secret. Its standard input is a socket to the judge, and it ends when that socket
-closes.
+Every worker inherits the server's memory. So the server starts as a new interpreter, and never
+receives a submission or a secret. The server's standard input is a socket to the judge, and the
+server exits when that socket closes.
 """
 
 import contextlib

@@ -34,7 +34,7 @@ class Start:
 
 @dataclass(frozen=True)
 class Release:
-    """A request to kill a worker and collect it. Until then, its process id cannot be reused."""
+    """A request to kill and reap a worker. Until then, its process id cannot be reused."""
 
     scratch: str
 

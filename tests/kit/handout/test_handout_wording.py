@@ -21,7 +21,7 @@ def test_the_total_includes_the_written_answers_that_count():
         "This assignment is worth 23 points: 19 for code and 4 for written answers."
     )
     assert wording.total_points(assignment(FIRST_TWO, written=False)).endswith("19 points.")
-    assert "19 points. A written question that" in wording.total_points(assignment(FIRST_TWO))
+    assert "19 points. This total includes a" in wording.total_points(assignment(FIRST_TWO))
     under_nbgrader = handout_files(assignment(FIRST_TWO, self_check="examples"), nbgrader=True)
     assert b"worth 23 points" in under_nbgrader["README.md"]
 
