@@ -143,7 +143,7 @@ class Adjustments:
         of.
         """
         if doubt:
-            choices = [Choice("use", "applies it", tuple(decisions))]
+            choices = [Choice("use", "applies the row", tuple(decisions))]
         elif choices := self._choices_of_scale(row, decisions):
             doubt = "has no out_of, and the points have changed since the last run"
         else:
@@ -190,7 +190,7 @@ class Adjustments:
         versions = self._versions[row.id]
         if all(version["action"] != row["action"].casefold() for version in versions):
             self.remarks.append(
-                f"{FILE_NAME}, line {row.line}: `{row['action']}` did nothing, as a later "
+                f"{FILE_NAME}, line {row.line}: `{row['action']}` had no effect, because a later "
                 "decision had already replaced that row."
             )
 
@@ -238,7 +238,7 @@ class Adjustments:
         return [
             Choice(
                 word,
-                f"reads it as out of {number(most)}",
+                f"treats the mark as out of {number(most)}",
                 tuple(replace(each, out_of=most) if each is mark else each for each in decisions),
             )
             for word, most in [("new-points", mark.out_of), ("old-points", before)]

@@ -81,8 +81,8 @@ class ClassFacts:
         """
         if self._lacks_the_column:
             raise UsageError(
-                "the gradebook that was given last has no column that is clearly this "
-                "assignment's; set gradebook_column in the settings to a column that it has, or "
+                "cannot identify this assignment's column in the most recent "
+                "gradebook; set gradebook_column in the settings to one of its columns, or "
                 "run `grade` with a new export as --gradebook"
             )
 

@@ -87,7 +87,7 @@ class ClassReviews:
         )
         choices = (
             Choice("withdraw", "drops the decision", (withdrawal(*decisions),)),
-            answer(name, key, "wait", "keeps it until the name fits one student"),
+            answer(name, key, "wait", "keeps the decision until the name matches one student"),
         )
         yield ReviewItem("student", student, key, reason, choices)
 
@@ -102,13 +102,13 @@ class ClassReviews:
             if self._is_answered(student, key := token(name, before, now)):
                 continue
             reason = (
-                f"Decisions were made for {name!r} when that name stood for {listed(before)}. "
-                f"It now stands for {listed(now)}."
+                f"Decisions were made for {name!r} when that name referred to {listed(before)}. "
+                f"The name now refers to {listed(now)}."
             )
             answers = (Decision("answer", each, key, choice="keep") for each in [*before, *now])
             choices = (
-                Choice("keep", f"keeps them for {listed(before)}", tuple(answers)),
-                Choice("withdraw", "drops them", (withdrawal(*decisions),)),
+                Choice("keep", f"keeps the decisions for {listed(before)}", tuple(answers)),
+                Choice("withdraw", "drops the decisions", (withdrawal(*decisions),)),
             )
             yield ReviewItem("student", student, key, reason, choices)
 

@@ -109,9 +109,9 @@ def checked(book: Markbook, decision: Decision) -> Decision:
     if not math.isfinite(value) or (value < 0 and decision.kind != "rubric" and not decision.items):
         raise ValueError(f"{number(value)} is not a number of at least 0")
     if decision.kind in ("days", "extension") and value > MOST_DAYS:
-        raise ValueError(f"{number(value)} days are more than the limit of {MOST_DAYS}")
+        raise ValueError(f"{number(value)} days is above the limit of {MOST_DAYS}")
     if decision.kind == "credit" and value >= 1:
-        raise ValueError("credit is a share of the points below 1, such as 0.5")
+        raise ValueError("credit must be a fraction below 1, such as 0.5")
     if decision.kind not in ("mark", "rubric"):
         return decision
     today = policy.scheme.get(decision.task) if decision.is_for_a_task else policy.max_points
@@ -119,7 +119,7 @@ def checked(book: Markbook, decision: Decision) -> Decision:
     if most is not None and abs(value) > most:
         what = decision.task if decision.is_for_a_task else "the assignment"
         raise ValueError(
-            f"{number(value)} points are more than the {number(most)} that {what} is out of"
+            f"{number(value)} points is above the maximum of {number(most)} for {what}"
         )
     return replace(decision, out_of=most)
 

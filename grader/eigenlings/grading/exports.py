@@ -162,19 +162,22 @@ class PlatformExport:
         )
         account = self._book.students[student].account
         if account and account.second_reading and not self._book.facts.gradebooks:
-            yield "A file name could give two ids; add --gradebook to settle it"
+            yield "The student id in a file name is ambiguous; add --gradebook to resolve it"
         if id in self.cells and self._is_capped(self._marks[student]):
-            yield f"Given the maximum in {self.sheet_name}, as {title} imports no higher mark"
+            yield (
+                f"Marks above the maximum were lowered to the maximum in {self.sheet_name}, "
+                f"because {title} does not import higher marks"
+            )
         if status == "absent" or id in self.cells:
             return
         if not id:
-            yield f"Not in {self.sheet_name}, as it has no row for them"
+            yield f"Not in {self.sheet_name}, because the gradebook has no row for them"
         elif student in self._reopened:
-            yield f"Reopened with no new work, so {title} keeps their mark"
+            yield f"The attempt was reopened but has no new work, so {title} keeps the old mark"
         elif status == "excused" and not self.platform.excused:
             yield f"Excused, which you have to enter in {title} by hand"
         elif status in ("needs_review", "pending") and self._exports(id):
-            yield f"No mark yet, so {title} keeps any earlier one"
+            yield f"No mark yet, so {title} keeps any mark that you uploaded earlier"
 
     def _exports(self, id: str) -> list[float | None]:
         return self._book.ledger.outputs.exports(self.platform.name, id)

@@ -177,7 +177,7 @@ class FeedbackZips:
             if mark.status == "graded" and student not in known and not self._account_of(student)
         ]
         if has_zip and elsewhere:
-            left_out[f"they have no upload in {self._platform.title} to reply to"] = elsewhere
+            left_out[f"they have no submission in {self._platform.title}"] = elsewhere
         return [f"Not in {self.name}, as {reason} {who(some)}" for reason, some in left_out.items()]
 
 

@@ -163,8 +163,8 @@ def _ask_about_deleted_results(book: Markbook, students: Sequence[str]) -> None:
     for student in gone:
         key = token(student, [decision.id for decision in book.log.history(student)])
         choices = (
-            Choice("remove", "takes the student out of the class", (Decision("removal", student),)),
-            answer(student, key, "keep", "keeps them"),
+            Choice("remove", "removes the student from the class", (Decision("removal", student),)),
+            answer(student, key, "keep", "keeps the student in the class"),
         )
         reason = f"{result_name(student)} was deleted."
         book.ledger.add_edits([ReviewItem("deleted", student, key, reason, choices)])

@@ -67,8 +67,8 @@ def on_the_class(book: Markbook, marks: Sequence[FinalMark]) -> Iterator[str]:
     yield from _on_decisions(book)
     if hidden := [mark.student for mark in marks if _total_hides_a_later_decision(mark)]:
         yield (
-            "Later points or days have no effect until you withdraw the total that was given by "
-            f"hand {who(hidden)}"
+            "A total that was entered by hand overrides the points or days late that were entered "
+            f"after it. To apply those, withdraw the total {who(hidden)}"
         )
     yield from (
         e.reason for e in book.facts.class_list.unclear if not book.facts.puts_work_in_doubt(e)
@@ -98,7 +98,10 @@ def _on_decisions(book: Markbook) -> Iterator[str]:
     unknown = set(book.log.unknown_names)
     kinds = ("days", "extension", "comment")
     if names := sorted({e.student for e in standing if e.student in unknown and e.kind in kinds}):
-        yield f"Listed in {FILE_NAME}, but with no work yet {who(names)}"
+        yield (
+            f"{FILE_NAME} has rows for unknown students. Check the names, or wait until these "
+            f"students submit work {who(names)}"
+        )
     marked = {each.task for each in standing if each.kind == "mark" and each.is_for_a_task}
     if tasks := sorted(marked - book.policy.scheme.keys()):
         yield f"{FILE_NAME} has marks for {listed(tasks)}, which this assignment does not count."

@@ -25,7 +25,7 @@ def resolve_in_folder(path: Path, wanted: str, word: str) -> list[str]:
                 own = [item for item in open_items if item.student in students]
                 done = _decide_for(book, wanted, own, word)
             elif wanted.casefold() in KINDS:
-                done = f"No item of the kind {wanted.casefold()} is open."
+                done = f"There are no open review items of the kind `{wanted.casefold()}`."
             else:
                 raise ValueError(_nothing_named(wanted, open_items))
         except ValueError as error:
@@ -57,14 +57,14 @@ def _decide_for(book: Markbook, name: str, items: list[ReviewItem], word: str) -
     attempts = {f"attempt-{n}": attempt for n, attempt in enumerate(record.attempts, 1)}
     if word in attempts:
         decide(book, [Decision("attempt", name, choice=str(attempts[word].number))])
-        return f"For {name}, {word} counts."
+        return f"For {name}, {word} is now used for the mark."
     if word == "remove":
         decide(book, [Decision("removal", name)])
-        return f"{name} is out of the class. The choice `latest` brings them back."
+        return f"{name} was removed from the class. To undo this, use the choice `latest`."
     if word == "latest":
         choice = record.decided("attempt")
         decide(book, [withdrawal(choice)] if choice else [])
-        return f"For {name}, the latest attempt counts."
+        return f"For {name}, the latest attempt is now used for the mark."
     if len({item.id for item in items}) == 1:
         return _answer(book, items, word)
     ids = (

@@ -35,7 +35,7 @@ class RowReader:
         task, days = self._task(row["task"]), _number(row, "days_late")
         if task == EXTENSION:
             if days is None or row["points"]:
-                raise ValueError("an extension has its days in days_late, and no points")
+                raise ValueError("an extension needs a number in days_late, and no points")
             return [checked(self._book, replace(base, kind="extension", value=days))]
         decisions = [self._mark(row, replace(base, task=task))] if row["points"] else []
         if days is not None:
@@ -93,7 +93,7 @@ class RowReader:
         out_of = _number(row, "out_of")
         if could_be_thousands(text, out_of or self._book.policy.max_points):
             digits = text.replace(".", "").replace(",", "")
-            raise ValueError(f"{text} points can be read two ways; write {digits} or {text}0")
+            raise ValueError(f"{text} points is ambiguous; write {digits} or {text}0")
         return replace(base, kind="mark", value=_number(row, "points"), out_of=out_of)
 
     def _student(self, row: AdjustmentRow) -> str:

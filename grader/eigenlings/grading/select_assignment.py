@@ -120,7 +120,7 @@ class AssignmentChoice:
         command = f"eigenlings grade {quote(str(self._submissions))} --out {quote(str(out))}"
         if asked.name != DEFAULT_NAME:
             command += f" --assignment {asked.name}"
-        cause = "no submission has a handout's record"
+        cause = "no submission records which handout it came from"
         if self._records:
             cause = "the handouts' records differ"
         absent = _short(asked, set(core) - self._handed_in)
@@ -143,7 +143,7 @@ class AssignmentChoice:
             theirs = _short(chosen, record.modules if record else self._handed_in)
             raise UsageError(
                 f"{out} holds the marks of {chosen.name} ({_short(chosen, modules)}), and these "
-                f"submissions are for another assignment ({theirs}); give them their own --out"
+                f"submissions are for another assignment ({theirs}); use a different --out"
             )
 
     def _refuse_to_drop_held_settings(
@@ -186,9 +186,9 @@ class AssignmentChoice:
         if not settings or is_theirs:
             raise UsageError(self._without_settings("the handouts were made", lost, None))
         raise UsageError(
-            f"the handouts belong to {record.assignment}, which has settings of its own "
+            f"the handouts belong to {record.assignment}, which has different settings "
             f"({listed(lost)}); add --assignment {record.assignment}, or --assignment "
-            f"{chosen.name} to mark them without"
+            f"{chosen.name} to mark without those settings"
         )
 
     def _without_settings(self, what: str, lost: Sequence[str], theirs: str | None) -> str:
@@ -216,7 +216,7 @@ def _agreed(records: Collection[StatedRecord]) -> StatedRecord | None:
 def _known(modules: Sequence[str], asked: Assignment, whose: str) -> list[str]:
     if unknown := [module for module in modules if module not in asked.curriculum.modules]:
         raise UsageError(
-            f"{whose} has {listed(unknown)}, which this curriculum lacks; give its own with "
+            f"{whose} has {listed(unknown)}, which this curriculum lacks; give the right one with "
             "--curriculum"
         )
     return asked.curriculum.select(modules)
@@ -242,7 +242,7 @@ def _refuse_another_assignment(
         raise UsageError(
             f"{out} holds the marks of another assignment, {held.name} "
             f"({theirs or _short(chosen, before)}); give {chosen.name} "
-            f"({_short(chosen, now)}) an --out of its own"
+            f"({_short(chosen, now)}) a different --out"
         )
 
 

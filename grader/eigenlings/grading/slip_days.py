@@ -59,8 +59,9 @@ def note_slip_days(book: Markbook) -> list[str]:
         book.read_notes()
     if later and not is_in_its_place(book):
         remarks.append(
-            f"Later assignments read the slip days of {book.assignment.name} from "
-            f"{book.assignment.out}. If this folder is the one that counts, set `out` to it."
+            f"Later assignments look in {book.assignment.out} for the slip days used in "
+            f"{book.assignment.name}, but this run wrote to {book.path}. To use this run's marks "
+            f"instead, set the assignment's `out` to {book.path} in the settings."
         )
     return remarks
 

@@ -35,7 +35,7 @@ class Database:
         if version != SCHEMA_VERSION:
             self.close()
             if version > SCHEMA_VERSION:
-                raise UsageError(f"{path} was written by a newer eigenlings; upgrade this one")
+                raise UsageError(f"{path} was written by a newer eigenlings; upgrade eigenlings")
             raise UsageError(f"{path} is empty, or is not a ledger; restore it from a backup")
 
     @staticmethod

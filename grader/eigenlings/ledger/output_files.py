@@ -104,7 +104,7 @@ class OutputFiles:
                 if not (self.path / name).exists():
                     raise
                 self.remarks.append(
-                    f"{name} is out of date, as it is read-only or open in another program. "
+                    f"{name} was not updated, because it is read-only or open in another program. "
                     "Close it, and run this again."
                 )
 

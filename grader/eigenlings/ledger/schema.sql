@@ -8,20 +8,20 @@ CREATE TABLE attempts (
 -- An attempt's platform account, where it was learnt later: after an upgrade from 0.1 or 0.2.
 CREATE TABLE later_accounts (number INTEGER PRIMARY KEY, attempt INTEGER, body TEXT);
 CREATE INDEX later_accounts_by_attempt ON later_accounts (attempt);
--- What the kit read in an attempt's files. The last counts. `submission` is compressed JSON.
+-- What the kit read in an attempt's files. The latest is used. `submission` is compressed JSON.
 CREATE TABLE readings (
     number INTEGER PRIMARY KEY, attempt INTEGER, digest TEXT, body TEXT, submission BLOB
 );
 CREATE INDEX readings_by_attempt ON readings (attempt);
--- What the checks found. `files` names the chosen files. `intent` is a digest of the seed, the
--- limits and the instructor's own curriculum.
+-- What the checks found. `files` is a digest of the file choices. `intent` is a digest of the
+-- seed, the limits and any custom curriculum.
 CREATE TABLE results (
     number INTEGER PRIMARY KEY, attempt INTEGER, files TEXT, reading INTEGER, intent TEXT, body TEXT
 );
 CREATE INDEX results_by_work ON results (attempt, files);
 -- Each time that a platform's gradebook was given, with the attempts that came in the same run.
 CREATE TABLE gradebooks (number INTEGER PRIMARY KEY, digest TEXT, attempts TEXT, data BLOB);
--- Changes that were found in edited files. Each waits for a person's choice.
+-- Changes that were found in edited files. Each waits for the instructor's choice.
 CREATE TABLE edits (number INTEGER PRIMARY KEY, id TEXT UNIQUE, last_decision INTEGER, body TEXT);
 
 CREATE TABLE decisions (number INTEGER PRIMARY KEY, id TEXT UNIQUE, body TEXT);
@@ -38,6 +38,6 @@ CREATE TABLE sheet_rows (
 );
 CREATE INDEX rows_by_sheet ON sheet_rows (sheet);
 
--- Single values, such as the assignment's settings and the seed. The last of a name counts.
+-- Single values, such as the assignment's settings and the seed. A name's last row is used.
 CREATE TABLE facts (number INTEGER PRIMARY KEY, name TEXT, body TEXT);
 CREATE INDEX facts_by_name ON facts (name)

@@ -31,8 +31,8 @@ def about_a_doubt(
     as_checked = f"keeps the automatic points, {_share(sum(points.values()), most)}"
     choices += [
         answer(student, key, "automatic", as_checked),
-        Choice("full", "gives them full points", _marks(student, policy, tasks, 1)),
-        Choice("zero", "gives them 0", _marks(student, policy, tasks, 0)),
+        Choice("full", "gives full points for these tasks", _marks(student, policy, tasks, 1)),
+        Choice("zero", "gives 0 for these tasks", _marks(student, policy, tasks, 0)),
     ]
     typed = _typed_points(student, policy, tasks[0] if len(tasks) == 1 else WHOLE)
     return ReviewItem(doubt.kind, student, key, doubt.reason, tuple(choices), typed, tuple(tasks))
@@ -50,7 +50,7 @@ def about_unchecked_tasks(
         reason = f"{listed(modules)} has not been graded; run `grade` on this student's work."
     choices = (
         Choice("zero", "gives 0 for what was not graded", _marks(student, policy, tasks, 0)),
-        Choice("remove", "takes the student out of the class", (Decision("removal", student),)),
+        Choice("remove", "removes the student from the class", (Decision("removal", student),)),
     )
     typed = _typed_points(student, policy, WHOLE)
     return ReviewItem(kind, student, _work(record), reason, choices, typed, tuple(tasks))
@@ -72,7 +72,10 @@ def about_a_lower_result(
     ]
     when = f"after the change from {listed(changed)}" if changed else "when it was graded again"
     was, is_now = number(sum(before.values())), number(sum(now[id] for id in before))
-    reason = f"Unchanged work fell from {was} to {is_now} in {listed(list(before))}, {when}."
+    reason = (
+        f"The work is unchanged, but its points for {listed(list(before))} fell from {was} to "
+        f"{is_now} {when}."
+    )
     key = token(_work(record), [(id, now[id] < points) for id, points in before.items()])
     choices = (
         answer(student, key, "earlier", "keeps the earlier points"),
@@ -101,16 +104,20 @@ def _about_an_old_mark(
     last = decisions[-1]
     mark = "a mark by the rubric" if last.items else _share(last.value or 0, last.out_of)
     what = last.task if last.task in policy.scheme else "the whole submission"
-    instead = "leaves it to be marked again" if last.task in policy.questions else "drops it"
+    instead = (
+        "leaves the answer to be marked again"
+        if last.task in policy.questions
+        else "removes that mark"
+    )
     choices = (
-        Choice("keep", "keeps that mark, as the same share of the points", (renewed(last),)),
+        Choice("keep", "keeps that mark, as the same fraction of the maximum", (renewed(last),)),
         Choice("withdraw", instead, (withdrawal(*decisions),)),
     )
     return ReviewItem(
         kind,
         record.student,
         token(last.id, _work(record), policy.scope),
-        f"A person gave {mark} for {what}, and {change}.",
+        f"An instructor or marker gave {mark} for {what}, and {change}.",
         choices,
         _typed_points(last.student, policy, last.task, ends=(last.id,)),
         (last.task,) if last.task in policy.scheme else (),
@@ -120,9 +127,9 @@ def _about_an_old_mark(
 def about_a_newer_attempt(record: StudentRecord, choice: Decision) -> ReviewItem:
     choices = (
         Choice("keep", "keeps the chosen attempt", (renewed(choice),)),
-        Choice("latest", "counts the latest attempt", (withdrawal(choice),)),
+        Choice("latest", "grades the latest attempt", (withdrawal(choice),)),
     )
-    reason = "A person chose an attempt to count, and other work has been handed in since."
+    reason = "An instructor chose which attempt to grade, and other work has been handed in since."
     key = token(choice.id, record.attempts[-1].number)
     return ReviewItem("attempt", record.student, key, reason, choices)
 
@@ -131,7 +138,7 @@ def about_rival_attempts(record: StudentRecord, rivals: Sequence[Attempt]) -> Re
     choices = tuple(
         Choice(
             f"attempt-{record.attempts.index(attempt) + 1}",
-            f"counts the one from {attempt.submitter}",
+            f"grades the upload from {attempt.submitter}",
             (Decision("attempt", record.student, choice=str(attempt.number)),),
         )
         for attempt in rivals
@@ -154,7 +161,7 @@ def about_markers(
     choices = tuple(
         Choice(
             f"mark-{n}",
-            f"counts the {number(each)} from {decision.by or 'that marker'}",
+            f"uses the mark {number(each)} from {decision.by or 'that marker'}",
             (replace(renewed(decision), reason=comments),),
         )
         for n, (decision, each) in enumerate(zip(decisions, points, strict=True), 1)
@@ -178,8 +185,8 @@ def about_a_lost_item(
     lost = [id for id in decision.items if id not in ids]
     shorter = replace(renewed(decision), items=ids)
     choices = (
-        Choice("keep", "keeps the mark's other items", (shorter,)),
-        Choice("withdraw", "leaves it to be marked again", (withdrawal(decision),)),
+        Choice("keep", "keeps the mark's other rubric items", (shorter,)),
+        Choice("withdraw", "leaves the answer to be marked again", (withdrawal(decision),)),
     )
     reason = f"The mark for {decision.task} uses {listed(lost)}, which its rubric no longer has."
     return ReviewItem(
@@ -191,7 +198,7 @@ def about_a_platform_mark(record: StudentRecord, policy: Policy, mark: PlatformM
     student, out_of = record.student, mark.out_of or policy.max_points
     key = token(mark.platform, mark.row, mark.value)
     if mark.value is None:
-        reason = f"{mark.platform} has the student as excused, and a person gave a total here."
+        reason = f"{mark.platform} shows the student as excused, but a total was entered here."
         adopted = Decision("excusal", student, choice=mark.platform)
     else:
         reason = f"{mark.platform} has {_share(mark.value, out_of)}, which the kit did not export"
@@ -204,7 +211,7 @@ def about_a_platform_mark(record: StudentRecord, policy: Policy, mark: PlatformM
     has_a_mark = record.attempt or any(
         each.kind in ("mark", "excusal") for each in record.decisions
     )
-    instead = "lets the kit's mark replace it" if has_a_mark else "does not count it"
+    instead = "lets the kit's mark replace it" if has_a_mark else "ignores that mark"
     choices = (
         Choice("adopt", "makes that the final mark", (adopted,)),
         answer(student, key, "replace", instead),
@@ -214,8 +221,8 @@ def about_a_platform_mark(record: StudentRecord, policy: Policy, mark: PlatformM
 
 def about_the_plug_in(record: StudentRecord) -> ReviewItem:
     reason = (
-        "The course's own late plug-in has not given the penalty for these points; run "
-        "`nbgrader export`, which asks it again."
+        "The course's late plug-in has not computed the penalty for the current points; run "
+        "`nbgrader export`, which calls the plug-in again."
     )
     return ReviewItem("penalty", record.student, _work(record), reason, (_on_time(record),))
 
@@ -225,9 +232,9 @@ def about_the_days(record: StudentRecord, cause: str, *more: Choice) -> ReviewIt
     days, choices = Decision("days", record.student), [_on_time(record), *more]
     if stated := record.decided("days", WHOLE):
         kept = replace(days, value=stated.value, reason=stated.reason)
-        choices.append(Choice("keep", f"counts it as {_days(stated.value)} late", (kept,)))
+        choices.append(Choice("keep", f"counts the work as {_days(stated.value)} late", (kept,)))
     after = ", after the extension" if record.decided("extension", WHOLE) else ""
-    typed = NumberChoice(f"counts it as that many days late{after}", days)
+    typed = NumberChoice(f"counts the work as that many days late{after}", days)
     return ReviewItem("late", record.student, _work(record), f"{cause}.", tuple(choices), typed)
 
 
@@ -238,10 +245,10 @@ def about_a_later_extension(
     rest = max((stated.value or 0) - (extension.value or 0), 0)
     fewer = Decision("days", record.student, value=rest)
     cause = (
-        f"A person counted the work as {_days(stated.value)} late, and an extension of "
+        f"An instructor counted the work as {_days(stated.value)} late, and an extension of "
         f"{_days(extension.value)} was given after that"
     )
-    effect = f"takes the extension off, which leaves {_days(rest)}"
+    effect = f"subtracts the extension, which leaves {_days(rest)}"
     return about_the_days(record, cause, Choice("subtract", effect, (fewer,)))
 
 
@@ -250,7 +257,7 @@ def about_slip_days(record: StudentRecord) -> ReviewItem:
     key = token("slip", student)
     reason = (
         "It is not known how many slip days are left. Either an earlier assignment's lateness is "
-        "under review, or the student cannot be recognised there without a roster."
+        "under review, or the student cannot be matched across assignments without a roster."
     )
     choices = (
         answer(student, key, "all-left", "assumes for now that no slip day has been used"),
@@ -290,7 +297,7 @@ def _typed_points(
 ) -> NumberChoice:
     most = policy.scheme.get(task, policy.max_points)
     what = task if task in policy.scheme else "the whole submission"
-    effect = f"gives that many of {number(most)} points for {what}"
+    effect = f"gives that many points (out of {number(most)}) for {what}"
     return NumberChoice(effect, Decision("mark", student, task, out_of=most, ends=ends))
 
 

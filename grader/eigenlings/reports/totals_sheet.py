@@ -12,7 +12,7 @@ from eigenlings.text.printable import listed
 from eigenlings.text.spreadsheets import as_text, number, to_csv
 
 _WAITING = "No total yet, because a mark is not final"
-_UNCLEAR = "No total, as they could be the same as another student; give their ids in a roster"
+_UNCLEAR = "No total, because two entries may be the same student; give their ids in a roster"
 _ABSENT = "Counted 0 for an assignment that they did not hand in"
 _STRANGERS = "Not on the roster"
 
@@ -104,7 +104,8 @@ def _refuse_unrelated(assignments: Sequence[AssignmentMarks], people: Sequence[P
         own = [person for person in people if person.labels.get(each.name) in present]
         if own and all(len(person.labels) == 1 and not person.is_unclear for person in own):
             raise UsageError(
-                f"{each.name} has no student in common with the other assignments, so each would "
-                "get 0 for some. Grade it with --gradebook (after identities are revealed, if it "
-                "is anonymous), or give each student's ids in a roster"
+                f"{each.name} has no student in common with the other assignments, so students "
+                "would wrongly get 0 for missing work. Grade it with --gradebook (after "
+                "identities are revealed, if it is anonymous), or give each student's ids in a "
+                "roster"
             )

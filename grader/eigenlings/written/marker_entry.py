@@ -39,5 +39,5 @@ def parse_entry(points: str, comment: str, items: str = "", out_of: str = "") ->
         applied[id] = -size if worth.startswith("-") else size
     given, most = parse_number(points), parse_number(out_of)
     if given is not None and most is not None and given > most:
-        raise ValueError(f"{given:g} points are more than the {most:g} that the question is out of")
+        raise ValueError(f"{given:g} points is above this question's maximum of {most:g}")
     return MarkerEntry(given, "\n".join(comment.strip().splitlines()), applied, most)

@@ -24,7 +24,7 @@ def resubmit(week, version=1, wrong=(VALUES,)):
     [
         ("ada_101,trace,1,,", "no task 'trace'"),
         (f"ada_101,{TRACE.partition('.')[2]},1,,", f"is it '{TRACE}'"),
-        (f"ada_101,{TRACE},3,,", "more than the 2"),
+        (f"ada_101,{TRACE},3,,", "above the maximum of 2"),
         ("ada_101,,seven,,", "in points, 'seven' is not a number"),
         ("ada_101,,-1,,", "not a number of at least 0"),
         ("ada_101,,nan,,", "not a number"),
@@ -35,7 +35,7 @@ def resubmit(week, version=1, wrong=(VALUES,)):
         ("ada_101,,7,5,,why", "'why' is not an id"),
         ("ada_101,,7,,,,,,delete", "its action is 'delete'"),
         ("ada_101,,7,,,,,,withdraw", "nothing to withdraw"),
-        ("ada_101,,1.200,,,,2000", "can be read two ways"),
+        ("ada_101,,1.200,,,,2000", "points is ambiguous"),
     ],
 )
 def test_a_bad_row_holds_up_only_its_student_until_it_is_fixed(week, row, words):
@@ -64,7 +64,7 @@ def test_a_mark_for_nobody_is_asked_about_and_can_be_corrected(week):
 def test_an_extension_waits_for_the_work(week):
     week.configure("late_percent_a_day = 10")
     week.adjust("di_104,,,0,Agreed.", "bo_102,,,1,")
-    assert "with no work yet (1): di_104" in week.grade()
+    assert "these students submit work (1): di_104" in week.grade()
     assert week.canvas() == {"101": "9", "102": "4.5"}
     week.collect({f"di_LATE_104_9004_{EX1}.py": work()}, "late.zip")
     week.grade(of="late.zip")

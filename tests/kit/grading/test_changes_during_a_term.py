@@ -86,9 +86,9 @@ def test_a_partners_item_says_that_the_adopted_mark_would_replace_the_groups_new
 @pytest.mark.parametrize("row", [f"ada_101,{TRACE},1,,", "ada_101,,,0,"])
 def test_a_decision_that_an_adopted_mark_hides_is_pointed_out(week, row):
     export(week, {"101": "7"})
-    assert "no effect" not in week.resolve("gradebook", "adopt")
+    assert "withdraw the total" not in week.resolve("gradebook", "adopt")
     week.adjust(row)
-    assert "total that was given by hand (1): ada_101" in week.grade()
+    assert "withdraw the total (1): ada_101" in week.grade()
 
 
 def test_work_that_was_taken_out_uses_no_slip_days(new):
@@ -157,7 +157,7 @@ def test_a_new_roster_reaches_a_folder_that_the_settings_do_not_name(week):
 
 
 def test_a_kind_with_no_open_item_is_no_error_but_a_misspelt_one_is(week):
-    assert "No item of the kind sheet is open." in week.resolve("sheet", "use")
+    assert "no open review items of the kind `sheet`." in week.resolve("sheet", "use")
     with pytest.raises(Refused, match="shet"):
         week.resolve("shet", "use")
     kinds = (Path(__file__).parents[3] / "docs/marks.md").read_text(encoding="utf-8")

@@ -100,7 +100,7 @@ def test_a_regrade_replaces_the_kits_marks_and_asks_about_a_persons(teacher):
 def test_a_bonus_does_not_take_a_mark_above_what_moodle_imports(teacher):
     grade(teacher, CLASS.values(), download(WORK))
     teacher.adjust("Zoë Müller_1,bonus,1,,")
-    assert "imports no higher mark (1): Zoë Müller_1" in teacher.grade()
+    assert "does not import higher marks (1): Zoë Müller_1" in teacher.grade()
     assert marks(teacher) == MARKS and teacher.column()["Zoë Müller_1"] == "10"
 
 

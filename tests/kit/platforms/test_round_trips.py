@@ -124,7 +124,7 @@ def test_a_canvas_group_shares_its_mark_and_a_page_with_nothing_private(teacher)
 def test_groups_with_numbered_names_get_their_rows_only_from_the_export(teacher):
     names = ["team_1_7_701", "team_2_8_801", "cy_9_901"]
     teacher.collect({f"{name}_{FILE}": RIGHT for name in names})
-    assert "add --gradebook to settle it (2)" in teacher.grade()
+    assert "add --gradebook to resolve it (2)" in teacher.grade()
     assert in_canvas(teacher) == {"9": "9"}
     fill(teacher, export("", "", ""))
     assert in_canvas(teacher) == dict.fromkeys("789", "18.00")

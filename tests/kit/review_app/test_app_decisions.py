@@ -58,7 +58,7 @@ def test_every_kind_of_item_has_a_page_on_which_its_first_choice_settles_it(app,
 
 def test_a_number_answers_an_item_and_a_wrong_one_saves_nothing(app):
     form = app.review("cy_103").select_one(".question")
-    assert "more than the 11" in app.send(form, 400, number="12").text
+    assert "above the maximum of 11" in app.send(form, 400, number="12").text
     assert "is not a number" in app.send(form, 400, number="zero").text
     app.send(form, number="6,5")
     assert app.total("cy_103") == "6.5"

@@ -193,7 +193,8 @@ def test_a_bad_file_or_row_is_told_and_spoils_no_other(course):
     course.saves("tom", {"ada": "3", "cy": "1"})
     course.save("marking/roster.csv", [["student", "name"]])
     told = course.grade()
-    assert "line 2 (3 points are more than the 2" in told and "roster.csv was left out" in told
+    assert "line 2 (3 points is above this question's maximum of 2" in told
+    assert "roster.csv was left out" in told
     assert course.adjustments() == [f"cy,{TASK},1,,"]
 
 

@@ -1,5 +1,5 @@
 "use strict";
-// Marks one question by keyboard. Offline, the marks are saved to a file. In the app, at once.
+// Marks one question by keyboard. Marks are saved to a file offline, and immediately in the app.
 const page = document.getElementById("marking");
 const { assignment, task, most, saveTo } = page.dataset;
 const [progress, trouble, comments] = ["progress", "trouble", "comments"].map((id) =>
@@ -24,12 +24,12 @@ function entryOf(card) {
     comment: commentOf(card).value.trim(),
     items: appliedIn(card).map((item) => `${item.value}=${item.dataset.points}`).join(" "),
     out_of: most,
-    // Only points settle a conflict.
+    // A conflict between markers is resolved only by entering points.
     replaces: points || !("conflict" in card.dataset) ? card.dataset.shown : "",
   };
 }
 
-// Keeps every keystroke in the browser, one item an answer, so that two tabs lose nothing.
+// Saves every keystroke in the browser. Each answer has a separate item, so two tabs lose nothing.
 function offlineSaver() {
   const marker = document.getElementById("marker");
   const entries = new Map(); // by card, what was typed here and is not in the ledger yet
@@ -44,7 +44,7 @@ function offlineSaver() {
       localStorage.setItem(key, JSON.stringify(value));
     } catch {
       isKept = false;
-      trouble.textContent = "This browser keeps nothing over a reload. Save your marks often.";
+      trouble.textContent = "This browser loses unsaved marks on a reload. Save your marks often.";
     }
   }
 
@@ -71,7 +71,7 @@ function offlineSaver() {
       return pointsOf(wrong).reportValidity();
     }
     const name = marker.value.trim();
-    marker.setCustomValidity(name ? "" : "Give your name, to tell your marks from other markers'.");
+    marker.setCustomValidity(name ? "" : "Enter your name, so that your marks can be identified.");
     if (!marker.reportValidity()) return;
     const columns = "student task points comment marker answer made replaces items out_of".split(" ");
     const rows = [columns];
@@ -121,7 +121,7 @@ function appSaver() {
     const body = new URLSearchParams({ ...entryOf(card), student: card.dataset.key, state: card.dataset.state });
     const reply = await fetch(saveTo, { method: "POST", body, keepalive: true, headers: { Accept: "application/json" } })
       .then((response) => response.json())
-      .catch(() => ({ refusal: "The app does not answer. Start it again, and reload this page." }));
+      .catch(() => ({ refusal: "The app is not responding. Restart it, and reload this page." }));
     sending.delete(card);
     refused[reply.refusal ? "add" : "delete"](card);
     card.querySelector(".refusal").textContent = reply.refusal ? `Not saved. ${reply.refusal}` : "";
