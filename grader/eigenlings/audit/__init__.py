@@ -47,7 +47,7 @@ def audit(
         for module in modules:
             skeleton = skeletons.skeleton(curriculum, module)
             write_atomically(curriculum.root / EXERCISES / f"{module}.py", skeleton)
-    # The generated submissions hold only code. The problems have their own steps.
+    # The generated submissions contain only code. Separate steps check the personal problems.
     assignment = for_own_code(replace(assignment, problems=False))
     steps: list[Callable[[], Finding]] = [
         partial(task_declarations.check_skeletons, assignment),
@@ -84,7 +84,10 @@ def audit(
 
 
 def _only(assignment: Assignment, has_cases: bool) -> Assignment | None:
-    """Return the assignment with only the tasks of one kind, if it has any."""
+    """Return the assignment with only the tasks that have cases, or only those that do not.
+
+    Return None if there is no such task.
+    """
     modules = {task.module: None for task in assignment.tasks if task.has_cases == has_cases}
     others = frozenset(task.id for task in assignment.tasks if task.has_cases != has_cases)
     return replace(assignment, chosen_modules=list(modules), skip=others) if modules else None

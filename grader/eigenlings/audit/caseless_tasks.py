@@ -19,15 +19,20 @@ from eigenlings.judge import Judge
 from eigenlings.marks.results import TaskResult
 from eigenlings.text.printable import counted
 
-# A student's right answer may be several times as slow as the solution.
+# A student's correct code may be several times slower than the solution.
 _MOST_OF_THE_LIMIT = 1 / 3
 _MAX_SEEDS = 20
-# With these, a test would pass whatever the code does.
+# A test that uses one of these would pass whatever the student's code does.
 _BLIND_SPOTS = {
-    r"shares?_memory": "arrays cross as copies, so none shares memory with another",
-    r"\btracemalloc\b|\bgetsizeof\b": "the student's memory is in another process",
+    r"shares?_memory": "arrays are copied between processes, so they never share memory",
+    r"\btracemalloc\b|\bgetsizeof\b": (
+        "the student's code runs in a separate process, so a test cannot measure its memory use"
+    ),
 }
-_ALONE = "Run it with plain pytest. If it passes there, it needs something that the proxy lacks"
+_ALONE = (
+    "Run the test with plain pytest. If it passes there, the test needs a feature that the "
+    "proxy to the student's process does not support"
+)
 
 
 def check(assignment: Assignment, seeds: int) -> Finding:
@@ -65,8 +70,8 @@ def _with_the_solution(judge: Judge, module: str) -> Iterator[str]:
     files = assignment.curriculum.pytest_files(module)
     for node in sorted(set(ran.others) - pytest_files.written_tests(files)):
         yield (
-            f"{module}: pytest collects {node}, which is not written out in that file, so it "
-            "would earn no points. Write it there as a function, or use parametrize"
+            f"{module}: pytest collects {node}, which is not defined in that file's source, so "
+            "it would earn no points. Define it there as a function, or use parametrize"
         )
 
 
@@ -76,8 +81,8 @@ def _why_it_fails(checked: Checked) -> str:
         return f"{checked.doubt} Rewrite the test, or leave it out with `skip`.{report}"
     if checked.status == "timeout":
         return (
-            "the solution is too slow for it. Each call crosses between processes, so make "
-            "fewer, or allow more time with @pytest.mark.seconds(N)"
+            "the solution exceeds this test's time limit. Each call goes to another process, so "
+            "make fewer calls, or allow more time with @pytest.mark.seconds(N)"
         )
     cause = checked.message.replace("Your code", "The solution").replace(
         "your code", "the solution"
@@ -110,12 +115,12 @@ def _with_other_answers(judge: Judge, module: str, advice: list[str]) -> list[st
         if task.status not in excused or task.doubt
     ]
     problems += [
-        f"{module}: the wrong answer {label} gets full marks. Add a test that it fails"
+        f"{module}: the wrong answer {label} gets full marks. Add a test that catches its mistake"
         for label in wrong
         if all(task.status == "passed" for task in marks[label])
     ]
     advice += [
-        f"{task.id}: the untouched skeleton passes it, so it gives points for no work"
+        f"{task.id}: the unchanged skeleton passes this test, so students get points for no work"
         for task in marks["the skeleton"]
         if task.points
     ]

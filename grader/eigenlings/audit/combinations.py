@@ -1,4 +1,4 @@
-"""Check that two or three mistakes in one function are all named."""
+"""Check that when a function has two or three mistakes, all of them are diagnosed."""
 
 import functools
 import itertools
@@ -25,7 +25,7 @@ from eigenlings.content.curriculum import Curriculum
 
 PAIRS_NAMED, TRIPLES_NAMED = 0.9, 0.8
 _ENOUGH = 20  # with fewer samples, a percentage means little
-_CHANCE = 0.01  # a shortfall that chance gives more often than this is only advice
+_CHANCE = 0.01  # a shortfall with a p-value of at least this is only advice
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Diagnosed:
     task: str
     made: frozenset[str]
     named: frozenset[str]
-    # Mistakes that are named but were not made, and whose message states a cause.
+    # Mistakes that were diagnosed but not made, and whose message states a cause.
     false: frozenset[str]
 
 
@@ -52,16 +52,16 @@ def check(assignment: Assignment, samples: int) -> Finding:
     for kind, named, least in [("pairs", pairs, PAIRS_NAMED), ("triples", triples, TRIPLES_NAMED)]:
         if len(named) >= _ENOUGH and sum(named) < least * len(named):
             shortfall = (
-                f"fewer than {least:.0%} of {kind} are named: give mistakes that look alike one "
-                "id, or draw inputs that tell them apart"
+                f"fewer than {least:.0%} of {kind} are diagnosed: give the same id to mistakes "
+                "with similar outputs, or draw inputs that distinguish them"
             )
             if binom.cdf(sum(named), len(named), least) < _CHANCE:
                 problems.append(shortfall)
             else:
                 advice.add(f"in this sample, which is too small to be sure, {shortfall}")
     return Finding(
-        f"combined mistakes: both are named in {sum(pairs)} of {len(pairs)} pairs; at least one "
-        f"in {sum(triples)} of {len(triples)} triples, and all three in {whole}; "
+        f"combined mistakes: both are diagnosed in {sum(pairs)} of {len(pairs)} pairs; "
+        f"at least one in {sum(triples)} of {len(triples)} triples, and all three in {whole}; "
         f"false diagnoses: {sum(bool(each.false) for each in found)}",
         problems,
         sorted(advice),
@@ -71,13 +71,14 @@ def check(assignment: Assignment, samples: int) -> Finding:
 def _advice(found: Diagnosed) -> Iterator[str]:
     for mistake in found.false:
         yield (
-            f"{found.task}: other mistakes together can look like {mistake}. Let its message say "
-            "only what is seen, and declare it with hidden.observed"
+            f"{found.task}: a combination of other mistakes can be diagnosed as {mistake}. "
+            "Reword that mistake's message to describe only the output and not the cause, and "
+            "declare the mistake with hidden.observed"
         )
 
 
 def diagnosed(curriculum: Curriculum, task: Task, samples: int) -> Iterator[Diagnosed]:
-    """Diagnose combined mistakes, using the handout's recording and the scored cases in turn."""
+    """Diagnose combined mistakes, alternating between the public and the scored cases."""
     steps = curriculum.hidden_half(task.module).steps_of.get(task.function)
     if steps is None:
         return
@@ -90,7 +91,7 @@ def diagnosed(curriculum: Curriculum, task: Task, samples: int) -> Iterator[Diag
         return cases.output_of(lambda *args: steps.run(chosen, args), case)
 
     def independent(chosen: tuple[WrongStep, ...]) -> bool:
-        """Return whether the result is wrong numbers, and each chosen mistake affects them."""
+        """Return whether the code returns numbers, and each chosen mistake changes them."""
         tried = recording.cases
         results = [output(chosen, case) for case in tried[:3]]
         if all(r is RAISED or (isinstance(r, np.ndarray) and np.isnan(r).all()) for r in results):

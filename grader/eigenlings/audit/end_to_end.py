@@ -14,7 +14,7 @@ from eigenlings.content.assignment import Assignment
 from eigenlings.intake.submission import Submission
 from eigenlings.judge.pool import local_judge
 
-# A submission's label and texts, and for each task a status or the id of a mistake.
+# A submission's label, its source code by module, and each task's expected status or mistake id.
 Expectation = tuple[str, Mapping[str, str], Mapping[str, str]]
 
 
@@ -26,8 +26,8 @@ def check(assignment: Assignment) -> Finding:
             label, texts, expected = expectation
             result = judge.grade(Submission(label, generated.as_sources(texts)))
             return [
-                f"{label}: {task.id} should be {expected[task.id]}, and is "
-                f"{task.mistake or task.status} with {task.points:g} points. {task.message}"
+                f"{label}: the expected result of {task.id} is '{expected[task.id]}', but it got "
+                f"'{task.mistake or task.status}' with {task.points:g} points. {task.message}"
                 for task in result.tasks
                 if (task.mistake or task.status) != expected[task.id]
                 or (task.points == task.max_points) != (expected[task.id] == "passed")
@@ -43,7 +43,11 @@ def check(assignment: Assignment) -> Finding:
 
 
 def check_programs(assignment: Assignment, thorough: bool) -> Finding:
-    """Grade mixed programs. Each has one module, and the modules that it may build on."""
+    """Check that in a generated program, only the faulty functions lose points.
+
+    Each program mixes styles and mistakes. It consists of one module and the modules that this
+    module depends on.
+    """
     curriculum, jobs = assignment.curriculum, []
     for module in assignment.modules:
         tasks = curriculum.case_tasks(module)

@@ -14,7 +14,7 @@ from eigenlings.content.pytest_files import is_test_file
 from eigenlings.content.stubs import is_given
 from eigenlings.handout import FORMATS, handout_files
 
-# Shorter statements, such as `n = len(X)`, are in anyone's code and give nothing away.
+# Shorter statements, such as `n = len(X)`, are common in any code and reveal nothing.
 _SHORTEST_SECRET = 36
 
 

@@ -20,7 +20,7 @@ from eigenlings.judge import Judge
 from eigenlings.marks.results import TaskResult
 
 EQUIVALENTS = "equivalent_mutants.toml"
-# The largest share of caught mutants whose feedback may say only that they are wrong.
+# The largest allowed fraction of caught mutants whose feedback gives no explanation.
 MAX_UNEXPLAINED = 0.02
 
 
@@ -28,7 +28,7 @@ MAX_UNEXPLAINED = 0.02
 class Mutant:
     module: str
     function: str
-    line: str  # the one that differs from the solution
+    line: str  # the line that differs from the solution
     text: str
 
     @property
@@ -73,7 +73,8 @@ def check(assignment: Assignment) -> Finding:
     )
     if unexplained > max(MAX_UNEXPLAINED * caught, 2):
         problems.append(
-            f"over {MAX_UNEXPLAINED:.0%} get no explanation: declare more steps or properties"
+            f"over {MAX_UNEXPLAINED:.0%} of the caught mutants get no explanation: "
+            "declare more steps or properties"
         )
     return Finding(subject, problems)
 
@@ -84,7 +85,7 @@ def _says_nothing(task: TaskResult) -> bool:
 
 def _first_failure(judge: Judge, mutant: Mutant) -> TaskResult | None:
     result = judge.grade(Submission("mutant", generated.as_sources({mutant.module: mutant.text})))
-    # A task's own checks have to catch it. A private helper's mutant may fail any task.
+    # A mutant of a task's function must fail that task. A mutant of a helper may fail any task.
     own = [task for task in result.tasks if task.id == mutant.name]
     return next((task for task in own or result.tasks if task.status != "passed"), None)
 

@@ -1,4 +1,4 @@
-"""Check that each version of a problem has one clear answer, and that no handout gives it away."""
+"""Check that each problem version has one clear answer, and that no handout reveals it."""
 
 import tempfile
 from collections import Counter
@@ -64,7 +64,8 @@ def leaks_in(assignment: Assignment, key: ProblemKey, files: Mapping[str, bytes]
 
 
 def _sample(problem: Problem, count: int) -> list[Version]:
-    # Use a new generator for each version, because one generator allows only so many draws.
+    # Call `drawn_versions` again for each version, because one call allows a limited number of
+    # draws.
     return [next(drawn_versions(problem, np.random.default_rng(seed))) for seed in range(count)]
 
 

@@ -21,7 +21,7 @@ from eigenlings.content import cases, generated
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.marks.results import Result
 
-# Quirks: things that a right function may do, and that can break its callers.
+# Quirks are behaviours that a correct function may have, but that can break its callers.
 _QUIRKS = {
     "in place": "value = copy.deepcopy(value)\n"
     "if isinstance({0}, np.ndarray) and {0}.dtype == float:\n    {0} *= 0.5\n    {0} += 1",
@@ -33,7 +33,8 @@ _QUIRKS = {
 @dataclass
 class WholeProgram:
     texts: dict[str, str] = field(default_factory=dict)
-    # By task id: how each function was made, those that are wrong, and those with a quirk.
+    # By task id: how each function was generated, which functions are wrong, and which have a
+    # quirk.
     recipe: dict[str, str] = field(default_factory=dict)
     wrong: set[str] = field(default_factory=set)
     quirky: set[str] = field(default_factory=set)
@@ -41,7 +42,8 @@ class WholeProgram:
     def misplaced_losses(self, result: Result) -> Iterator[str]:
         """Describe each unfair mark.
 
-        A wrong function must lose points. A right one may lose at most half, and only for a quirk.
+        A wrong function must lose points. A correct function may lose at most half of its points,
+        and only if it has a quirk.
         """
         for task in (task for task in result.tasks if task.id in self.recipe):
             least = 0 if task.id in self.wrong else GENERAL_SHARE if task.id in self.quirky else 1
@@ -81,9 +83,9 @@ def whole_program(
 
 
 def _choose(curriculum: Curriculum, task: Task, wrong: bool, rng: random.Random) -> tuple[str, str]:
-    """Choose a style for the task.
+    """Choose a style for the task's function.
 
-    Return its name, and a module with the function in that style.
+    Return the style's name, and the source of a module that has the function in that style.
     """
     if wrong:
         answers = generated.single_mistake_answers(curriculum, task)
@@ -100,10 +102,11 @@ def _choose(curriculum: Curriculum, task: Task, wrong: bool, rng: random.Random)
 
 @functools.cache
 def _alone(curriculum: Curriculum, task: Task, style: str, text: str) -> str:
-    """Run the function among the reference's functions, and return "quirky" or "plain".
+    """Test one style of a function, with the reference in place of all the other functions.
 
-    Return "" if it needs other functions of its own style, or is so inexact that a right caller
-    fails.
+    Return "quirky" if the function has a quirk, and "plain" if it has none. Return "" if the
+    function is unusable: it needs other functions of the same style, or it is so imprecise that a
+    correct caller fails.
     """
     texts = {module: curriculum.solution_text(module) for module in curriculum.modules}
     for need in map(curriculum.task_named, task.needs):

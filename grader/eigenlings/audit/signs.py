@@ -1,7 +1,7 @@
 """Check that no mark depends on the signs that a matrix decomposition happens to choose.
 
-An author's right answers may all use one routine, and so agree by chance. Here the solution runs
-with routines that give other signs, which are just as right.
+An author's solution and variants may all use the same routine, and so agree on the signs by chance.
+This check runs the solution with routines that return different, equally valid signs.
 """
 
 import contextlib
@@ -19,11 +19,11 @@ from eigenlings.audit.finding import Finding
 from eigenlings.content import cases
 from eigenlings.content.assignment import Assignment
 
-# By routine: the results that hold vectors, and the axis along which each lists them.
+# For each routine: {index of a result that holds vectors: axis that indexes those vectors}.
 _VECTORS = {
     **{name: {1: 1} for name in ("eig", "eigh", "eigs", "eigsh")},
     **{name: {0: 1, 2: 0} for name in ("svd", "svds")},
-    "svd_flip": {0: 1, 1: 0},  # imposes a library's own convention
+    "svd_flip": {0: 1, 1: 0},  # applies scikit-learn's sign convention
     "qr": {0: 1, 1: 0},
 }
 _CASES = 4
@@ -38,15 +38,15 @@ def check(assignment: Assignment) -> Finding:
             outputs = [cases.output_of(reference, case) for case in tried]
         if used and not all(map(task.answer.accepts, tried, outputs)):
             problems.append(
-                f"{task.id}: its solution fails when {min(used)} chooses other signs, as another "
-                "routine or machine may; judge it with EitherSign or SameSubspace"
+                f"{task.id}: its solution fails when {min(used)} returns different signs, as "
+                "another routine or machine may; check the result with EitherSign or SameSubspace"
             )
     return Finding("no mark depends on the signs that a matrix decomposition chooses", problems)
 
 
 @contextlib.contextmanager
 def _other_signs(solution: ModuleType) -> Iterator[set[str]]:
-    """Make decompositions return other signs. Yield the set of the routines that get called."""
+    """Patch the decompositions to flip signs. Yield a set that collects the routines called."""
     used: set[str] = set()
     with contextlib.ExitStack() as undo, warnings.catch_warnings(action="ignore"):
         for module in [solution, *sys.modules.values()]:

@@ -1,6 +1,6 @@
-"""Check that every variant passes and every mistake is named, with every seed.
+"""Check that every variant passes and every mistake is diagnosed, with every seed.
 
-These answers are the kit's own, so they run directly, without a worker.
+This code comes from the curriculum and is trusted, so it runs directly, without a worker.
 """
 
 import contextlib
@@ -76,8 +76,8 @@ def check(assignment: Assignment, seeds: int) -> Finding:
     agreeing = sum(mark == by[None] for by in marks.values() for mark in by.values()) - len(marks)
     return Finding(
         f"on the public cases and {seeds} seeds: {right} right answers pass, and {len(mistakes)} "
-        f"mistakes in {len(marks) - right} forms are named; public and hidden verdicts agree in "
-        f"{agreeing} of {len(marks) * seeds}",
+        f"mistakes in {len(marks) - right} forms are diagnosed; public and hidden verdicts "
+        f"agree in {agreeing} of {len(marks) * seeds}",
         problems,
     )
 
@@ -90,9 +90,9 @@ def _problem(mistake: str | None, by_seed: dict[int | None, Awarded]) -> str | N
     if odd := [seed for seed, mark in by_seed.items() if (mark.share == 1) == bool(mistake)]:
         return f"{'gets full marks' if mistake else 'loses points'} on {where(odd)}"
     if odd := [seed for seed, mark in by_seed.items() if mark.named != mistake]:
-        return f"is named {by_seed[odd[0]].named}, not {mistake}, on {where(odd)}"
+        return f"is diagnosed as {by_seed[odd[0]].named} instead of {mistake} on {where(odd)}"
     if odd := [seed for seed, mark in by_seed.items() if mark != by_seed[None]]:
-        return f"gets other marks on {where(odd)} than on the public cases"
+        return f"gets different marks on {where(odd)} than on the public cases"
     return None
 
 

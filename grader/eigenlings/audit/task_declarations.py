@@ -55,7 +55,7 @@ def _undeclared(curriculum: Curriculum, module: str) -> Iterator[str]:
     hidden = curriculum.hidden_half(module)
     marked = hidden.minor_ids | hidden.observed_ids | hidden.shown_by_variable_ids
     for name in sorted(marked.difference(*hidden.mistakes.values())):
-        yield f"{module}: mistakes.py marks {name}, but no mistake has that id"
+        yield f"{module}: mistakes.py refers to {name}, but no mistake has that id"
 
 
 def _teaching_gaps(curriculum: Curriculum, module: str) -> Iterator[str]:
@@ -74,7 +74,7 @@ def _teaching_gaps(curriculum: Curriculum, module: str) -> Iterator[str]:
             if sum(not task.has_cases or generated.defines(texts, task) for texts in styles)
             < MIN_VARIANTS
         ],
-        "write a docstring, which a student who fails it will read, for": [
+        "write a docstring, which students see when the test fails, for": [
             task for task in hidden if not task.summary
         ],
     }
@@ -84,7 +84,7 @@ def _teaching_gaps(curriculum: Curriculum, module: str) -> Iterator[str]:
     if len(with_cases) < len(tasks) and not generated.wrong_modules(curriculum, module):
         yield f"put a wrong answer in {HIDDEN}/{module}/wrong/, to show that the tests can fail"
     if not with_cases and len(hidden) == len(tasks):
-        yield f"every test is hidden, so students check nothing; move some to {PUBLIC}/{module}/"
+        yield f"every test is hidden, so students can run none; move some to {PUBLIC}/{module}/"
     if not curriculum.find(lesson_path(module)):
         yield f"write a lesson in {lesson_path(module)}"
 
@@ -97,7 +97,7 @@ def _gaps(curriculum: Curriculum, task: Task) -> Iterator[str]:
     elif not _examples_hold(curriculum, task):
         yield "the solution does not give what its docstring's worked example shows"
     if task.has_cases and task.inputs is None and task.function not in hidden.keyed_inputs:
-        yield "it needs `inputs`, in its public or its hidden half"
+        yield "it has no inputs; declare `inputs` in its Task, or hidden inputs in mistakes.py"
     for mistake in mistakes.values():
         if not (mistake.choices or mistake.functions):
             yield f"the mistake {mistake.id} has a message, but no step or function that makes it"

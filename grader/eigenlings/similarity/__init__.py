@@ -1,4 +1,4 @@
-"""Find submissions that are alike, and show them as a sheet and a page. No mark depends on it."""
+"""Find similar submissions, and report them as CSV and HTML. Marks are not affected."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
@@ -29,10 +29,10 @@ def similar_pairs(
     tasks_of: Callable[[str], Sequence[TaskResult]],
     profiles: dict[str, str] | None = None,
 ) -> list[Pair]:
-    """Return the pairs that are worth a look, the strongest first.
+    """Return the pairs of similar submissions, the highest score first.
 
-    `profiles` has what an earlier call made of each student's work, if that is unchanged.
-    The other students are read one at a time, and are added to it.
+    `profiles` is a cache of packed profiles by student, and must hold only students whose work is
+    unchanged. The work of every other student is read, and the new profile is added to the cache.
     """
     comparison, students = Comparison(assignment), list(students)
     profiles = {} if profiles is None else profiles

@@ -1,4 +1,4 @@
-"""Weigh what two versions of one module share, by how rare it is in the class."""
+"""Score the code that two versions of a module share. Code that is rare scores more."""
 
 import itertools
 import math
@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# These keep the search for one version's likes short, in however large a class.
+# These limits keep the search for similar versions fast, whatever the size of the class.
 _MOST_LOOKED_AT = 300
 _NEAREST = 8
 
@@ -19,12 +19,13 @@ class Trait(NamedTuple):
     weight: int
 
 
-# The statements of one way to write a module. A disguised copy has its original's.
+# The statements of one implementation of a module. A disguised copy has the same statements as its
+# original.
 Version = frozenset[Trait]
 
 
 class Match(NamedTuple):
-    evidence: dict[str, float]  # by task, the weight of what is shared, less what is common
+    evidence: dict[str, float]  # by task: the shared traits' weight, scaled by their rarity
     difference: float  # the weight of the statements that are not shared
 
     @property
@@ -39,7 +40,7 @@ class Match(NamedTuple):
 class Rarity:
     """Measures how rare traits are.
 
-    Equal versions count once, so that copies do not make code common.
+    Identical versions are counted once, so that copying does not make code look common.
     """
 
     def __init__(self, versions: Iterable[Version]) -> None:
@@ -53,7 +54,8 @@ class Rarity:
     def evidence(self, one: Version, other: Version) -> dict[str, float]:
         """Weigh the shared traits, by task.
 
-        A trait counts fully if nobody else has it, and not at all if half do.
+        A trait has its full weight if no other version has it, and no weight if half of the
+        versions have it.
         """
         own = (one in self._versions) + (other in self._versions and other != one)
         by_task: dict[str, float] = defaultdict(float)
@@ -63,13 +65,14 @@ class Rarity:
         return by_task
 
     def match(self, one: Version, other: Version) -> Match:
-        # In each task only the shorter side counts, so that padding changes nothing.
+        # In each task, only the side with less unshared code counts, so that adding filler code
+        # does not hide a copy.
         ours, theirs = _by_task(one - other), _by_task(other - one)
         difference = sum(min(weight, theirs.get(task, 0)) for task, weight in ours.items())
         return Match(self.evidence(one, other), difference)
 
     def nearest(self, version: Version) -> list[Version]:
-        """Return the few versions, including this one, that share most of its rarest traits."""
+        """Return the versions that share the most rare traits with `version`, itself included."""
         rarest_first = sorted(map(self._holders.__getitem__, sorted(version)), key=len)
         shared = Counter(itertools.islice(itertools.chain(*rarest_first), _MOST_LOOKED_AT))
         return [other for other, _ in shared.most_common(_NEAREST)]

@@ -1,7 +1,7 @@
-"""Read a function as a graph of what it computes, in which its variables have disappeared.
+"""Convert a function to a data-flow graph, which does not depend on its variable names.
 
-A name stands for the value last assigned to it, and equal expressions are one node. So the graph
-is the same whether a value is given a name, used in place, or written out twice.
+A name stands for the value last assigned to it, and equal expressions share one node. So the graph
+is the same whether a value is assigned to a variable, used inline, or computed twice.
 """
 
 import builtins
@@ -31,7 +31,7 @@ _LONGEST_LINE = 500  # tokens
 @dataclass(eq=False, slots=True)
 class Node:
     operator: str
-    operands: list["Node"] = field(default_factory=list)  # of a VARIABLE: the values it may have
+    operands: list["Node"] = field(default_factory=list)  # for a VARIABLE: its possible values
     lines: range = range(0)
 
 
@@ -79,9 +79,10 @@ class Graph:
                 self._read_compound(line.tokens[:-1], lines[start:at], depth + 1)
 
     def _read_compound(self, head: list[str], block: Sequence[LogicalLine], depth: int) -> None:
-        """Read a compound statement.
+        """Add a compound statement, such as an `if` or a `for` with its block, to the graph.
 
-        Afterwards, a name that it assigns has its old or its new value.
+        The block may or may not run. So each name that the block assigns becomes a VARIABLE node,
+        whose operands are the name's values before and after the block.
         """
         if head[:1] == ["for"] and "in" in head:
             self._add_result("for", head[head.index("in") + 1 :])
@@ -134,7 +135,7 @@ class Graph:
 
 
 class _Expression:
-    """Reads tokens by the precedence of their operators. It gives a node for any input."""
+    """Parses an expression by operator precedence. It returns a node even for invalid code."""
 
     def __init__(self, graph: Graph, tokens: list[str]) -> None:
         self._graph, self._node = graph, graph.node
@@ -189,7 +190,7 @@ class _Expression:
         following = self._ahead[-1]
         is_known_call = following == "(" and (token in _BUILTINS or token in self._graph.known)
         if is_known_call or following == "=" or token == STRING or keyword.iskeyword(token):
-            return self._node(token + " ")  # the space keeps a word apart from any operator
+            return self._node(token + " ")  # the space distinguishes a word from an operator
         if token.isidentifier():
             return self._graph.value_of(token)
         try:

@@ -15,7 +15,7 @@ from eigenlings.similarity.pairs import SOLUTIONS, Pair, reference_sources
 from eigenlings.similarity.shapes import TaskCode, answers_in
 from eigenlings.text import pages
 
-MOST_SHOWN = 50  # pairs among students, and as many with the solutions
+MOST_SHOWN = 50  # the limit applies separately to student pairs and to solution matches
 _MOST_LINES, _LONGEST_LINE = 80, 200  # of one task
 _DOCSTRING = re.compile(r'(?ms)^[ \t]++""".*?(?:"""|\Z)')
 _TEMPLATE = Path(__file__).with_name("templates") / "similarity.html"
@@ -79,7 +79,8 @@ def similarity_page(
     )
 
 
-# The solutions, or a student whom many have copied, are in one pair after another.
+# Cached, because the solutions, or a student whom many have copied, appear in many consecutive
+# pairs.
 @functools.lru_cache(maxsize=4)
 def _answers(
     sources: tuple[tuple[str, Source], ...], curriculum: Curriculum, modules: tuple[str, ...]

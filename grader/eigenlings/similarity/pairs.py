@@ -20,14 +20,14 @@ from eigenlings.similarity.evidence import Match, Rarity, Trait, Version, weight
 from eigenlings.similarity.shapes import TaskCode, answers_in
 
 SOLUTIONS = "(solutions)"
-LEAST_SHARE = 0.8  # of the modules that are reported, taken together
+LEAST_SHARE = 0.8  # the minimum similarity of a pair's reported modules, taken together
 LEAST_TASKS = 3
-MOST_PARTNERS = 20  # that are sought for one student
+MOST_PARTNERS = 20  # the most candidates that are compared with one student
 _LEAST_SHARE_OF_A_MODULE = 0.5
 _LEAST_OF_A_TASK = 3
 _MANY_TASKS = 5
 _PART_FOR_THE_SAME_WORK = 0.4
-_HEAVIEST = 25  # tokens of a statement that count, and the weight of a wrong output
+_HEAVIEST = 25  # the maximum weight of a statement, and the weight of a wrong output
 _SHORTEST_OUTPUT = 8  # two students may well both get 0 or None
 
 
@@ -36,8 +36,8 @@ class Pair:
     student: str
     other: str
     score: int
-    tasks: list[str]  # that gave evidence
-    same_outputs: list[str]  # of those, the ones in which both give the same wrong output
+    tasks: list[str]  # the tasks that gave evidence
+    same_outputs: list[str]  # the subset of `tasks` in which both give the same wrong output
 
     @property
     def key(self) -> str:
@@ -50,11 +50,11 @@ class Pair:
 class Profile:
     name: str
     versions: dict[str, Version]  # by module
-    extras: Version  # comments and wrong outputs: they add to a match, and never spoil one
-    verbatim: list[str]  # the modules that are the solution's very file
+    extras: Version  # comments and wrong outputs, which can only raise a pair's score
+    verbatim: list[str]  # the modules that equal the solution, apart from whitespace
 
     def packed(self) -> str:
-        """Return a short text from which `unpacked` restores it."""
+        """Return the profile as a compressed string, which `unpacked` converts back."""
         versions = {module: sorted(version) for module, version in self.versions.items()}
         text = json.dumps([self.name, versions, sorted(self.extras), self.verbatim])
         return base64.b64encode(zlib.compress(text.encode())).decode()
@@ -72,7 +72,10 @@ def reference_sources(assignment: Assignment) -> dict[str, Source]:
 
 
 class Comparison:
-    """Add each student, then ask for the pairs. It keeps no source text."""
+    """Compares the submissions of a class. Call `add` for each student, and then `pairs`.
+
+    It stores only the students' profiles, and not their source code.
+    """
 
     def __init__(self, assignment: Assignment) -> None:
         self._modules, self._outline = assignment.modules, assignment.curriculum.outline()
@@ -87,7 +90,7 @@ class Comparison:
         return answers_in(sources, self._outline, self._modules)
 
     def add(self, profile: Profile) -> None:
-        """Add a student. Traits and versions that many have are kept once."""
+        """Add a student's profile. Equal traits and versions share one object, to save memory."""
         versions = {}
         for module, version in profile.versions.items():
             if version not in self._versions:
@@ -103,18 +106,22 @@ class Comparison:
         return sorted(found, key=lambda pair: (-pair.score, pair.student, pair.other))
 
     def _enough(self) -> float:
-        """Return the weight that a pair needs. It grows with the class, as coincidences do."""
+        """Return the minimum score for reporting a pair.
+
+        The threshold grows with the size of the class, because chance matches become more likely.
+        """
         return 60 + 10 * math.log2(max(len(self._students), 64))
 
     def _with_the_reference(self) -> Iterator[Pair]:
-        """Yield the students whose code is like the solutions.
+        """Yield a pair for each student whose code is similar to the solutions.
 
-        Those modules are not compared again.
+        The matching modules are removed from that student's profile, so that they are not also
+        compared with other students' modules.
         """
         reference = self._reference
         match = {}
         for module, solution in reference.versions.items():
-            # However many hand it in, they do not make it common.
+            # Leave out near copies of the solution, so that they do not make its code look common.
             most = LEAST_SHARE * weight_of(solution)
             others = [each for each in self._all(module) if weight_of(each & solution) < most]
             match[module] = functools.cache(functools.partial(Rarity(others).match, solution))
@@ -157,9 +164,10 @@ class Comparison:
     def _pair(
         self, one: Profile, other: Profile, matches: Mapping[str, Match], extras: Rarity
     ) -> Pair | None:
-        """Return the pair if two profiles are similar enough.
+        """Return a Pair if two profiles are similar enough, or else None.
 
-        Modules are added, the most alike first, while they stay alike as a whole.
+        Modules are added to the evidence, the most similar first, for as long as their combined
+        similarity stays at or above LEAST_SHARE.
         """
         added = extras.evidence(one.extras, other.extras)
         evidence: dict[str, float] = {}
@@ -181,7 +189,7 @@ class Comparison:
         is_throughout = compared <= {task.partition(".")[0] for task in evidence}
         needed = self._enough()
         if is_throughout and not difference and len(evidence) >= _MANY_TASKS:
-            # Nothing differs in many tasks, so each of them needs less that is rare.
+            # The code is identical across many tasks, so less rare code is required.
             needed *= _PART_FOR_THE_SAME_WORK
         elif is_throughout and len(tasks) >= _MANY_TASKS:
             needed *= (1 + (1 - whole.share) / (1 - LEAST_SHARE)) / 2  # half, if nothing differs
@@ -199,7 +207,7 @@ class Comparison:
     def profile(
         self, name: str, sources: Mapping[str, Source], results: Sequence[TaskResult]
     ) -> Profile:
-        """Reduce a student's work to what is compared. This changes nothing."""
+        """Reduce a student's work to the traits that are compared. This has no side effects."""
         statements: dict[str, list[Trait]] = defaultdict(list)
         extras = list(_wrong_outputs(results))
         for task, answer in self.answers(sources).items():
@@ -222,7 +230,7 @@ def _verbatim(student: Profile) -> Pair | None:
 
 
 def _wrong_outputs(results: Iterable[TaskResult]) -> Iterator[Trait]:
-    """Yield the wrong outputs as traits, except those of known mistakes, which many make."""
+    """Yield the wrong outputs as traits. Known mistakes are common, so they are left out."""
     for task in results:
         example = task.example
         is_own = task.status == "failed" and not task.mistake

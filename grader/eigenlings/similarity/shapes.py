@@ -1,4 +1,4 @@
-"""Reduce a student's code to the shapes of its steps, which a disguise leaves as they were."""
+"""Reduce a student's code to normalised steps, which renaming or reformatting does not change."""
 
 import itertools
 from collections import Counter
@@ -10,11 +10,11 @@ from eigenlings.similarity.graph import VARIABLE, Graph, Node
 from eigenlings.similarity.tokens import Function, functions_in
 
 MOST_STATEMENTS = 300  # of one task
-_FEWEST_WORDS = 4  # of a comment that counts
+_FEWEST_WORDS = 4  # shorter comments are ignored
 # Sizes in tokens. An expression becomes a step when it is long, or is used more than once.
 _LONG, _WORTH_A_NAME, _LONGEST = 18, 4, 40
 _STEP = 4  # added to the size of each step, so that several short ones count too
-_PUNCTUATION = {",", ":", "=", ".", "for", "in"}  # these join parts that are no values
+_PUNCTUATION = {",", ":", "=", ".", "for", "in"}  # these join parts, but do not produce a value
 _COMMUTATIVE = {"+", "*", "==", "!="}
 _BRACKETS = {"()", "[]", "[", "{"}
 
@@ -27,14 +27,14 @@ class StepShape(NamedTuple):
 
 
 class TaskCode(NamedTuple):
-    """A task's function, and the student's own functions that it is the first to use."""
+    """A task's function, and the student's helper functions that no earlier task uses."""
 
     statements: list[StepShape]
     places: list[tuple[str, range]]
 
 
 class _Expanded(NamedTuple):
-    """An expression, written out as far as the steps that it uses."""
+    """An expression in expanded form, in which each earlier step appears as a variable."""
 
     parts: list[str | Node]  # operators first; a node stands for a variable
     size: int
@@ -93,7 +93,7 @@ def _statements(function: Function, asked: Collection[str]) -> Iterator[StepShap
 
 
 def _steps(graph: Graph) -> Iterator[_Expanded]:
-    """Cut the graph into steps of about a line each, at places that depend on the graph alone."""
+    """Split the graph into steps of about one line each. The splits depend only on the graph."""
     uses = _uses(graph.results)
     variables = [node for node in uses if node.operator == VARIABLE]
     ends = {*graph.results, *(value for variable in variables for value in variable.operands)}

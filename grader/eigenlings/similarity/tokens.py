@@ -1,6 +1,7 @@
-"""Cut a student's code into functions, lines and tokens.
+"""Split a student's code into functions, lines and tokens.
 
-One pattern reads the text, in linear time. Python never parses, compiles or runs it.
+A single regular expression scans the text in linear time. Python never parses, compiles or runs the
+code.
 """
 
 import re
@@ -36,7 +37,10 @@ class Function(NamedTuple):
 
 
 def functions_in(text: str, file: str) -> dict[str, Function]:
-    """Return the top-level functions and classes. A stub never replaces an answer."""
+    """Return the top-level functions and classes, by name.
+
+    A later definition replaces an earlier one with the same name, unless the later one is a stub.
+    """
     found: dict[str, Function] = {}
     name, start = "", 0
     body: list[LogicalLine] = []
@@ -70,7 +74,7 @@ def _logical_lines(text: str) -> Iterator[LogicalLine]:
         elif token[-1] in "\"'\n" or first in "\"'":
             number += token.count("\n")
             tokens += [] if first == "\\" else [STRING]
-        elif token == "def" and depth:  # a bracket that is never closed spoils one function
+        elif token == "def" and depth:  # so that an unclosed bracket affects only one function
             tokens, depth, start, indent = [token], 0, number, 0
         else:
             depth = _append(tokens, token, depth)
@@ -85,7 +89,7 @@ def _append(tokens: list[str], token: str, depth: int) -> int:
         depth += 1
     elif token in (")", "]", "}") and depth:
         depth -= 1
-        if tokens[-1] == ",":  # as a formatter adds
+        if tokens[-1] == ",":  # drop a trailing comma, which a formatter may have added
             tokens.pop()
     tokens.append(token)
     return depth

@@ -51,8 +51,8 @@ def test_a_leak_is_found(module):
     [
         (None, {None: (1, None), 0: (0.5, None)}, "loses points on seed 0"),
         ("slip", {None: (1, None), 0: (0, "slip")}, "gets full marks on the public cases"),
-        ("slip", {None: (0, "slip"), 3: (0, "other")}, "is named other"),
-        ("slip", {None: (0, "slip"), 3: (0.5, "slip")}, "gets other marks on seed 3"),
+        ("slip", {None: (0, "slip"), 3: (0, "other")}, "is diagnosed as other"),
+        ("slip", {None: (0, "slip"), 3: (0.5, "slip")}, "gets different marks on seed 3"),
     ],
 )
 def test_unfair_or_lucky_marks_are_found(mistake, marks, says):
