@@ -77,12 +77,15 @@ def stock_result(parameters: Sequence[str], trials: Sequence[Trial]) -> str | No
 
 _STOCK_RESULTS: dict[str, Callable[[Any], Any]] = {
     "It returns its input {} unchanged.": lambda given: given,
-    "It keeps returning the first entry of {}.": lambda given: given[0],
-    "It keeps returning the last entry of {}.": lambda given: given[-1],
-    "It keeps returning the length of {}.": len,
-    "It keeps returning one less than the length of {}.": lambda given: len(given) - 1,
-    "It keeps returning one more than the length of {}.": lambda given: len(given) + 1,
-    **{f"It keeps returning {count}.": partial(lambda n, _: n, count) for count in (0, 1, 2)},
+    "In these checks, it returns the first entry of {}.": lambda given: given[0],
+    "In these checks, it returns the last entry of {}.": lambda given: given[-1],
+    "In these checks, it returns the length of {}.": len,
+    "In these checks, it returns one less than the length of {}.": lambda given: len(given) - 1,
+    "In these checks, it returns one more than the length of {}.": lambda given: len(given) + 1,
+    **{
+        f"In these checks, it returns {count}.": partial(lambda n, _: n, count)
+        for count in (0, 1, 2)
+    },
 }
 
 
@@ -140,8 +143,8 @@ def _wrong_form(answer: Answer, pieces: Sequence[_Piece]) -> Relation | None:
         if all(
             isinstance(g, tuple) and len(g) > index and answer.same(g[index], r) for g, r in known
         ):
-            return Relation(f"has several parts, but only the {word} of them is asked for")
-    return Relation("has several parts, but only one value is asked for")
+            return Relation(f"holds several values, but the task asks for only the {word} one")
+    return Relation("holds several values, but the task asks for only one")
 
 
 def _shapes(got: Plain, right: np.ndarray) -> str:

@@ -38,8 +38,9 @@ def with_versions(names: Iterable[str], versions: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {versions[name]}" for name in names)
 
 
-def differs_from_the_grader(graders: Mapping[str, str]) -> bool:
-    return bool(differing(graders, installed_versions(graders)))
+def has_other_libraries(graders: Mapping[str, str]) -> bool:
+    """Return whether a result may differ in grading. Another Python can only raise an error."""
+    return bool({*differing(graders, installed_versions(graders))} - {PYTHON})
 
 
 def notes_on_versions(graders: Mapping[str, str], is_packed: bool = False) -> list[str]:
@@ -56,10 +57,10 @@ def notes_on_versions(graders: Mapping[str, str], is_packed: bool = False) -> li
             f"{versions} Hand in the zip itself, because it records your versions. If a function "
             "that passes here fails there, it goes to your instructor for review."
         ]
-    return [
-        f"{versions} An error that is known to come from this difference goes to your instructor "
-        "for review. But a result can also change with no error, so your mark may differ."
-    ]
+    note = f"{versions} An error from this difference goes to your instructor for review."
+    if has_other_libraries(graders):
+        note += " But a result can also change with no error, so your mark may differ."
+    return [note]
 
 
 @functools.cache

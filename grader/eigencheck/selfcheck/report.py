@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from eigencheck.diagnosis.verdict import Status, points_earned
-from eigencheck.runtime.versions import differs_from_the_grader
+from eigencheck.runtime.versions import has_other_libraries
 
 WIDTH = 88
 _LOOKS_LIKE = str.maketrans(
@@ -108,7 +108,7 @@ def tally(earned: float, out_of: float, reports: Iterable[Report]) -> str:
 
 def caveat(graders: Mapping[str, str]) -> str:
     """Return a caveat to append to a total if the installed versions differ from the grader's."""
-    return " with your versions (not a prediction)" if differs_from_the_grader(graders) else ""
+    return " with your versions (not a prediction)" if has_other_libraries(graders) else ""
 
 
 def wrap(text: str, hanging: str = "") -> str:

@@ -17,7 +17,7 @@ from eigenlings.grading.output_folder import open_ledger
 from eigenlings.quiz.pages import Quiz, Sitter, quiz_for, quiz_page
 from eigenlings.quiz.paper_questions import PaperQuestions
 from eigenlings.students import AmbiguousName
-from eigenlings.text.printable import listed, one_line
+from eigenlings.text.printable import counted, listed, one_line
 
 SHEETS, KEY = "quiz/sheets.html", "quiz/key.html"
 
@@ -38,7 +38,7 @@ def write_quiz(
         )
     write_atomically(path / SHEETS, quiz_page(book.assignment.name, useful, is_key=False))
     write_atomically(path / KEY, quiz_page(book.assignment.name, useful, is_key=True))
-    yield f"Print {path / SHEETS}: one page for each of {len(useful)} students."
+    yield f"Print {path / SHEETS}: {counted(len(useful), 'page')}, one for each student."
     yield f"The marker's key is {path / KEY}"
     if without := [quiz.label for quiz in quizzes if not quiz.code]:
         instead = "They get only problems." if len(useful) == len(quizzes) else "They get no page."

@@ -36,6 +36,11 @@ KIND_TITLES = {
     "deleted": "A deleted result",
     "problems": "Problems may be another student's version",
     "id": "An unknown id",
+    "key": "The key to the problems is missing",
+    "arguments": "A function could not be checked",
+    "tests": "The tests could not judge the work",
+    "penalty": "A late penalty from nbgrader",
+    "earlier": "A mark from an earlier release",
 }
 _TOTALS = {WHOLE: "the whole submission", FINAL: "the final mark"}
 

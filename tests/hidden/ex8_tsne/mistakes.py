@@ -327,8 +327,9 @@ def starts_at_zero(P, seed):
     "optimize_map",
     "descent-unfinished",
     "Your map has not settled into a good layout. Print the KL divergence every 50 steps. If it is "
-    "still falling at the end, take more steps, or add momentum. If it jumps up and down, take "
-    "smaller steps. If it stays high, start from tinier noise, and exaggerate P at first.",
+    "still falling at the end, take more steps or larger ones, or add momentum. If it jumps up and "
+    "down, take smaller steps. If it stays high, start from tinier noise, and exaggerate P at "
+    "first.",
 )
 def stops_early(P, seed):
     return descend(P, seed, rate=10, spread=0.6, steps=2)

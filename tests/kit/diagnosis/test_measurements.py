@@ -36,7 +36,7 @@ def said(*changes):
         (lambda A: np.vstack([A[:-1], A[0]]), "wrong only in its last row"),
         (np.transpose, "is transposed"),
         (lambda A: A[0], "has shape (3,) in the example below, but it should have shape (4, 3)"),
-        (lambda A: (A, A[0]), "only the first of them is asked for"),
+        (lambda A: (A, A[0]), "asks for only the first one"),
     ],
 )
 def test_a_relation_is_found_and_its_figure_stays_out_of_the_message(change, says):

@@ -147,7 +147,7 @@ def test_the_self_check_speaks_only_of_releases_that_differ():
     assert f"You have numpy {np.__version__}, and the grader has numpy 9.9.1." in note
 
 
-def test_a_total_is_no_prediction_if_a_release_differs():
+def test_a_total_is_no_prediction_if_a_library_differs():
     assert caveat(HERE) == ""
     assert "not a prediction" in caveat(HERE | {"numpy": "9.9.1"})
-    assert "not a prediction" in caveat(HERE | {"Python": "3.99.0"})
+    assert caveat(HERE | {"Python": "3.99.0"}) == ""
