@@ -1,1 +1,1 @@
-"""Decide a verdict from the calls, and explain it."""
+"""Decide a task's verdict from the results of the student's function, and explain the verdict."""

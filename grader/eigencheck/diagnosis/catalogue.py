@@ -1,6 +1,7 @@
 """Describe a task's right answer and known mistakes by their values, without code.
 
-The judge works it out from the hidden half as it is needed, and a handout holds a recording of it.
+The judge computes this catalogue on demand from the hidden declarations. A handout holds a
+recording of the catalogue.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -12,12 +13,12 @@ import numpy as np
 from eigencheck.tasks.case import Case
 from eigencheck.tasks.plain import Plain, Unusable
 
-# What stands for a call that raised, in a student's outputs and in a mistake's.
+# The placeholder for the output of a call that raised, by a student's code or a known mistake.
 RAISED = Unusable("an exception")
-# What stands for an output that a handout has no room for.
+# The placeholder for an output that was left out of a handout to save space.
 UNRECORDED = Unusable("an output that was not recorded")
 
-# How many axes a right answer has, or the same for each of its parts. None for what is no array.
+# A right result's number of axes, or a tuple with the number for each part. None for a non-array.
 Axes: TypeAlias = "int | tuple[Axes, ...] | None"
 
 
@@ -27,7 +28,7 @@ class MistakeForm:
 
     ids: tuple[str, ...]
     output: Callable[[Case], Plain]
-    # The first values on the way that differ from the right computation's at the same step.
+    # The first intermediate values that differ from the right computation's at the same step.
     wrong_values: Callable[[Case], Sequence[np.ndarray]] = lambda case: ()
 
 
@@ -37,21 +38,25 @@ class Catalogue:
     # Each mistake's message, by its id.
     messages: Mapping[str, str] = field(default_factory=dict)
     forms: Sequence[MistakeForm] = ()
-    # By family: two or three mistakes at once. In an edge family, one of them shows only there.
+    # Returns the combinations of two or three mistakes for an input family. For a family of edge
+    # cases, one mistake in each combination is visible only in that family.
     combinations: Callable[[str], Sequence[MistakeForm]] = lambda family: ()
-    # The values that the right computation passes through.
+    # The intermediate values of the right computation.
     right_values: Callable[[Case], Sequence[np.ndarray]] = lambda case: ()
     axes: Callable[[], Axes] = lambda: None
     # Ids of the mistakes that are only a matter of convention or precision.
     minor: Collection[str] = ()
-    # Ids of the mistakes whose first wrong value no right method has on its way.
+    # Ids of the mistakes whose first wrong value is never computed by a correct method.
     shown_by_variables: Collection[str] = ()
-    # Ids of the mistakes whose message says only what is seen.
+    # Ids of the mistakes whose message describes only the result, and not its cause.
     observed: Collection[str] = ()
 
 
 def witnesses_among(family: Sequence[Case]) -> list[Case]:
-    """Choose the cases of a family on which a fact is confirmed. They come smallest first."""
+    """Choose up to two mid-sized cases (the "witnesses") on which to confirm a fact.
+
+    `family` holds the cases of one input family, sorted from smallest to largest.
+    """
     return list(dict.fromkeys(family[len(family) * sixths // 6] for sixths in (3, 4)))
 
 

@@ -1,4 +1,4 @@
-"""Find out whether a function is right for arguments in another form, such as a percentage."""
+"""Detect a function that expects its arguments in another form, such as a percentage."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +13,7 @@ from eigencheck.tasks.case import Args, Case, Outcome
 from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import Task
 
-# Words for a changed argument, and the change.
+# Maps the description of a change to an argument to the function that makes the change.
 _Changes = dict[str, Callable[[Any], Any]]
 _FOR_A_COUNT: _Changes = {
     "{0} + 1 in place of {0}": lambda count: count + 1,
@@ -121,7 +121,10 @@ def _has_numbers(value: Plain) -> bool:
 
 
 def _has_fractions(value: Plain) -> bool:
-    """Whole numbers are too easily the same as a mistake's by chance."""
+    """Return whether the value has a non-integer entry.
+
+    Whole numbers match a known mistake's output too easily by chance.
+    """
     if isinstance(value, tuple):
         return any(map(_has_fractions, value))
     return isinstance(value, np.ndarray) and bool((value.real.round(6) % 1).any())

@@ -1,4 +1,4 @@
-"""Give recognised mistakes a share of a task's points, for the self-check and the mark alike."""
+"""Compute the partial credit for recognised mistakes, in both the self-check and grading."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -9,9 +9,10 @@ MINOR = "minor"
 def credit_for(
     mistakes: Collection[str], minor: Collection[str], credit: Mapping[str, float]
 ) -> float:
-    """Return the share that an answer keeps when `mistakes` are all that is wrong with it.
+    """Return the share of a task's points that is earned if `mistakes` are the only errors.
 
-    The shares multiply. A mistake's own entry in `credit` comes before the one for minor mistakes.
+    The shares of several mistakes are multiplied. An entry for a mistake's id in `credit` overrides
+    the general entry for minor mistakes.
     """
     for_minor = credit.get(MINOR, 0)
     shares = [credit.get(mistake, for_minor if mistake in minor else 0) for mistake in mistakes]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from eigencheck.diagnosis.source_statements import BRANCH, LOOPED, RETURN
 from eigencheck.diagnosis.trace import TracedLine
 
-# A variable as one line leaves it. The name is empty for what a function returns.
+# A line, and the name of a variable that the line writes. The name is empty for a return value.
 Written = tuple[TracedLine, str]
 # Deeper calls are not followed. Real code has far fewer, and a forged trace could have hundreds.
 _MAX_DEPTH = 20
@@ -16,7 +16,10 @@ _MAX_DEPTH = 20
 
 @dataclass
 class Sources:
-    """What a value depends on. The search stops at variables that are known to be sound."""
+    """The lines and variables that a value depends on.
+
+    The search stops at "sound" variables, which are those known to be correct.
+    """
 
     lines: set[TracedLine] = field(default_factory=set)
     variables: set[Written] = field(default_factory=set)  # those that the lines write
@@ -58,7 +61,7 @@ class Dataflow:
                         self._visit(line, needed, found, depth, replaces=True)
                 continue
             self._stop_at_sound(lines, needed, found)
-            # A line in a loop may feed an earlier one, so go round until nothing is added.
+            # A line in a loop may feed an earlier one, so repeat until nothing is added.
             size = -1
             while size < (size := len(needed) + len(found.lines)):
                 for line in lines:

@@ -1,4 +1,4 @@
-"""Say in words why a call gave no value."""
+"""Build the message that explains why a call returned no value."""
 
 from eigencheck.tasks.case import Fault
 from eigencheck.tasks.task import Task
@@ -19,7 +19,7 @@ _ADVICE = {
 
 
 def explain(fault: Fault, task: Task) -> str:
-    """Return the message for a fault. It leaves out the line, which is shown beside it."""
+    """Return the message for a fault, without its source line, which is shown separately."""
     match fault.kind:
         case "missing" if fault.name == task.function:
             return "Not started."

@@ -1,6 +1,7 @@
-"""Gather what can be said about a wrong answer, most useful first.
+"""Collect facts about a wrong result for the student's feedback, most useful first.
 
-A tiny example has many coincidences. So a fact is stated only if it also holds on larger cases.
+A tiny example can show a pattern by coincidence. So a fact is stated only if it also holds on
+larger cases.
 """
 
 import functools
@@ -28,12 +29,13 @@ from eigencheck.tasks.plain import Plain
 from eigencheck.tasks.task import Task
 
 MAX_FACTS = 3
-# A call that runs more statements is a search or a descent. Its variables match no steps.
+# A call that runs more statements than this is taken to be iterative, such as a search or gradient
+# descent. Its variables are not compared with the solution's steps.
 SHORT_CALL = 600
 _LONG_CALL = 10_000
 # A property has to fail on inputs of both these sizes.
 PROPERTY_SIZES = (0.3, 0.6)
-# A task with fewer cases is costly, and its function is not called with other conventions.
+# A task with fewer cases than this is slow, so other argument conventions are not tried on it.
 _CHEAP_TASK_CASES = 4
 _CONVENTION_CASES = 12
 ON_THE_EXAMPLE = "In the example below, "
@@ -66,7 +68,7 @@ def without_figures(sentence: str) -> str:
 
 @dataclass
 class Inquiry:
-    """The search for facts about one failing example."""
+    """Finds facts about one failing example."""
 
     task: Task
     known: Catalogue
@@ -91,7 +93,8 @@ class Inquiry:
         # A mistake that was recognised by its exact outputs leaves nothing to measure.
         is_open = not self.verdict.exact and not self.verdict.explained
         if is_open and (convention := self._other_convention()):
-            # The variables of such a function follow its own convention, so no line is marked.
+            # The variables of such a function follow a different convention, so no line is
+            # highlighted.
             return Facts([convention], Located(""))
         sentences = itertools.chain(
             [] if where.right_so_far else [where.sentence],
@@ -101,7 +104,7 @@ class Inquiry:
             self._randomness() if is_open else [],
             self._broken_properties() if is_open else [],
         )
-        # That a variable is right tells least, so it comes last.
+        # A correct variable is the least useful fact, so it comes last.
         last = [where.sentence] if where.right_so_far else []
         return Facts(
             [*itertools.islice(filter(None, sentences), MAX_FACTS - len(last)), *last], where
@@ -137,13 +140,13 @@ class Inquiry:
         found = trace_facts.python_slip(trace, None, at)
         if not found and all(_is_undefined(each.outcome.value) for each in self._all_failures()):
             found = trace_facts.undefined_result(trace, self.example.outcome.value, advice, at)
-        # A mistake that names its cause leaves nothing to look for.
+        # If a recognised mistake already explains the cause, these checks are not needed.
         if not found and set(self.verdict.mistakes) <= set(self.known.observed):
             found = self._nan_in_a_comparison() or trace_facts.overwritten_argument(trace, at)
         return found or self._by_variables()
 
     def _all_failures(self) -> Iterator[Trial]:
-        """Yield the example, and call the function on the larger cases only if they are wanted."""
+        """Yield the failing example, then larger failing cases, which run only on demand."""
         yield self.example
         yield from self._witnesses
 
@@ -155,11 +158,11 @@ class Inquiry:
         is_general = all(self.probe.trace(case)[1].compared_nan for case in others[:1])
         if not is_general:
             return None
-        # A search may pass over a NaN unharmed, so without a symptom the line is not blamed.
+        # A NaN may be harmless in a search, so blame the line only if a mistake was recognised.
         return found if self.verdict.mistakes else Located(found.sentence)
 
     def _by_variables(self) -> Located:
-        """Locate the mistake on the larger cases, and keep what they agree on."""
+        """Locate the mistake by tracing larger cases, and keep only the findings they all share."""
         if not 0 < self.trace.statements_run < SHORT_CALL:
             return Located("")
         findings: list[Finding] = []
@@ -192,7 +195,11 @@ class Inquiry:
         return worded(finding, self.at, self.known.messages[mistake])
 
     def _wrong_values(self, case: Case, outcome: Outcome) -> dict[str, list[np.ndarray]]:
-        """Return the values of the named mistakes, or else of those that a variable proves."""
+        """Return the wrong intermediate values to look for in the trace, by mistake id.
+
+        These belong to the mistakes already diagnosed. If there are none, they belong to the
+        mistakes that can be diagnosed from one variable.
+        """
         found: dict[str, list[np.ndarray]] = defaultdict(list)
         if not self.verdict.mistakes:
             for form in self.known.forms:
@@ -212,7 +219,7 @@ class Inquiry:
 
     @functools.cached_property
     def _witnesses(self) -> list[Trial]:
-        """Return up to two larger cases that the answer also gets wrong."""
+        """Return up to two larger cases that the student's function also gets wrong."""
         middle = witnesses_among(self.family) if self.task.cases > 1 else []
         larger = self.family[self.family.index(middle[-1]) + 1 :] if middle else []
         found: list[Trial] = []
@@ -224,7 +231,11 @@ class Inquiry:
         return found
 
     def _declared_facts(self) -> Iterator[str]:
-        """Yield the facts that the task's Answer gives, if it gives them for the witnesses too."""
+        """Yield the sentences from `Answer.facts` that also hold on the larger failing cases.
+
+        The numbers in a sentence are ignored in this comparison. The check keeps a coincidence in
+        one small example from being reported.
+        """
         answer = self.task.answer
         for sentence in answer.facts(self.example.case, self.example.outcome.value):
             others = [answer.facts(case, outcome.value) for case, outcome in self._witnesses]
@@ -247,7 +258,7 @@ class Inquiry:
                 yield each.with_figures
 
     def _unused_arguments(self) -> Iterator[str]:
-        # Where any value with some property is right, an argument such as a seed may be spare.
+        # If any value with some property is right, an argument such as a seed may be unneeded.
         if not isinstance(self.task.answer, ByProperty):
             given = len(self.example.case.args)
             if names := [f"`{name}`" for index, name in self.trace.unused.items() if index < given]:
@@ -255,7 +266,7 @@ class Inquiry:
 
     def _randomness(self) -> Iterator[str]:
         case, outcome = self.example
-        # With one case, a task is a costly one, and is usually meant to be random.
+        # A task with only one case is slow, and its result is usually meant to be random.
         if self.task.cases == 1 or self._has_stalled or _is_undefined(outcome.value):
             return
         again = self._call(case.args)

@@ -13,9 +13,10 @@ from eigencheck.tasks.answer import Answer
 from eigencheck.tasks.case import Trial
 from eigencheck.tasks.plain import Plain, to_plain
 
-# Words a place as the student's editor shows it: "line 5", or "cell 2, line 5".
+# Formats a position as the student's editor shows it: "line 5", or "cell 2, line 5".
 Wording = Callable[[Place], str]
-# A variable is right only if every entry is: a guard that is too large shows in the small ones.
+# Each entry is compared separately, because a safety constant (an epsilon) that is too large
+# affects only the small entries.
 _RIGHT_RTOL, _RIGHT_ATOL = 1e-7, 1e-12
 _WRONG_RTOL, _WRONG_ATOL = 1e-6, 1e-9
 
@@ -57,9 +58,9 @@ class Finding(NamedTuple):
 def locate(evidence: Evidence, style: Answer, other_tasks: Collection[str]) -> Finding:
     """Compare the variables on which the result depends with the right and the wrong values.
 
-    A variable that has neither may belong to another method, so nothing is claimed about it.
-    `style` says which differences between variables do not matter. The functions of `other_tasks`
-    have verdicts of their own, and count as library routines.
+    A variable that matches neither may belong to another valid method, so nothing is claimed about
+    it. `style` says which differences between variables do not matter. The functions of
+    `other_tasks` are judged separately, so they are treated as library routines.
     """
     trace = evidence.trace
     lines = _without(trace.lines, other_tasks)
@@ -70,7 +71,8 @@ def locate(evidence: Evidence, style: Answer, other_tasks: Collection[str]) -> F
     others = [value for value in values if (value.line, value.name) not in plain]
     right = {(v.line, v.name) for v in others if _is_right(v.array, evidence.right, style)}
     mistaken = {(v.line, v.name): ids for v in others if (ids := _mistakes_in(v, evidence, style))}
-    # A value that is right at one step and wrong at another proves nothing. Nor does a repeat.
+    # A value that is right at one step and wrong at another proves nothing. Nor does a copy of an
+    # earlier value.
     unclear = right & (mistaken.keys() | _repeats(values, evidence.trial))
     flow = Dataflow(lines, plain | (right - unclear))
     sources = flow.of_the_result()
@@ -109,7 +111,7 @@ def _stands_alone(
     if LOOPED in line.marks or not line.calls <= {*trusted, *followed}:
         return False
     if line.caller >= 0:
-        # A helper is at fault only if it was given the task's own arguments.
+        # A helper is at fault only if it was given the task's arguments unchanged.
         head = next(other for other in lines if other.caller == line.caller)
         if not all((head, name) in plain for name in head.stores):
             return False
@@ -117,7 +119,10 @@ def _stands_alone(
 
 
 def worded(finding: Finding, at: Wording, message: str = "") -> Located:
-    """Put a finding into a sentence. `message` is that of a mistake which is not yet named."""
+    """Describe a finding for the student.
+
+    `message` is the mistake's message, if the verdict does not already include that mistake.
+    """
     sentences, at_fault, last_right = [], finding.at_fault, finding.last_right
     if finding.first_wrong:
         place, name, _ = finding.first_wrong
@@ -142,7 +147,7 @@ def worded(finding: Finding, at: Wording, message: str = "") -> Located:
 
 
 def _without(lines: Sequence[TracedLine], functions: Collection[str]) -> list[TracedLine]:
-    """Leave out the lines of `functions`, and of all that those call."""
+    """Remove the lines of `functions`, and of every function that they call."""
     kept: dict[int, TracedLine] = {}
     for line in lines:
         if line.caller < 0 or (line.function not in functions and line.caller in kept):
@@ -157,7 +162,10 @@ def _computing(lines: Iterable[TracedLine]) -> list[TracedLine]:
 def _only_candidate(
     suspects: Sequence[TracedLine], lines: Iterable[TracedLine]
 ) -> TracedLine | None:
-    """Return the one line that is not known to be right. With none, a last step is missing."""
+    """Return the only line that may be wrong, or None if there is not exactly one.
+
+    If no line is suspect, a final step must be missing, so the `return` line is the candidate.
+    """
     returns = [line for line in lines if line.caller < 0 and RETURN in line.marks]
     candidates = suspects or returns
     return candidates[0] if len(candidates) == 1 else None
@@ -189,7 +197,7 @@ def _last_right(
         comes_first = all(
             other.number > line.number or other.number == line.caller for other in suspects
         )
-        # A value on the way to the answer is not right if it is handed back as the answer.
+        # A correct intermediate value does not count if the function returns it as the result.
         is_returned = _is_right(value.array, parts, style)
         if value.name and comes_first and not (_is_parameter(value) or is_returned):
             return line.place, value.name
@@ -204,7 +212,7 @@ def _parts(value: Plain) -> list[np.ndarray]:
 def _plain(
     values: Sequence[TracedValue], lines: Sequence[TracedLine], trial: Trial
 ) -> set[Written]:
-    """Find the copies of arguments, their sizes, and the zeros that wait to be filled in."""
+    """Find the trivial variables: copies or sizes of arguments, and zeros that are filled later."""
     given = [each for each in map(to_plain, trial.case.args) if isinstance(each, np.ndarray)]
     found: set[Written] = set()
     for line, name, array in values:
@@ -234,7 +242,10 @@ def _repeats(values: Sequence[TracedValue], trial: Trial) -> set[Written]:
 
 
 def _is_telling(array: np.ndarray) -> bool:
-    """Return whether an array is unlikely to match by chance, unlike one repeated whole number."""
+    """Return whether an array is distinctive enough that a match is unlikely to be chance.
+
+    An array that only repeats one whole number is not distinctive.
+    """
     finite = array[np.isfinite(array)]
     return bool(finite.size and ((finite % 1).any() or finite.min() < finite.max()))
 
@@ -251,7 +262,7 @@ def _is_near(mine: np.ndarray, model: np.ndarray, style: Answer, rtol: float, at
     if mine.size != model.size or mine.squeeze().shape != model.squeeze().shape:
         return False
     model = model.real
-    # No style changes the sum of squares, and most arrays are far from the model's.
+    # `style.aligned` keeps the sum of squares, so this quickly rejects most arrays.
     squares, wanted = np.vdot(mine, mine), np.vdot(model, model)
     if squares > 1.5 * wanted or wanted > 1.5 * squares:
         return False

@@ -1,7 +1,7 @@
 """Find how wrong results are related to the right ones: scaled, shifted, rounded, and so on.
 
-A relation is reported only if it holds for every pair that is given. This file knows nothing
-about what a result means. A task says that with its properties and its Answer.
+A relation is reported only if it holds for every pair that is given. This module does not interpret
+results. A task's properties and its Answer do that.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-# A wrong array, in the shape of the right one beside it. Both are real and finite.
+# A wrong array and the right array, with the same shape. Both are real and finite.
 Pair = tuple[np.ndarray, np.ndarray]
-# For each pair, the sizes of its case's arguments, by the words that name them.
+# For each pair, the sizes of its case's arguments, keyed by a description of each size.
 Sizes = Sequence[Mapping[str, int]]
 
 
 class Relation(NamedTuple):
-    """A relation, in words that complete "The result ...". Only `with_figures` quotes the student's
-    numbers.
+    """A relation between wrong and right results, as text that completes "The result ...".
+
+    Only `with_figures` quotes the student's numbers.
     """
 
     phrase: str
@@ -120,7 +121,7 @@ def _constant(
         return
     for name in sizes[0]:
         counts = [each.get(name, 0) for each in sizes]
-        # Two sizes that agree on all the pairs cannot be told apart.
+        # Two sizes that agree on all the pairs cannot be distinguished.
         rivals = [other for other in sizes[0] if [each.get(other) for each in sizes] == counts]
         if min(counts) < 2 or len(set(counts)) < 2 or len(rivals) > 1:
             continue
@@ -137,7 +138,7 @@ def _constant(
 def _by_case(
     pairs: Sequence[Pair], mine: np.ndarray, right: np.ndarray, sizes: Sizes
 ) -> Iterator[Relation]:
-    """Yield the relations whose figures differ from one input to the next."""
+    """Yield the relations whose constants differ from one input to the next."""
     # Small arrays fit these relations by chance.
     if not any(len(np.unique(b)) > 3 for _, b in pairs):
         return

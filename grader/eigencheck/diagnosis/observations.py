@@ -1,4 +1,4 @@
-"""Say what all of an answer's wrong results have in common, when no known mistake explains them."""
+"""Describe what a function's wrong results have in common, if no known mistake explains them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,7 +11,7 @@ from eigencheck.tasks.answer import Answer
 from eigencheck.tasks.case import Case, Trial
 from eigencheck.tasks.plain import Plain, Unusable, shaped_like, to_plain
 
-# A piece of a wrong result, beside its right value, or None where that is not unique.
+# A part of a wrong result, and its right value. The latter is None if several values are right.
 _Piece = tuple[Plain, np.ndarray | None]
 
 
@@ -65,7 +65,7 @@ def observations(
 
 
 def stock_result(parameters: Sequence[str], trials: Sequence[Trial]) -> str | None:
-    """Return a sentence if every call only hands back an argument, a part of one, or a constant."""
+    """Return a sentence if every call just returns an argument, a part of one, or a constant."""
     if len(trials) < 3:
         return None
     for index, name in enumerate(parameters[: len(trials[0].case.args)]):
@@ -121,7 +121,7 @@ def _sizes(parameters: Sequence[str], case: Case) -> dict[str, int]:
 
 
 def _wrong_form(answer: Answer, pieces: Sequence[_Piece]) -> Relation | None:
-    """Find what is wrong with the kind or the shape of the values, whatever their size."""
+    """Find an error in the type or shape of the values, or NaN, infinity or complex numbers."""
     arrays = [got for got, _ in pieces if isinstance(got, np.ndarray)]
     if len(arrays) == len(pieces):
         if all(not np.isfinite(got).all() for got in arrays):
@@ -134,7 +134,7 @@ def _wrong_form(answer: Answer, pieces: Sequence[_Piece]) -> Relation | None:
     if all(answer.same(got, right.T) for got, right in known):
         return Relation("is transposed: its rows and columns are swapped")
     if all(getattr(got, "shape", None) == right.T.shape for got, right in known):
-        # Where many values are right, these may be right ones.
+        # If several results are right, the values may be correct, so report only the shape.
         return Relation("has the wrong shape: the numbers of rows and columns are swapped")
     got, right = known[0]
     if not isinstance(got, tuple):

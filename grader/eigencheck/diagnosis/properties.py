@@ -1,4 +1,4 @@
-"""Try a task's properties on one input."""
+"""Test a task's properties on one input."""
 
 import copy
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ from eigencheck.tasks.task import Broken, Property
 class Counterexample:
     broken: Property
     args: Args
-    # The calls that the property made of the student's function.
+    # The calls that the property made to the student's function.
     calls: list[tuple[Args, Outcome]]
     # What was measured, if the property says. It completes "..., but".
     measured: str = ""
@@ -71,7 +71,7 @@ def _with_axes(value: Plain, axes: Axes) -> Any:
         return tuple(_with_axes(*pair) for pair in zip(value, axes, strict=True))
     if not isinstance(value, np.ndarray) or np.iscomplexobj(value):
         raise TypeError("not real numbers")
-    # A number or a vector may come with spare axes of length 1.
+    # A number or a vector may come with extra axes of length 1.
     shaped = value.reshape(()) if axes == 0 else value
     shaped = np.atleast_1d(value.squeeze()) if axes == 1 else shaped
     if shaped.ndim != axes:

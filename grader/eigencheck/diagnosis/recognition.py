@@ -16,8 +16,8 @@ from eigencheck.tasks.task import PARTLY, Symptom, Task
 
 class Recognised(NamedTuple):
     ids: tuple[str, ...] = ()
-    # By the exact outputs, by a symptom, by a symptom that may leave something unexplained, or by
-    # outputs that have been changed further.
+    # How the mistakes were recognised: by the exact outputs, by a symptom, by a symptom that may
+    # leave something unexplained, or by outputs that have been changed further.
     by: Literal["outputs", "symptom", "partial symptom", "part"] = "symptom"
     remark: str = ""  # on what else is wrong
 
@@ -27,7 +27,7 @@ def recognise(
 ) -> Recognised:
     """Return the fewest mistakes that explain all the trials."""
     failures, family = _seen(wrong), wrong[0].case.family
-    # Any slip can raise. That tells something only by the edge family in which it happens.
+    # Any error can raise an exception. So exceptions are evidence only in a family of edge cases.
     if all(got is RAISED for _, got in failures):
         return Recognised() if family == GENERAL else _by_symptom(task, failures)
     # A wrong formula may underflow on a few cases, in one student's version and not in another's.
@@ -35,14 +35,15 @@ def recognise(
     compared = defined if len(defined) > max(3, len(failures) / 2) else failures
     passed = [case for case, _ in right]
     found = [form for form in known.forms if _fits(task, form, compared, passed)]
-    # Countless causes end in NaN, a constant or a stock result. No combination is proved by one.
+    # Many errors lead to NaN, a constant or a trivial result such as the unchanged input. Such a
+    # result is no evidence for a combination of mistakes.
     telling = (
         not found and _varies(defined) and not stock_result(known.parameters, [*wrong, *right])
     )
     candidates = known.combinations(family) if telling else []
     found += [form for form in candidates if _fits(task, form, compared, passed)]
     ids = agreed(found)
-    # Among hundreds of combinations, one may land on a symptom's outputs by chance.
+    # Among hundreds of combinations, one may match a symptom's outputs by chance.
     if candidates and ids and set((symptom := _by_symptom(task, failures)).ids) - set(ids):
         return symptom
     if ids:
@@ -63,10 +64,10 @@ def further_mistakes(
     trials: Sequence[Trial],
     wrong: Sequence[Trial],
 ) -> tuple[str, ...] | None:
-    """Return the other mistakes that an edge family shows, beside those `named` in general.
+    """Return the further mistakes that a family of edge cases reveals.
 
-    `wrong` holds those of the family's `trials` that fail. None means that no known mistake
-    explains them.
+    `named` holds the mistakes already diagnosed on the general cases. `wrong` holds the `trials`
+    that fail. Return None if no known mistake explains those failures.
     """
     # A second mistake may also cancel the first, so the trials that pass count too.
     seen = _seen(trials)
@@ -75,7 +76,7 @@ def further_mistakes(
         return ()
     if len(named) == 1:
         pairs = [form for form in known.combinations(trials[0].case.family) if named[0] in form.ids]
-        # A form that is named may be one of several, which differ in the edge family alone.
+        # A diagnosed mistake may have several forms, which differ only on these edge cases.
         if ids := agreed(form for form in pairs if len(form.ids) > 1 and _fits(task, form, seen)):
             return tuple(each for each in ids if each != named[0])
     if not (seen := _seen(wrong)) or any(_fits(task, form, seen) for form in forms):
@@ -86,7 +87,8 @@ def further_mistakes(
                 return ()
             if name in known.observed:  # its message is true whatever the cause
                 return () if any(_has_symptom(shows, form, seen) for form in forms) else (name,)
-    # A handout has no outputs of combinations on edge cases, and the judge must decide alike.
+    # A handout has no outputs of combinations on edge cases, and the judge must reach the same
+    # verdict as the self-check.
     is_unknown = len(named) == 1 or any(_breaks_down(got) for _, got in seen)
     return None if is_unknown else ()
 
@@ -123,7 +125,8 @@ def _fits(task: Task, form: MistakeForm, seen: Seen, passed: Sequence[Case] = ()
             compared.append((case, got))
     evidence = bool(compared)
     if evidence and len(form.ids) > 1 and compared[0][0].family == GENERAL:
-        # A handout has a combination on few cases, where many others give NaN or zeros too.
+        # A handout records a combination on only a few cases, where many other errors also give NaN
+        # or zeros.
         evidence = _varies([(case, got) for case, got in compared if not _is_undefined(got)])
         evidence = evidence and not _is_degenerate(compared)
     return evidence and all(
@@ -136,7 +139,7 @@ def same_output(task: Task, got: Plain, mistaken: Plain) -> bool:
     if isinstance(mistaken, Unusable):
         return isinstance(got, Unusable) and got == mistaken
     if isinstance(got, np.ndarray) and not got.ndim and np.isnan(got):
-        # Plain Python stopped at the first of them.
+        # Plain Python raises at the first undefined value, where numpy continues.
         return isinstance(mistaken, np.ndarray) and not np.isfinite(mistaken).all()
     return task.answer.same(_blurred(got), _blurred(mistaken))
 

@@ -1,6 +1,7 @@
 """Recognise known mistakes in results that have been changed further: rounded, scaled, and so on.
 
-Each change is undone as far as possible, and the result is compared with a mistake's again.
+Each change is undone as far as possible, and the result is compared again with each mistake's
+output.
 """
 
 import itertools
@@ -16,13 +17,13 @@ from eigencheck.tasks.plain import Plain, shaped_like
 from eigencheck.tasks.task import Task
 
 Seen = Sequence[tuple[Case, Plain]]
-# An array of the student's, and the one that it is compared with. They have the same shape.
+# The student's array, and the array to compare it with. Both have the same shape.
 _Pair = tuple[np.ndarray, np.ndarray]
 
 SOMETHING_ELSE = "Something else is wrong as well."
-# So many different fractions, or so many cases, rule out a match by chance.
+# This many distinct non-integer values, or this many cases, rule out a match by chance.
 _TELLING_FRACTIONS, _TELLING_CASES = 4, 9
-_MOST_VALUES = 5  # that a function may return, for some of them to be picked out
+_MOST_VALUES = 5  # subsets are tried only if at most this many values are returned
 
 
 class Resemblance(NamedTuple):
@@ -32,7 +33,8 @@ class Resemblance(NamedTuple):
 
 class _Change(NamedTuple):
     remark: str
-    # Takes the pair to be changed back, and the pair of the first case. None if it cannot be.
+    # Takes the pair to restore, and the first case's pair. Returns None if the change cannot be
+    # undone.
     undo: Callable[[_Pair, _Pair], np.ndarray | None]
 
 
@@ -41,13 +43,13 @@ def _unrounded(pair: _Pair, first: _Pair) -> np.ndarray | None:
     size = np.abs(model).max()
     digits = next((n for n in range(1, 7) if np.allclose(mine, mine.round(n), 2e-7, 0)), 20)
     allowed = min(0.51 * 10.0**-digits, 0.1 * size) + 1e-4 * size
-    # Only sizes are compared here. The task's Answer knows which signs matter.
+    # Only magnitudes are compared here. The task's Answer knows which signs matter.
     is_near = np.abs(np.abs(mine) - np.abs(model)).max() <= allowed
     return np.where(mine == 0, model, np.copysign(model, mine)) if is_near else None
 
 
 def _unscaled(pair: _Pair, first: _Pair) -> np.ndarray:
-    # A single number fits any factor, so it has to keep that of the first case.
+    # A single number fits any factor, so the first case's factor is used for it.
     mine, model = pair if pair[0].size > 2 else first
     factor = np.linalg.norm(model) / np.linalg.norm(mine)
     return np.asarray(pair[0] * np.copysign(factor, np.vdot(mine, model)))
@@ -78,7 +80,7 @@ _LARGER_CHANGES = [
 
 @np.errstate(all="ignore")
 def resemblance(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> Resemblance:
-    """Return the mistakes that the results show once they are rearranged or changed back."""
+    """Return the mistakes that match after the results are rearranged or a change is undone."""
     model = task.model_of(seen[0][0])
     indexes = range(len(model)) if isinstance(model, tuple) else [None]
     by_parts_explained: dict[int, list[Resemblance]] = defaultdict(list)
@@ -90,7 +92,8 @@ def resemblance(task: Task, forms: Sequence[MistakeForm], seen: Seen) -> Resembl
         if all(found) and arranged is seen:
             return result
         by_parts_explained[sum(map(bool, found))].append(result)
-    # Several arrangements may explain as much. Name only what the simplest of them share.
+    # Several arrangements may explain equally many parts. Report only the mistakes that the
+    # simplest arrangements share.
     best = by_parts_explained[max(by_parts_explained)]
     simplest = min(best, key=lambda each: len(each.ids))
     return simplest._replace(ids=agreed(MistakeForm(each.ids, task.model_of) for each in best))
@@ -139,18 +142,19 @@ def _is_telling(arrays: Sequence[np.ndarray], is_exact: bool) -> bool:
 
 
 class _Search(NamedTuple):
-    """The search for an explanation of the results, or of their part number `index`."""
+    """Searches for an explanation of the results, or of their part number `index`."""
 
     task: Task
     seen: Seen
     index: int | None  # type: ignore[assignment]
 
     def simplest(self, forms: Sequence[MistakeForm]) -> Resemblance | None:
-        """Return the smallest change that explains them, with the fewest mistakes."""
+        """Return the smallest change that explains the results, with the fewest mistakes."""
         by_size: list[list[MistakeForm]] = [[MistakeForm((), self.task.model_of)], [], [], []]
         for form in forms:
             by_size[len(form.ids)].append(form)
-        # Larger changes fit more easily, so each mistake has to be needed whichever is taken.
+        # Larger changes fit more easily. So all of them are tried with fewer mistakes before any of
+        # them is tried with more.
         trials = [
             *itertools.product(by_size, [_NO_CHANGE]),
             *itertools.product(by_size[:3], [_ROUNDING]),

@@ -1,4 +1,4 @@
-"""Describe the statements of a student's function, for the tracer that runs beside it."""
+"""Describe the statements of a student's function, for the tracer that observes the function."""
 
 import ast
 import functools
@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import NamedTuple
 
-# What a statement may be marked as.
+# The flags that a statement can have in `Statement.marks`.
 BRANCH = "branch"  # it decides what runs next
 COMPARES = "compares"
 RETURN = "return"
-PLAIN_RETURN = "plain return"  # it only hands back variables
+PLAIN_RETURN = "plain return"  # it only returns variables
 LOOPED = "looped"
 CARET = "caret"  # it has ^ beside a number, which is meant as a power
-RETURN_IN_LOOP = "return in loop"  # it ends its loop in the first round, whatever happens
+RETURN_IN_LOOP = "return in loop"  # it ends its loop in the first iteration, on every path
 UNKNOWN = "unknown"  # its source could not be read
 
 _LOOPS = (ast.For, ast.While)
@@ -27,7 +27,7 @@ _EXPRESSIONS = (ast.expr, ast.withitem)
 
 @dataclass(eq=False)
 class Statement:
-    """A simple statement or the head of a compound one. Those that share a line count as one."""
+    """A simple statement, or a compound statement's header. Statements on one line count as one."""
 
     line: int
     reads: list[str] = field(default_factory=list)
@@ -49,7 +49,7 @@ def _definition(code: CodeType) -> ast.FunctionDef | None:
 
 
 class Source(NamedTuple):
-    """What the source of a function shows. Both are empty if it cannot be read."""
+    """A function's statements and unused parameters. Both are empty if its source is unreadable."""
 
     statements: dict[int, Statement]  # by line
     unused: list[tuple[int, str]]  # the position and the name of each parameter that is never read
@@ -62,7 +62,10 @@ def read_source(code: CodeType) -> Source:
 # A function is traced on several cases, and again for each task that calls it.
 @functools.lru_cache(maxsize=1024)
 def _read_source(code: CodeType, file_text: str) -> Source:
-    """Read a function's source. `file_text` keeps equal code from different files apart."""
+    """Read a function's source.
+
+    `file_text` is only part of the cache key. It separates equal code objects from different files.
+    """
     if (function := _definition(code)) is None:
         return Source({}, [])
     names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}

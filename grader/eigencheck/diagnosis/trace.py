@@ -1,4 +1,4 @@
-"""Read a tracer's report. It comes from the student's process, so nothing in it is trusted."""
+"""Read a tracer's report. The report comes from the student's process, so it is untrusted."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -33,7 +33,7 @@ class TracedLine:
 
 
 class TracedValue(NamedTuple):
-    """What a line put in a variable. After a loop, it is what the whole loop left there."""
+    """A value that a line stored in a variable. For a line in a loop, this is the final value."""
 
     line: TracedLine
     name: str  # empty for what a helper returns
@@ -53,7 +53,7 @@ class Loop(NamedTuple):
     place: Place
     function: str
     passes: int
-    rounds: Sequence[Mapping[str, float]]  # its variables in the last two
+    rounds: Sequence[Mapping[str, float]]  # the loop's variables in its last two iterations
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ class Trace:
     error: tuple[Place, Mapping[str, int | tuple[int, ...]]] | None = None
     # The first comparison that was given NaN.
     compared_nan: Place | None = None
-    # Arguments that did not last, each with the factor by which it was rescaled, if it was.
+    # Arguments that the function overwrote. Each has its scale factor, or None if it was not simply
+    # rescaled.
     overwritten: Sequence[tuple[Place, str, float | None]] = ()
     loop: Loop | None = None
     statements_run: int = 0

@@ -1,4 +1,4 @@
-"""Say what a traced call shows by itself: a slip of Python, NaN, a shape, or an endless loop."""
+"""Report errors that a trace alone reveals: Python slips, NaN, bad shapes and endless loops."""
 
 import re
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _ABOUT_SHAPES = re.compile(r"scalar|0-d|unpack|unsized|len\(\)|subscript|iterabl
 
 
 def python_slip(trace: Trace, fault: Fault | None, at: Wording) -> Located | None:
-    """Find `^` that is meant as a power, or a `return` that ends a loop in its first round."""
+    """Find `^` that is meant as a power, or a `return` that ends a loop in its first iteration."""
     if fault:
         # The line that raised is the last to have started, unless it is in a loop.
         lines = [line for line in trace.lines if line.place == (fault.module, fault.line)]

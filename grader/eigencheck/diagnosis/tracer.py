@@ -1,6 +1,7 @@
 """Watch a student's variables during one call, and report them as JSON.
 
-This runs beside the student's code, and knows nothing of the right answer. trace.py reads it.
+The tracer runs in the student's process, and has no access to the right answer. trace.py parses the
+report.
 """
 
 import json
@@ -42,7 +43,8 @@ class _Activation:
     # The last line of the running loop that may have changed each variable.
     touched: dict[str, int] = field(default_factory=dict)
     passes: Counter[int] = field(default_factory=Counter)
-    # Once half the time is gone: the statements that still run, and the numbers at the first.
+    # Recorded after half the time limit: the statements that still run, and the numeric variables
+    # at the first of those statements.
     late: set[Statement] | None = None
     rounds: list[dict[str, float]] = field(default_factory=list)
 
@@ -50,7 +52,7 @@ class _Activation:
 class Tracer:
     """Watch the first `watch` statements that run.
 
-    With `stop_after`, watch them all, and stop the call after so many CPU seconds.
+    With `stop_after`, watch them all, and stop the call after that many CPU seconds.
     """
 
     def __init__(
@@ -134,7 +136,7 @@ class Tracer:
                 statement = self._others.setdefault(
                     (frame.f_code, frame.f_lineno), Statement(frame.f_lineno, marks=marks)
                 )
-            # A statement that is spread over several lines passes them in any order.
+            # A statement that is spread over several lines may run those lines in any order.
             if statement is not call.current or LOOPED in statement.marks:
                 self._after(frame, call)
                 self._before_statement(frame, call, statement)
@@ -156,7 +158,7 @@ class Tracer:
                 "caller": call.caller,
                 "reads": reads,
                 "stores": sorted(statement.stores),
-                # A list or a model may be changed by any line that has it.
+                # A list or a model may be changed by any line that uses it.
                 "changes": [name for name in reads if _is_opaque(variables[name])],
                 "calls": [],
                 "marks": sorted(statement.marks | ({LOOPED} if call.looped else set())),
@@ -183,7 +185,7 @@ class Tracer:
             self._time(frame, call, self._stop_after)
 
     def _after(self, frame: FrameType, call: _Activation) -> None:
-        """Look at the variables of the statement that has just run."""
+        """Record the variables that the statement that has just run has set or changed."""
         statement = call.current
         if statement is None or (index := self._index.get(statement)) is None or self._is_spent:
             return
@@ -192,7 +194,7 @@ class Tracer:
             self._check_for_nan(frame, statement, name, variables[name])
             if name in self._given and call.caller < 0:
                 self._rebound[name] = statement.line
-        # A later round of a loop changes the same variables as the first two do.
+        # Later iterations of a loop are assumed to change the same variables as the first two.
         if not call.is_first or call.passes[statement.line] > 2:
             return
         for name in filter(variables.__contains__, {*statement.reads, *statement.stores}):
@@ -255,7 +257,11 @@ class Tracer:
         self._found["undefined"].append([index, name, kind, next(iter(zeros), "")])
 
     def _overwritten(self, frame: FrameType, call: _Activation) -> Iterator[list[Any]]:
-        """Yield the arguments that a function with a long loop replaces or rescales."""
+        """Yield each argument that the function has overwritten, if the function ran a long loop.
+
+        An argument is reported if it was rescaled, or reassigned more than twice by one line. Each
+        item is [module, line, name, factor]. The factor is None unless the argument was rescaled.
+        """
         if max(call.passes.values(), default=0) < _LONG_LOOP:
             return
         for name, line in self._rebound.items():
@@ -279,7 +285,7 @@ class Tracer:
             for running in self._active.values():
                 running.late = set()
         if spent > limit:
-            # The innermost call that has lasted since half time is the one that does not end.
+            # Blame the innermost call that has been looping since half the time limit.
             for stuck, running in self._active.items():
                 head = min((statement.line for statement in running.late or ()), default=0)
                 if running.passes[head] > 1:
@@ -312,7 +318,7 @@ def _is_opaque(value: Any) -> bool:
 
 
 def _numbers(value: Any) -> np.ndarray | None:
-    """Copy a value as floats. Nothing is touched whose methods the student may have written."""
+    """Copy a value as a float array, or return None. Methods a student wrote are not called."""
     if type(value) is list and 0 < len(value) <= _LARGEST_VALUE:
         parts = list(map(_numbers, value)) if value[0] is not value else [None]
         shapes = {None if part is None else part.shape for part in parts}

@@ -1,4 +1,4 @@
-"""From a task's trials to its verdict. The self-check and the judge both decide here."""
+"""Decide a task's verdict from its trials. The self-check and the judge both use this module."""
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
@@ -16,11 +16,13 @@ from eigencheck.tasks.same_seed import SEED_IGNORED, SameSeed
 from eigencheck.tasks.task import Task
 
 Status: TypeAlias = Literal["passed", "failed", "missing", "error", "timeout"]
-# Calls the answer on cases of one family. It may stop early, after an outcome with a fault.
+# Calls the student's function on the cases of one input family. It may stop early, after an outcome
+# with a fault.
 Run: TypeAlias = Callable[[Sequence[Case]], Sequence[Outcome]]
 
 NOT_BY_HAND = "not-by-hand"
-# What an answer earns for being right in general. The edge families share the rest equally.
+# The share of the points for passing the general cases. The families of edge cases split the rest
+# equally.
 GENERAL_SHARE = 0.5
 CHANGED_ARGUMENTS = (
     "It changes an argument in place, which the caller does not expect. Work on a copy."
@@ -40,9 +42,10 @@ class Verdict:
     changed_arguments: bool = False
     # Whether those mistakes account for everything that is wrong, in every family.
     explained: bool = False
-    # Those of them that are only a matter of convention or precision.
+    # The recognised mistakes that are only a matter of convention or precision.
     minor: Sequence[str] = ()
-    # Whether they give exactly the outputs that were seen, so that a measurement adds nothing.
+    # Whether the mistakes give exactly the outputs that were seen, so that a measurement adds
+    # nothing.
     exact: bool = False
 
     @property
@@ -55,7 +58,11 @@ class Verdict:
 
 
 def assess(task: Task, cases: Sequence[Case], mistakes: Catalogue, run: Run) -> Verdict:
-    """Run an answer on a task's cases, family by family, and decide its verdict."""
+    """Run the student's function on a task's cases, and return the verdict.
+
+    The cases run one input family at a time: first the general cases, then each family of edge
+    cases.
+    """
     verdict = _assess(task, cases, mistakes, run)
     return replace(verdict, minor=[name for name in verdict.mistakes if name in mistakes.minor])
 
@@ -150,9 +157,10 @@ def _failure(
 def _with_edge_mistakes(
     task: Task, known: Catalogue, verdict: Verdict, trials_in: Callable[[str], list[Trial]]
 ) -> Verdict:
-    """Try the edge families on an answer that makes known mistakes in general.
+    """Run the edge cases on a function that has known mistakes in the general cases.
 
-    They show whether anything else is wrong, and which other mistakes would cost points next.
+    The edge cases show whether anything else is wrong, and which other mistakes would cost points
+    once the known ones are fixed.
     """
     if not verdict.explained:
         return verdict
@@ -172,7 +180,7 @@ def _with_edge_mistakes(
 def _further_mistakes(
     task: Task, known: Catalogue, verdict: Verdict, trials: list[Trial]
 ) -> tuple[str, ...] | None:
-    """Return the other mistakes that one edge family shows, or None if something unknown does."""
+    """Return the further mistakes in one family of edge cases, or None for an unknown error."""
     wrong = [trial for trial in trials if not is_right(task, trial)]
     if isinstance(family := task.edges[trials[0].case.family], SameSeed):
         return None if wrong or family.complaint([each.outcome.value for each in trials]) else ()
