@@ -6,8 +6,8 @@ column is right.
 
 By hand: no scikit-learn. One function has a further rule, which its docstring states.
 
-Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 3 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

@@ -6,8 +6,8 @@ states. There is no formula to copy: think about what the method can and cannot 
 Throughout, rows are samples, and variances divide by n - 1. PC1 and PC2 are the first two
 principal components of the data as it is, centred but not scaled. Any library is allowed.
 
-Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 3 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

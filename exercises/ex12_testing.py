@@ -12,8 +12,8 @@ A right implementation may be off by round-off: up to 1e-9 times the largest ent
 Rows are samples, and variances divide by n - 1. Pass finite arrays of at most 1000 rows and 100
 columns. An implementation raises ValueError for anything else.
 
-Time limits, in CPU seconds: 20 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 20 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

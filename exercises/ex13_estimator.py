@@ -6,7 +6,7 @@ ROWS here. Variances divide by n - 1.
 
 By hand: numpy's and scipy's routines are allowed, but not scikit-learn.
 
-Time limits, in CPU seconds: 3 for one call. A whole test may take 5 times that.
+Time limits, in CPU seconds: 3 for one call. Running one test may take 5 times that limit in total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

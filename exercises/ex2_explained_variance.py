@@ -6,8 +6,8 @@ eigenvalues alone you can tell what dropping components costs.
 Throughout, `eigenvalues` is an array of shape (d,): non-negative, largest first, with a positive
 total. It may hold equal values, and it may end in zeros.
 
-Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 3 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

@@ -6,8 +6,8 @@ one with the largest variance first.
 
 By hand: no scikit-learn. Three functions have a further rule, which their docstrings state.
 
-Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 3 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

@@ -6,8 +6,8 @@ row from k components drops most of the noise and some of the signal.
 Throughout, rows are samples, and the data is not centred. You may use scikit-learn's PCA, or
 import your own from ex3_pca.
 
-Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 3 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

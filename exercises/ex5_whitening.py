@@ -9,8 +9,8 @@ so its own means need not be zero, nor its own variances equal to these.
 
 Do not round your results. If you guard a division with a small constant, keep it to 1e-12 or less.
 
-Time limits, in CPU seconds: 3 for one call. All of a function's checks together may take 5 times
-that.
+Time limits, in CPU seconds: 3 for one call. Checking one function may take 5 times that limit in
+total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

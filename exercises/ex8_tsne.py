@@ -8,8 +8,8 @@ to 1e-12 or less.
 
 By hand: nothing from sklearn.manifold.
 
-Time limits, in CPU seconds: 3 for one call, optimize_map 15. All of a function's checks together
-may take 5 times that.
+Time limits, in CPU seconds: 3 for one call, optimize_map 15. Checking one function may take 5
+times that limit in total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

@@ -8,8 +8,8 @@ standardise is to move each column to mean 0 and scale it to standard deviation 
 
 scikit-learn is allowed, and is what the lesson teaches.
 
-Time limits, in CPU seconds: 3 for one call, map_table 30. All of a function's checks together may
-take 5 times that.
+Time limits, in CPU seconds: 3 for one call, map_table 30. Checking one function may take 5 times
+that limit in total.
 """
 
 if not __package__:  # Lets you import your other modules from `exercises`.

@@ -1,7 +1,8 @@
-"""Check that the facts which a wrong answer is told are true, on fresh cases.
+"""Check on fresh cases that the facts stated in the feedback on wrong code are true.
 
-Each generated mistake is diagnosed twice: once as itself, and once with no mistake known, so that
-it is only measured. Its source shows which lines are wrong, so a marked line can be checked too.
+Each generated mistake is diagnosed twice: once as a known mistake, and once with no known mistakes,
+so that the feedback relies only on measurements. The generated source shows which lines are wrong,
+so the line that the feedback points to is checked too.
 """
 
 import ast
@@ -35,7 +36,7 @@ from eigenlings.content.mistakes import known_mistakes
 
 _SEED, _FRESH_SEED = 0, 1
 _STATEMENTS_WATCHED = 2000
-_MORE_INPUTS = 45  # on which a property is tried, after the fresh cases
+_MORE_INPUTS = 45  # extra inputs on which a property is tested, after the fresh cases
 
 
 class _Exam(NamedTuple):
@@ -47,7 +48,7 @@ class _Exam(NamedTuple):
 
 
 class _Answer:
-    """One generated answer. It is the curriculum's own code, so it runs in this process."""
+    """One generated implementation. It is trusted curriculum code, so it runs in this process."""
 
     def __init__(self, task: Task, text: str) -> None:
         self._task, self.text = task, text
@@ -80,7 +81,7 @@ def check(assignment: Assignment, samples: int) -> Finding:
                 checked = list(_checked_facts(curriculum, exam, wrong))
                 stated, answers = stated + len(checked), answers + 1
                 problems += [
-                    f'{task.id}, {wrong.label}: it is told "{fact}", which is false'
+                    f'{task.id}, {wrong.label}: the feedback says "{fact}", which is false'
                     for fact, is_true in checked
                     if not is_true
                 ]
@@ -111,7 +112,7 @@ def _wrong_answers(curriculum: Curriculum, task: Task, count: int) -> list[gener
 def _checked_facts(
     curriculum: Curriculum, exam: _Exam, wrong: generated.WrongAnswer
 ) -> Iterator[tuple[str, bool]]:
-    """Yield each fact that the answer is told, and whether it is true."""
+    """Yield each fact in the feedback on the `wrong` implementation, and whether it is true."""
     task = exam.task
     answer = _Answer(task, generated.module_text(curriculum, task.module, {task.function: wrong}))
     right = generated.module_text(
@@ -158,7 +159,7 @@ def _facts(exam: _Exam, known: Catalogue, verdict: Verdict, answer: _Answer) -> 
 
 
 def _faulty_lines(wrong: str, right: str, function: str) -> set[int]:
-    """Return the lines of a generated answer that may be called at fault."""
+    """Return the lines of the generated code that the feedback may correctly point to."""
     mine, other = (
         next(node for node in ast.parse(text).body if getattr(node, "name", "") == function)
         for text in (wrong, right)
@@ -168,7 +169,8 @@ def _faulty_lines(wrong: str, right: str, function: str) -> set[int]:
     for statement, original in zip(_simple(mine), _simple(other), strict=True):
         if ast.dump(statement) == ast.dump(original):
             continue
-        # A line that only passes a value on has left a step out, which shows where it is used.
+        # A line that only passes a value on has omitted a step. The error shows where the value is
+        # used, so the later lines are accepted too.
         is_idle = _computes_nothing(getattr(statement, "value", statement))
         found.update(range(statement.lineno, _last_line(mine if is_idle else statement) + 1))
         for name in (node.id for node in ast.walk(statement) if isinstance(node, ast.Name)):
@@ -214,7 +216,7 @@ def _holds(sentence: str, exam: _Exam, answer: _Answer, failures: Sequence[Trial
     task, known = exam.task, exam.known
     claim = without_figures(sentence)
     if sentence.startswith(ON_THE_EXAMPLE):
-        # It claims nothing about other cases, but must be no accident of the example.
+        # The sentence describes only the example, but it must also hold for some fresh case.
         again = (fact for case, got in failures for fact in task.answer.facts(case, got.value))
         return any(
             without_figures(ON_THE_EXAMPLE + fact).lower() == claim.lower() for fact in again

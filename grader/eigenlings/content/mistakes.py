@@ -1,4 +1,7 @@
-"""Work out what a task's known mistakes return, alone and combined, and record it for a handout."""
+"""Compute the outputs of a task's known mistakes, alone and combined, and record them.
+
+The recording goes into a handout, where the self-check uses it to diagnose mistakes.
+"""
 
 import difflib
 import functools
@@ -23,12 +26,13 @@ from eigenlings.content.cases import PUBLIC_CASES, output_of, public_cases
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.errors import UsageError
 
-# All pairs are tried, and so many triples. A task with fewer than _CHEAP_TASK_CASES is costly, and
-# has so many calls of triples for each case.
+# All pairs of mistakes are tried, and up to _TRIPLES triples. A task with fewer than
+# _CHEAP_TASK_CASES cases is slow, so its triples get _TRIPLE_CALLS_A_CASE calls for each case.
 _TRIPLES, _TRIPLE_CALLS_A_CASE, _CHEAP_TASK_CASES = 1500, 36, 12
-# What rules out a match by chance: so many entries that are fractions, or so many whole results.
+# To rule out a match by chance, compare either _TELLING_ENTRIES non-integer entries of one result,
+# or _TELLING_COUNTS integer results.
 _TELLING_ENTRIES, _TELLING_COUNTS = 6, 9
-_SMALL_CASES = 10  # the first of the public ones
+_SMALL_CASES = 10  # the number of public cases, from the start, that count as small
 _LARGEST_VALUE = 2000  # entries of an intermediate value
 # A mistake is located by its first few wrong values. A handout has no room for large ones.
 _WRONG_VALUES, _LARGEST_WRONG_VALUE = 6, 300
@@ -75,7 +79,10 @@ class _Mistakes:
 
     @functools.cached_property
     def shows_on(self) -> dict[WrongStep, list[Case]]:
-        """Return the public cases that each wrong step fails, in the first family it fails."""
+        """Return the public cases that each wrong step fails.
+
+        Only the cases of the first input family in which the step fails are listed.
+        """
         found, accepts = {}, self._task.answer.accepts
         for (choice, form), family in itertools.product(self._alone.items(), self._task.families):
             if choice not in found:
@@ -86,7 +93,7 @@ class _Mistakes:
         return found
 
     def _combinations(self, family: str) -> dict[MistakeForm, Sequence[Case]]:
-        """Return each combination of mistakes, with the public cases that record it."""
+        """Return each combination of mistakes, with the public cases to record its outputs on."""
         own = [choice for choice, cases in self.shows_on.items() if cases[0].family == family]
         if not own:
             return {}
@@ -103,7 +110,7 @@ class _Mistakes:
         room = (
             _TRIPLE_CALLS_A_CASE * scored // len(probes) if scored < _CHEAP_TASK_CASES else _TRIPLES
         )
-        # The first way to make a mistake is taken to be the commonest.
+        # Assume that the first declared form of a mistake is the most common.
         rank = {
             c: sum(d.mistake == c.mistake and d.step == c.step for d in own[:i])
             for i, c in enumerate(own)
@@ -115,13 +122,19 @@ class _Mistakes:
         return pairs | {self._form(triple): probes for triple in triples[:room]}
 
     def _probes(self, choices: Sequence[WrongStep]) -> tuple[list[Case], list[Case]]:
-        """Return the cases that best tell the wrong steps apart, and spare ones for pairs."""
+        """Choose the public cases on which the outputs of combined mistakes are recorded.
+
+        Return two lists. The first has the cases that best distinguish the wrong steps, and is used
+        for both pairs and triples of mistakes. The second has extra cases that are used only for
+        pairs.
+        """
         general = [case for case in self.public if case.family == GENERAL]
         fractions = self._has_fractions
         if fractions and _numbers(self._reference(general[-1])).size >= _TELLING_ENTRIES:
-            # A worked example's round numbers invite coincidences.
+            # Leave out the worked examples, because their round numbers cause matches by chance.
             count, general = 1, general[-min(self._task.cases, PUBLIC_CASES) :]
-            # Large cases take room, so one is chosen only where it tells more.
+            # Large cases make the handout bigger, so choose one only if it distinguishes more
+            # mistakes.
             general = general[:_SMALL_CASES][::-1] + general[_SMALL_CASES:]
         else:
             count, general = 2 if fractions else _TELLING_COUNTS, general[::-1]
@@ -191,7 +204,8 @@ class _Mistakes:
         }
 
     def _axes(self) -> Axes:
-        # A case's `expected` may be a key, which is shaped unlike an answer.
+        # A case's `expected` may be data for checking a result, with a different shape from the
+        # result. So use the reference's output.
         is_needed = self._task.properties or self._task.clues
         return _axes(self._reference(self.public[0])) if is_needed else None
 
@@ -205,7 +219,7 @@ def known_mistakes(curriculum: Curriculum, task: Task) -> Catalogue:
 
 
 def check_credit(curriculum: Curriculum, ids: Iterable[str]) -> None:
-    """Refuse an id in the `credit` settings that no mistake of the curriculum has."""
+    """Raise UsageError if the `credit` setting has an id that is not a known mistake's."""
     unknown = [name for name in ids if name not in (MINOR, SEED_IGNORED)]
     known = {MINOR, SEED_IGNORED}
     # Loading a module's mistakes takes time, so stop as soon as every id is found.

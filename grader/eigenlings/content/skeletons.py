@@ -72,10 +72,10 @@ def introduction(
     )
     limits = (
         f"Time limits, in CPU seconds: {usual * time_factor:g} for one call{longer}. "
-        f"All of a function's checks together may take {CALLS_PER_TASK} times that."
+        f"Checking one function may take {CALLS_PER_TASK} times that limit in total."
     )
     if not curriculum.declared_tasks(module):
-        limits = limits.replace("All of a function's checks together", "A whole test")
+        limits = limits.replace("Checking one function", "Running one test")
     docstring = ast.get_docstring(curriculum.stubs(module).tree) or f"The exercise {module}."
     skipped = _skipped_but_named(curriculum, module, skip)
     return "\n\n".join([docstring, *skipped, textwrap.fill(limits, 99)])
