@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binom
 
 from eigencheck.diagnosis.catalogue import RAISED
 from eigencheck.diagnosis.recognition import same_output
@@ -25,7 +24,7 @@ from eigenlings.content.curriculum import Curriculum
 
 PAIRS_NAMED, TRIPLES_NAMED = 0.9, 0.8
 _ENOUGH = 20  # with fewer samples, a percentage means little
-_CHANCE = 0.01  # a shortfall with a p-value of at least this is only advice
+_DECIDING_SAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -48,23 +47,23 @@ def check(assignment: Assignment, samples: int) -> Finding:
     pairs = [each.named == each.made for each in found if len(each.made) == 2]
     triples = [bool(each.named & each.made) for each in found if len(each.made) == 3]
     whole = sum(each.named == each.made for each in found if len(each.made) == 3)
-    problems, advice = list[str](), {text for each in found for text in _advice(each)}
-    for kind, named, least in [("pairs", pairs, PAIRS_NAMED), ("triples", triples, TRIPLES_NAMED)]:
-        if len(named) >= _ENOUGH and sum(named) < least * len(named):
-            shortfall = (
-                f"fewer than {least:.0%} of {kind} are diagnosed: give the same id to mistakes "
-                "with similar outputs, or draw inputs that distinguish them"
-            )
-            if binom.cdf(sum(named), len(named), least) < _CHANCE:
-                problems.append(shortfall)
-            else:
-                advice.add(f"in this sample, which is too small to be sure, {shortfall}")
+    problems = [
+        f"fewer than {least:.0%} of {kind} are diagnosed: give the same id to mistakes with "
+        "similar outputs, or draw inputs that distinguish them"
+        for kind, named, least in [
+            ("pairs", pairs, PAIRS_NAMED),
+            ("triples", triples, TRIPLES_NAMED),
+        ]
+        if len(named) >= _ENOUGH and sum(named) < least * len(named)
+    ]
+    if problems and samples < _DECIDING_SAMPLES:  # a small sample can fall short by chance
+        return check(assignment, _DECIDING_SAMPLES)
     return Finding(
         f"combined mistakes: both are diagnosed in {sum(pairs)} of {len(pairs)} pairs; "
         f"at least one in {sum(triples)} of {len(triples)} triples, and all three in {whole}; "
         f"false diagnoses: {sum(bool(each.false) for each in found)}",
         problems,
-        sorted(advice),
+        sorted({advice for each in found for advice in _advice(each)}),
     )
 
 

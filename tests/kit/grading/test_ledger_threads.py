@@ -17,7 +17,7 @@ def read(kind):
 sys.setswitchinterval(1e-6)
 barrier = threading.Barrier(2)
 with ThreadPoolExecutor(2) as threads:
-    for _ in range(100):
+    for _ in range(400):
         a, b = (make_dataclass(name, [("n", int)]) for name in "AB")
         kind = make_dataclass("Outer", [("a", a), ("b", list[b])])
         assert list(threads.map(read, [kind, kind])) == [2, 2]
