@@ -45,7 +45,7 @@ def checked_argument(value: Plain, largest: tuple[int, ...], parameter: inspect.
         raise RefusedArgument(f"the shape of {parameter.name} must fit within {largest}")
     # A vector may hold infinity, as a point's distance from itself often does.
     if value.ndim > 1 and not np.vdot(value, value) < _LARGEST_NUMBER**2:
-        raise RefusedArgument(f"{parameter.name} is not finite")
+        raise RefusedArgument(f"{parameter.name} holds NaN, infinity or huge numbers")
     if not largest:
         return int(value) if parameter.annotation is int else float(value)
     return value.copy()

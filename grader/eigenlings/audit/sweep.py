@@ -90,7 +90,8 @@ def _problem(mistake: str | None, by_seed: dict[int | None, Awarded]) -> str | N
     if odd := [seed for seed, mark in by_seed.items() if (mark.share == 1) == bool(mistake)]:
         return f"{'gets full marks' if mistake else 'loses points'} on {where(odd)}"
     if odd := [seed for seed, mark in by_seed.items() if mark.named != mistake]:
-        return f"is diagnosed as {by_seed[odd[0]].named} instead of {mistake} on {where(odd)}"
+        named = by_seed[odd[0]].named or "no known mistake"
+        return f"is diagnosed as {named} instead of {mistake} on {where(odd)}"
     if odd := [seed for seed, mark in by_seed.items() if mark != by_seed[None]]:
         return f"gets different marks on {where(odd)} than on the public cases"
     return None
