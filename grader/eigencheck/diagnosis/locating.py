@@ -121,7 +121,7 @@ def _stands_alone(
 def worded(finding: Finding, at: Wording, message: str = "") -> Located:
     """Describe a finding for the student.
 
-    `message` is the mistake's message, if the verdict does not already include that mistake.
+    `message` explains the mistake. Leave it empty if the verdict already explains that mistake.
     """
     sentences, at_fault, last_right = [], finding.at_fault, finding.last_right
     if finding.first_wrong:

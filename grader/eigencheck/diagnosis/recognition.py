@@ -25,7 +25,7 @@ class Recognised(NamedTuple):
 def recognise(
     task: Task, known: Catalogue, right: Sequence[Trial], wrong: Sequence[Trial]
 ) -> Recognised:
-    """Return the fewest mistakes that explain all the trials."""
+    """Find the smallest set of known mistakes that explains the right and the wrong outputs."""
     failures, family = _seen(wrong), wrong[0].case.family
     # Any error can raise an exception. So exceptions are evidence only in a family of edge cases.
     if all(got is RAISED for _, got in failures):

@@ -84,8 +84,8 @@ def _sheet_and_bank(text: str) -> tuple[Sheet, Bank]:
                     raise HandoutError("Type your id after `Your id:`, and run this cell again.")
                 return sheets[0], bank
     raise HandoutError(
-        "This cell needs one `Your id` line, with the `Version` line below it as it was handed "
-        "out. Copy those lines from a new handout."
+        "This cell needs one `Your id` line, and below it the original `Version` line. "
+        "Copy those lines from a new handout."
     )
 
 

@@ -69,13 +69,16 @@ class Session:
         return None
 
     def next_save(self, notebook: OpenNotebook) -> Cells:
-        """Return the cells that the notebook will hold when it is saved."""
+        """Predict the cells of the next save: the saved cells, updated by the cells that ran."""
         saved_ids = {cell.id for cell in notebook.saved if cell.id}
         self._ids_match = any(run.cell_id in saved_ids for run in self.history.runs)
         return updated(notebook.saved, notebook.runs, self._ids_match)
 
     def note_check(self, functions: list[str], cells: Cells) -> None:
-        """Remember that the running cell has checked `functions` in these cells."""
+        """Record that the running cell checked `functions`, while the notebook contained `cells`.
+
+        The record is used to warn the student if the checked code changes later.
+        """
         if self.history.runs:
             self._checked_cells = cells
             self._checks |= dict.fromkeys(functions, self.history.runs[-1])

@@ -29,7 +29,10 @@ class StandIns(Protocol):
 
 @dataclass(frozen=True)
 class Substitutions:
-    """The student's earlier functions to replace, by task id. See substitutes.py."""
+    """The earlier tasks whose functions are replaced while a later task is scored.
+
+    Each is given by its id, and gets a stand-in or a copying wrapper. See substitutes.py.
+    """
 
     stand_ins: tuple[str, ...] = ()
     wrappers: tuple[tuple[str, Axes], ...] = ()

@@ -50,9 +50,12 @@ class Call(NamedTuple):
 class Share(NamedTuple):
     """Give pytest tests access to a module.
 
-    The worker fetches each request from the tests by sending an Ask. The same Ask carries the
-    worker's response to the previous request. A Reply of None ends the exchange, and the worker
-    sends Done.
+    The worker then repeats these steps:
+
+    1. It sends an Ask, which holds its response to the previous request, if there was one.
+    2. It receives a Reply, which holds the next request from the tests.
+
+    When the Reply holds None, the worker stops and sends Done.
     """
 
     module: str

@@ -45,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("pack", help=f"put your work in {ARCHIVE}, and predict its mark")
     add("reset", help=f"start a module again, with a backup in {BACKUPS}").add_argument(
-        "name", help="a module's name, or the part before _"
+        "name", help="a module's full name, or its prefix, such as ex3"
     )
     add("carry", help="copy in your modules of an earlier assignment").add_argument(
         "folder", type=Path, help="that assignment's folder"
@@ -55,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("problems", help="show how your answers to your own problems are read")
     practice = add("practice", help="create practice problems, or check your answers to them")
-    practice.add_argument("name", help="a module's name, or the part before _")
+    practice.add_argument("name", help="a module's full name, or its prefix, such as ex3")
     practice.add_argument("number", type=int, nargs="?", default=1, help="which version")
     return parser
 

@@ -39,9 +39,10 @@ class Hidden:
         self.shown_by_variable_ids: set[str] = set()
 
     def minor(self, *ids: str) -> None:
-        """Declare mistakes of this module as minor: only a matter of convention or precision.
+        """Declare that the mistakes `ids` of this module are minor.
 
-        The setting `credit.minor` gives them a share of the points.
+        A minor mistake is wrong only in convention or precision. An answer with such a mistake
+        earns the share of the points that is set in `credit.minor`.
         """
         self.minor_ids.update(map(mistake_id, ids))
 

@@ -103,4 +103,4 @@ def _expectations(assignment: Assignment) -> Iterator[Expectation]:
             for answer in answers
         }
         named = {answer.task.id: answer.mistake for answer in answers}
-        yield f"a mistake in each module's task {index + 1}", solutions | texts, passed | named
+        yield f"a mistake in task {index + 1} of each module", solutions | texts, passed | named

@@ -50,7 +50,11 @@ def check_leaks(assignment: Assignment) -> Finding:
 
 
 def leaks_in(assignment: Assignment, key: ProblemKey, files: Mapping[str, bytes]) -> Iterator[str]:
-    """Yield each scored version whose answers are in `files`, or that equals a practice version."""
+    """Yield a message for each scored version of a problem whose answers the handout reveals.
+
+    It reveals them if `files` contains them, or if a practice version is identical. A version
+    that differs between the handout and the key is reported too.
+    """
     for problem in scored_problems(assignment):
         bank = Bank.from_bytes(files[bank_path(problem.module)])
         [held] = [each for each in bank.problems if each.id == problem.id]

@@ -25,5 +25,6 @@ def _read(path: Path) -> int:
         return int(path.read_text(encoding="utf-8-sig"))
     except ValueError:
         raise UsageError(
-            f"{path} should hold one whole number; restore it, or delete it to draw new cases"
+            f"{path} should hold one whole number; restore it, or delete it to generate new "
+            "test cases"
         ) from None

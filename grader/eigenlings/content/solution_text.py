@@ -1,4 +1,4 @@
-"""Read what a solution defines and imports from its text, without running it."""
+"""Parse a solution to find its definitions and imports, without running it."""
 
 import ast
 from collections.abc import Iterator

@@ -101,10 +101,7 @@ class StudentEntries:
         return {self._cells[0].name: points}
 
     def _remarks_on(self, task: str) -> list[Decision]:
-        """Return the decisions whose text is shown in a task's comment field.
-
-        These are the comments on the graded submission, and the manual marks that have a reason.
-        """
+        """Return a task's manual marks and comments that have text to show in its comment field."""
         comments = [d for d in self.mark.decisions if d.kind == "comment" and d.task == task]
         return [each for each in [*self._by_hand(task), *comments] if each.reason]
 
@@ -112,7 +109,7 @@ class StudentEntries:
         return self.mark.tasks[task].by_hand if task in self.mark.tasks else ()
 
     def _missing_answers(self) -> set[str]:
-        """Return the questions that have 0 because their answer cell is missing."""
+        """Return the questions that score 0 points because their answer cell is missing."""
         attempt, tasks = self._record.attempt, self.mark.tasks
         blank = [id for id in attempt.reading.blank if id in tasks] if attempt else []
         unmarked = [id for id in blank if not tasks[id].by_hand]

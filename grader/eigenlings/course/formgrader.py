@@ -121,7 +121,7 @@ def _show_the_ledger(handler: BaseApiHandler, records: list[Json]) -> None:
 
 
 def _saved_box(handler: BaseApiHandler, box: Json) -> Saved | None:
-    """Describe the field that a request has saved. Return None for a read-only request."""
+    """Return what this HTTP request saved in formgrader, or None if it saved nothing."""
     if not (handler.request.method == "PUT" and isinstance(handler, _SAVING)):
         return None
     sent = handler.get_json_body() or {}

@@ -15,7 +15,7 @@ from eigenlings.marks.final import FinalMark
 from eigenlings.marks.lateness import lateness_of
 from eigenlings.marks.student_record import StudentRecord
 
-_UNLISTED = "the exchange cannot list submissions, so one may not be collected yet"
+_UNLISTED = "the exchange cannot list submissions, so there might be uncollected work"
 
 
 def in_the_exchange(

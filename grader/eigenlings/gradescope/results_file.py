@@ -50,7 +50,7 @@ def results_json(
         # previous score if it is higher, because this submission may deserve it after review.
         score = _without_the_doubts(result, policy, metadata)
         if (last := _last_score(metadata)) > score:
-            score, kept = last, {"name": "Meanwhile, your last score stands", "status": "passed"}
+            score, kept = last, {"name": "For now, you keep your last score", "status": "passed"}
             tests.insert(0, kept | _HIDDEN if before_due == "nothing" or problems else kept)
         review = _paragraphs([*(item.reason for item in mark.reviews), _FOR_REVIEW])
         name = "No mark yet: this submission needs review"

@@ -87,7 +87,9 @@ class ClassReviews:
         )
         choices = (
             Choice("withdraw", "drops the decision", (withdrawal(*decisions),)),
-            answer(name, key, "wait", "keeps the decision until the name matches one student"),
+            answer(
+                name, key, "wait", "saves the decision, to apply when the name matches one student"
+            ),
         )
         yield ReviewItem("student", student, key, reason, choices)
 

@@ -77,10 +77,11 @@ def hold_class_lists(ledger: Ledger, assignment: Assignment) -> None:
 
 
 def held_assignment(path: Path, ledger: Ledger) -> Assignment:
-    """Return the output folder's assignment, with its last graded modules and current settings.
+    """Return the assignment that was graded into the output folder `path`.
 
-    If the settings file names neither this assignment nor its modules, the file may have been
-    rewritten for the next assignment. The settings from the last grading run are then used.
+    The modules are those of the last grading run. The settings are read again from the settings
+    file. If that file no longer names this assignment or its modules, it may have been rewritten
+    for the next assignment, so the settings of the last run are used instead.
     """
     if not (held := ledger.recall(HELD, HeldAssignment)):
         raise UsageError(f"{path} holds no marks yet; run `grade` with --out {path}")

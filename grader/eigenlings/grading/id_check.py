@@ -48,7 +48,7 @@ class IdCheck:
 
     @functools.cached_property
     def _users(self) -> Counter[str]:
-        """Count, for each id, the students who have that id or typed it above their problems."""
+        """Count the students who use each id, as their own or on a problem sheet's id line."""
         return Counter(id for label in self._students for id in self._known_and_used(label))
 
     def _known_and_used(self, student: str) -> set[str]:

@@ -80,8 +80,9 @@ def _name(book: Markbook, row: MarkerRow) -> str:
 
 
 def _still_to_take(book: Markbook, rows: Sequence[MarkerRow]) -> list[MarkerRow]:
-    """Return a marker's latest row for one answer, unless that row or a later one is stored.
+    """Return the row to import, from one marker's `rows` for one answer: the newest row.
 
+    The list is empty if the ledger already has that row, or a newer one from the same marker.
     Several rows are returned if they have the same timestamp but different content.
     """
     last = max(rows, key=lambda row: row.made)

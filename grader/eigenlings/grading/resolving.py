@@ -57,14 +57,14 @@ def _decide_for(book: Markbook, name: str, items: list[ReviewItem], word: str) -
     attempts = {f"attempt-{n}": attempt for n, attempt in enumerate(record.attempts, 1)}
     if word in attempts:
         decide(book, [Decision("attempt", name, choice=str(attempts[word].number))])
-        return f"For {name}, {word} is now used for the mark."
+        return f"The mark of {name} is now based on {word}."
     if word == "remove":
         decide(book, [Decision("removal", name)])
         return f"{name} was removed from the class. To undo this, use the choice `latest`."
     if word == "latest":
         choice = record.decided("attempt")
         decide(book, [withdrawal(choice)] if choice else [])
-        return f"For {name}, the latest attempt is now used for the mark."
+        return f"The mark of {name} is now based on the latest attempt."
     if len({item.id for item in items}) == 1:
         return _answer(book, items, word)
     ids = (

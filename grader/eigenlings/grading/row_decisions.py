@@ -1,4 +1,4 @@
-"""Read the decisions that one row of adjustments.csv states."""
+"""Convert a row of adjustments.csv into decisions."""
 
 import functools
 from collections.abc import Mapping, Sequence

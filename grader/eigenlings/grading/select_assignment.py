@@ -102,7 +102,7 @@ class AssignmentChoice:
             raise UsageError(self._why_undecided(asked, out))
         if self._records:
             return core, "the core modules, because the students' handouts differ"
-        return core, "all the core modules, which were handed in"
+        return core, "the core modules, because all of them were handed in"
 
     def _why_undecided(self, asked: Assignment, out: Path) -> str:
         core, everything = asked.curriculum.core, set(asked.curriculum.modules)

@@ -1,4 +1,7 @@
-"""Spend a term's slip days, across the ledgers of the assignments in one settings file."""
+"""Track the slip days (late days without a penalty) that each student uses in a term.
+
+The assignments in one settings file share these days, but each assignment has its own ledger.
+"""
 
 import contextlib
 from collections.abc import Sequence

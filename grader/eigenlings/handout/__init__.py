@@ -86,7 +86,8 @@ def refuse_answer_folders(folder: Path, curriculum: Curriculum) -> None:
     holds_ours = curriculum.root.is_relative_to(place)
     if is_a_source or holds_ours or any(map(place.is_relative_to, content)):
         raise UsageError(
-            f"{folder} holds the answers, or is inside a folder of answers; name a new folder"
+            f"{folder} contains the kit or a curriculum, or is part of one, so students could "
+            "see the solutions; name a new folder"
         )
 
 
@@ -97,10 +98,15 @@ def _refuse_private_files(folder: Path, assignment: Assignment) -> None:
         (key_path(assignment), "the key to the problems"),
         (out, "the class's marks and the secret seed"),
         (assignment.roster, "the roster"),
-        (None if assignment.seed is None else assignment.settings_file, "which has the seed"),
+        (
+            None if assignment.seed is None else assignment.settings_file,
+            "the settings, with the secret seed",
+        ),
     ]:
         if path and path.resolve().is_relative_to(folder.resolve()):
-            raise UsageError(f"{folder} would hold {path}, {what}; name a new folder")
+            raise UsageError(
+                f"{folder} is for students, but contains {path} ({what}); name a new folder"
+            )
 
 
 def _refuse_another_assignment(folder: Path, assignment: Assignment) -> None:

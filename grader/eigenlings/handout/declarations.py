@@ -156,7 +156,7 @@ def _names_read(tree: ast.AST) -> set[str]:
 
 
 def _name_of(node: ast.expr) -> str:
-    """Return the last name of what is called, as `symptom` in `task.symptom("id")`."""
+    """Return the name without its prefix or arguments: `symptom` for `task.symptom("id")`."""
     match node:
         case ast.Call(func=inner):
             return _name_of(inner)

@@ -76,7 +76,7 @@ def _entries(path: Path, modules: Sequence[str], stack: contextlib.ExitStack) ->
 def _class_in(
     bundle: Node, modules: Sequence[str], stack: contextlib.ExitStack, zipped: bool
 ) -> list[Node] | None:
-    """Return the entries of `bundle` if this folder or zip wraps the whole class, or else None."""
+    """If the folder or zip `bundle` contains all the students' work, list it. Else return None."""
     for _ in range(limits.ZIP_DEPTH):
         if isinstance(bundle, OnDisk) and is_archive(bundle):
             bundle, zipped = stack.enter_context(open_archive(bundle, _CLASS_INDEX_BYTES)), True

@@ -118,7 +118,7 @@ class Selection:
     def _paths_of(self, names: Iterable[str]) -> dict[str, str]:
         """Return the path of the chosen file for each name in `names`.
 
-        Other candidate files are included too, with a number appended to the name.
+        Candidate files that were not chosen are included too, under keys such as "NAME 1".
         """
         wanted = set(names)
         paths = {name: file.path for name, file in self.chosen.items() if name in wanted}

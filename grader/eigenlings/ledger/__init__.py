@@ -81,7 +81,7 @@ class Ledger:
     def edits(self) -> list[tuple[ReviewItem, int]]:
         """Return the stored review items about edited files.
 
-        Each item comes with the number of the latest decision at the time when the edit was found.
+        Each item is paired with the number of the last decision that was stored before it.
         """
         rows = self._database.rows("SELECT body, last_decision FROM edits ORDER BY number")
         return [(from_json(body, ReviewItem), last) for body, last in rows]

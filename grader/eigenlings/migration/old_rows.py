@@ -138,8 +138,8 @@ class OldAdjustments:
             answer(row.student, source, "replace", "lets the kit's mark replace it"),
         )
         reason = (
-            f"The gradebook had {number(row.points)} of {number(most)}, which the kit did not "
-            "export from this folder."
+            f"The gradebook had {number(row.points)} of {number(most)} points. The kit did not "
+            "export that mark from this folder."
         )
         item = ReviewItem("gradebook", row.student, source, reason, choices)
         self._book.ledger.add_edits([item])

@@ -148,7 +148,7 @@ def _keep_the_class(book: Markbook, finals: Mapping[str, Final]) -> None:
 def _keep_the_points(
     old: OldFolder, book: Markbook, finals: Mapping[str, Final], decided: Collection[str]
 ) -> None:
-    """Store the old mark as a decision, wherever the current rules give a different mark."""
+    """Keep each old mark that the current rules would change, by storing it as a manual mark."""
     fixed = []
     for student, final in finals.items():
         points = book.mark_of(student).points

@@ -126,7 +126,10 @@ class TypedMarks:
             if row.mark is None:
                 continue
             if not (student := owners.get(id)):
-                self._old.remarks.append(f"{file.name} has a mark for {row.name or id}.")
+                self._old.remarks.append(
+                    f"{file.name} has a mark for {row.name or id}, who matches no student here. "
+                    "The mark was not imported."
+                )
                 continue
             own = self._own_marks(sheet, student)
             # Record the mark as exported, so that a later upload may replace it, whoever gave it.

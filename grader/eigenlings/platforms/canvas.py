@@ -142,11 +142,16 @@ class Canvas(Platform):
         if not attachment:
             raise Unaddressable("Canvas accepts feedback only for an uploaded file")
         if not account.file_name:
-            raise Unaddressable("the type of their file is not known until you grade a download")
+            raise Unaddressable(
+                "the type of the submitted file is unknown until you grade a download from Canvas"
+            )
         # The student downloads the page under the name of the submitted file, so the type must
         # match.
         if (suffix := _suffix(account.file_name)) not in FORMATS:
-            raise Unaddressable("the page would not open under the name of their own file")
+            raise Unaddressable(
+                "Canvas names the feedback after the submitted file, and it would not open "
+                "as that type of file"
+            )
         # Canvas takes the first two numbers between underscores for the user and the attachment.
         name = re.sub(r"[\W_]", "", account.name)
         name = name if name.strip("0123456789") else f"group{name}"

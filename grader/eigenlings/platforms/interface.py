@@ -64,7 +64,7 @@ class Claim(NamedTuple):
 
 
 class Placement(NamedTuple):
-    """The gradebook rows that belong to an account."""
+    """The gradebook rows of one student or group on a platform (an `Account`)."""
 
     rows: tuple[str, ...] = ()
     group: str | None = None  # the group that handed in the work

@@ -1,4 +1,7 @@
-"""Convert a feedback page to another file type, for a platform that renames the file."""
+"""Convert an HTML feedback page to another file type.
+
+Canvas gives feedback the name of the submitted file, so the feedback must have that file's type.
+"""
 
 import io
 import json

@@ -142,7 +142,10 @@ def _variable_questions(
     result: QuizValue,
     rng: random.Random,
 ) -> Iterator[VariableQuestion]:
-    """Yield a question on a shape and a question on a value, in the order of their lines."""
+    """Yield up to two questions: one about an array's shape, and one about a variable's value.
+
+    They come in the same order as the lines of code that they ask about.
+    """
     first_hard = min(hard_lines(excerpt), default=len(excerpt.lines) + 1)
     given = [
         np.ravel(each).tolist() for each in map(to_plain, args) if isinstance(each, np.ndarray)

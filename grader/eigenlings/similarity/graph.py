@@ -38,7 +38,8 @@ class Node:
 class Graph:
     """The graph of one function.
 
-    `known` has the function names that mean the same for every student.
+    `known` has the names of the tasks' functions. Every student uses these same names, so a call
+    to one of them keeps its name in the graph.
     """
 
     def __init__(self, body: Sequence[LogicalLine], known: Collection[str]) -> None:

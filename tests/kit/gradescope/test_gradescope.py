@@ -142,7 +142,7 @@ def test_work_for_review_is_told_what_to_fix_and_keeps_the_last_score(home):
     results = specified(json.loads((home / "results/results.json").read_text()))
     test, kept, *in_doubt = results["tests"]
     assert all("homework.pdf" in each["output"] for each in in_doubt)
-    assert results["score"] == 7 and "last score stands" in kept["name"]
+    assert results["score"] == 7 and "keep your last score" in kept["name"]
     assert "No mark yet" in test["name"] and "score" not in test
     assert "homework.pdf" in test["output"] and "submit again" in test["output"]
 

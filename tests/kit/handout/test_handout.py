@@ -92,7 +92,7 @@ def test_refuses_the_kit_itself(tmp_path):
     (tmp_path / "clone/grader/eigenlings").mkdir(parents=True)
     (tmp_path / "link").symlink_to(ROOT)
     for place in (ROOT, SOLUTIONS / "new", tmp_path / "clone", tmp_path / "link"):
-        with pytest.raises(UsageError, match="holds the answers"):
+        with pytest.raises(UsageError, match="see the solutions"):
             write_handout(place, assignment([EX1]))
 
 

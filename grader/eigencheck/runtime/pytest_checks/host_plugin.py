@@ -183,7 +183,10 @@ class Plugin:
 
 
 def _is_outside_hypothesis(entry: Any) -> bool:
-    """Return whether a traceback entry is outside Hypothesis, whose wrapper looks like the test."""
+    """Return whether a traceback entry comes from code other than the Hypothesis library.
+
+    Hypothesis wraps each test in a function that could be mistaken for the test itself.
+    """
     return not str(entry.frame.f_globals.get("__name__")).startswith("hypothesis")
 
 

@@ -78,7 +78,9 @@ def platform_pages(platform: str) -> Response:
     with _as_previewed() as (book, marks):
         feedback = _upload(book, platform, marks).feedback
         if not (content := feedback.content(only_unsent)):
-            raise ValueError("no page is left to send; reload the page to download all of them")
+            raise ValueError(
+                "there is no unsent feedback; to download all the feedback, reload this page first"
+            )
         feedback.note_as_sent()
     _outputs().note_a_change()
     return _download(feedback.name if only_unsent else feedback.full_name, content)
