@@ -50,7 +50,7 @@ def grows_by(wanted: float, factor: float) -> Check:
     """Check by what factor a result grows when its data is doubled, and say what that shows."""
     causes = {
         1: "Look for a step that rescales the data or the result",
-        wanted**0.5: "Look for a root too many, a missing square, or a division by a spread",
+        wanted**0.5: "Look for an extra root, a missing square, or a division by a spread",
         wanted**2: "Look for a square too many, or a missing root",
     }
     cause = next((text for value, text in causes.items() if near(factor, value)), "")

@@ -31,7 +31,7 @@ _FUNCTIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "is transposed: its rows and columns are swapped": np.transpose,
     "is the square of the right one": np.square,
     "is the square root of the right one": np.sqrt,
-    "is 1 divided by the right one": np.reciprocal,
+    "is 1 divided by the right value": np.reciprocal,
     "is 1 minus the right one": lambda right: 1 - right,
     "is the logarithm of the right one": np.log,
     "is the absolute value of the right one": np.abs,

@@ -71,7 +71,7 @@ _NO_CHANGE = _Change("", lambda pair, first: pair[0])
 _ROUNDING = _Change("Your result is also rounded, or a little inexact.", _unrounded)
 _LARGER_CHANGES = [
     _Change("Your result is also multiplied by a wrong factor.", _unscaled),
-    _Change("You also take a square root too many.", lambda pair, _: np.asarray(pair[0] ** 2)),
+    _Change("You also take an extra square root.", lambda pair, _: np.asarray(pair[0] ** 2)),
     _Change("Your result is also squared.", lambda pair, _: np.asarray(np.sqrt(pair[0]))),
     _Change("Your result is also shifted and rescaled.", _unshifted),
     _Change("The columns of your result also have the wrong scale.", _with_columns_unscaled),

@@ -131,12 +131,12 @@ class Contents:
             self._values += sum(map(data.count, b",[{"))
             if self._values > limits.NOTEBOOK_VALUES:
                 most = f"{limits.NOTEBOOK_VALUES:,} values"
-                raise Refused(f"{path} takes the notebooks past the limit of {most}.")
+                raise Refused(f"With {path}, the notebooks exceed the limit of {most}.")
         file = self.code[path] = read_code(path, data, self._functions, limits.SOURCE_BYTES)
         self._source_bytes += len(file.text or "")
         if self._source_bytes > limits.ALL_SOURCE_BYTES:
             most = in_units(limits.ALL_SOURCE_BYTES)
-            raise Refused(f"{path} takes the code past the limit of {most}.")
+            raise Refused(f"With {path}, the code exceeds the limit of {most}.")
         if is_notebook and file.trouble:
             self.documents.append(Document(path, [], file.trouble))
         elif is_notebook and data.strip():

@@ -147,7 +147,7 @@ class Walk:
         self._unpacked += size
         if self._unpacked > limits.UNPACKED_BYTES:
             most = in_units(limits.UNPACKED_BYTES)
-            raise Refused(f"takes the submission past the limit of {most}, unpacked")
+            raise Refused(f"makes the unpacked submission exceed the limit of {most}")
 
 
 def _check_path(node: Node, folder: str, path: str) -> None:

@@ -84,7 +84,7 @@ def _stand_ins(task: Task, score: Score) -> Doubt | None:
         return None
     called = " and ".join(task_id.partition(".")[2] for task_id in score.in_doubt)
     reason = (
-        f"{task.function} may be right, but that cannot be checked. It calls {called}, which is "
-        "wrong, and passes extra arguments that the reference does not take."
+        f"{task.function} may be right, but that cannot be checked. It calls the student's wrong "
+        f"{called} with extra arguments. The reference does not take those, so cannot stand in."
     )
     return Doubt("arguments", reason)

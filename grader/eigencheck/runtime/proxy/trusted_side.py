@@ -225,7 +225,7 @@ class TrustedSide(Peer):
             return other in iter(handle)
         outline = handle._outline
         if outline.module not in {"builtins", *self._modules} and "." in outline.module:
-            self.lost = f"an operator between a {outline.name[:50]} and the test's data"
+            self.lost = f"an operator such as + on a {outline.name[:50]} and the test's data"
         return NotImplemented
 
     def _content(self, handle: Any) -> Any:
