@@ -145,7 +145,8 @@ def met_exactly(rng: np.random.Generator, size: float) -> Args:
     # Shares of a power of two are exact in binary, in whatever order they are added.
     total, d = 2 ** between(5, 8, size), between(4, 8, size)
     values = np.sort(1.0 + rng.multinomial(total - d, rng.dirichlet(np.ones(d))))[::-1].copy()
-    return values, float(values[: rng.integers(1, d)].sum() / total)
+    # At least two components are needed, because one alone has a family of its own.
+    return values, float(values[: rng.integers(2, d)].sum() / total)
 
 
 components_for_variance = Task(

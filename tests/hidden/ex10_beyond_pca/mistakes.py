@@ -8,7 +8,7 @@ from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
 hidden.minor("divides-by-n")
-hidden.observed("power-iterations", "sketch-not-used")
+hidden.observed("power-iterations", "sketch-not-used", "eigenvalues-divided", "noise-left-out")
 hidden.shown_by_variables("covariance-of-the-rows")
 
 NOT_CENTRED = (
@@ -261,8 +261,8 @@ def plain_pca_scores(table, k):
     "mean divides by n, and that you use matrix products, not entrywise ones.",
     uncentred_kernel_projected="You find the eigenvectors of the centred kernel matrix, but then "
     "multiply them by the uncentred one. The scores come from the centred matrix too.",
-    eigenvalues_divided="You divide the kernel matrix or its eigenvalues by the number of rows. "
-    "The scores use the eigenvalues of the centred kernel matrix as they are.",
+    eigenvalues_divided="Your scores are as small as if the eigenvalues were divided by the number "
+    "of rows. The scores use the eigenvalues of the centred kernel matrix as they are.",
     other_kernel="Your kernel comes from the dot products of the rows. It should come from their "
     "distances: see the docstring.",
     standardised=STANDARDISED,
@@ -325,8 +325,8 @@ def kernel_pca(X, gamma, k):
     not_centred=NOT_CENTRED,
     smallest_first=SMALLEST_FIRST,
     unsorted=UNSORTED,
-    noise_left_out="You set the dropped variances to zero. Each of them should become their mean, "
-    "which is the variance of the noise.",
+    noise_left_out="Your matrix has no variance in the dropped directions. Each dropped variance "
+    "should become their mean, which is the variance of the noise.",
     noise_summed="You give each dropped direction the sum of the dropped variances. Use their "
     "mean.",
     noise_from_all="You average the noise over the wrong number of directions. It is the mean of "

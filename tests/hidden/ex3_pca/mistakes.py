@@ -15,7 +15,7 @@ hidden.minor(
     "variances-as-matrix",
     "samples-as-columns",
 )
-hidden.observed("not-divided", "routine-for-general-matrices")
+hidden.observed("not-divided", "u-for-v", "routine-for-general-matrices")
 hidden.shown_by_variables("row-means", "global-mean", "wrong-mean")
 
 NOT_UNIT_LENGTH = (

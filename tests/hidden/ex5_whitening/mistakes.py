@@ -12,6 +12,7 @@ hidden.observed(
     "returns-z-unchanged",
     "rounded-or-guarded",
     "scales-by-share",
+    "zeroes-weak-columns",
 )
 
 BY_VARIANCE = (

@@ -10,6 +10,7 @@ from eigencheck.authoring import Hidden, step, ways
 
 hidden = Hidden()
 hidden.minor("mixed-divisors", "tie-settled-otherwise")
+hidden.observed("rows-scaled")
 hidden.shown_by_variables(
     "scaler-fitted-again", "scaler-sees-test-rows", "scaled-by-range", "rows-scaled"
 )
@@ -20,7 +21,8 @@ NOT_STANDARDISED = (
 )
 BY_RANGE = "You scale each column by its range. Standardising uses its standard deviation."
 ROWS_SCALED = (
-    "You scale each row. Standardising works on each column, so that the units no longer matter."
+    "Your results are those that scaling each row gives. Standardising works on each column, so "
+    "that the units no longer matter."
 )
 UNSORTED = (
     "You take the components in the order in which a general eigen routine finds them. It promises "
