@@ -4,6 +4,7 @@ import concurrent.futures
 import contextlib
 import functools
 import hashlib
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -141,6 +142,7 @@ def _without_the_unchanged(book: Markbook, jobs: list[_Job], seed: int) -> list[
 
 def _with_progress(items: Iterable[T], count: int) -> Iterable[T]:
     tqdm.monitor_interval = 0  # its thread would keep running, which makes forking unsafe
+    tqdm.set_lock(threading.RLock())  # from Python 3.14, its default lock starts a process
     return tqdm(items, "Grading", count, unit=" students", disable=None if count > 1 else True)
 
 

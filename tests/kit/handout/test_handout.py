@@ -98,7 +98,11 @@ def test_refuses_the_kit_itself(tmp_path):
 
 @pytest.mark.parametrize(
     ("setting", "cause"),
-    [("", "class's marks"), ('roster = "roster.csv"', "the roster"), ("seed = 7", "has the seed")],
+    [
+        ("", "class's marks"),
+        ('roster = "roster.csv"', "the roster"),
+        ("seed = 7", "with the secret seed"),
+    ],
 )
 def test_refuses_a_folder_that_holds_the_instructors_own_files(tmp_path, setting, cause):
     (tmp_path / "eigenlings.toml").write_text(f'modules = ["ex1"]\n{setting}')

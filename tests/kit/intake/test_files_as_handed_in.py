@@ -104,7 +104,7 @@ def test_a_marimo_notebook_runs_in_the_order_that_its_cells_need(read, judge):
 def test_a_marimo_notebook_that_is_not_one_module_is_asked_about(read):
     private = marimo_cell("def _step(): return 1")
     [question] = read(marimo(private, private, marimo_cell(RIGHT))).questions
-    assert "own function _step" in question.reason
+    assert "private function _step" in question.reason
 
 
 @pytest.mark.parametrize("form", ["script", "cell", "json"])

@@ -45,9 +45,7 @@ def two_sleepers(home):
             assert command.poll() is None, command.stderr.read()
             time.sleep(0.05)
         family = command.children(recursive=True)
-        # On newer Pythons, multiprocessing may start a helper of its own.
-        ours = [each for each in family if "resource_tracker" not in " ".join(each.cmdline())]
-        assert len(ours) == 6  # a supervisor, two judges, the server and two workers
+        assert len(family) == 6  # a supervisor, two judges, the server and two workers
         yield command, family
     deadline = time.monotonic() + 30
     while any(map(is_alive, family)):
