@@ -1,4 +1,4 @@
-"""Do only what no grader can save: run each student's functions on the scored cases, in a fork.
+"""Run each student's functions on the scored cases, in a fork. Every grader has to do this much.
 
 It has no sandbox, checks nothing, uses no stand-ins, and writes no feedback.
 """

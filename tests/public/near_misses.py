@@ -51,7 +51,7 @@ def grows_by(wanted: float, factor: float) -> Check:
     causes = {
         1: "Look for a step that rescales the data or the result",
         wanted**0.5: "Look for an extra root, a missing square, or a division by a spread",
-        wanted**2: "Look for a square too many, or a missing root",
+        wanted**2: "Look for an extra square, or a missing root",
     }
     cause = next((text for value, text in causes.items() if near(factor, value)), "")
     seen = f"yours grows by the factor {{got}}. {cause}".rstrip(". ")
