@@ -17,7 +17,7 @@ import numpy as np
 from eigencheck.diagnosis import trace_facts
 from eigencheck.diagnosis.catalogue import Catalogue, witnesses_among
 from eigencheck.diagnosis.conventions import other_convention
-from eigencheck.diagnosis.locating import Evidence, Finding, Located, Wording, locate, worded
+from eigencheck.diagnosis.locating import Evidence, Located, TraceFinding, Wording, locate, worded
 from eigencheck.diagnosis.observations import observations
 from eigencheck.diagnosis.properties import broken_property
 from eigencheck.diagnosis.recognition import same_output
@@ -165,7 +165,7 @@ class Inquiry:
         """Locate the mistake by tracing larger cases, and keep only the findings they all share."""
         if not 0 < self.trace.statements_run < SHORT_CALL:
             return Located("")
-        findings: list[Finding] = []
+        findings: list[TraceFinding] = []
         for case in witnesses_among(self.family):
             if not (right := self.known.right_values(case)):
                 continue
@@ -186,12 +186,12 @@ class Inquiry:
                 break
         if len(findings) < min(2, len(witnesses_among(self.family))) or not findings:
             return Located("")
-        finding = functools.reduce(Finding.shared_with, findings)
+        finding = functools.reduce(TraceFinding.shared_with, findings)
         mistake = finding.first_wrong[2] if finding.first_wrong else None
         if mistake is None or self.verdict.mistakes:
             return worded(finding, self.at)
         if not mistake:  # several mistakes give that value
-            return worded(Finding(last_right=finding.last_right), self.at)
+            return worded(TraceFinding(last_right=finding.last_right), self.at)
         return worded(finding, self.at, self.known.messages[mistake])
 
     def _wrong_values(self, case: Case, outcome: Outcome) -> dict[str, list[np.ndarray]]:

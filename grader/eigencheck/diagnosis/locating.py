@@ -39,7 +39,7 @@ class Evidence:
     wrong: Mapping[str, Sequence[np.ndarray]]
 
 
-class Finding(NamedTuple):
+class TraceFinding(NamedTuple):
     """What one traced call shows. It holds no figures, so two calls can agree on it."""
 
     at_fault: Place | None = None
@@ -47,15 +47,15 @@ class Finding(NamedTuple):
     first_wrong: tuple[Place, str, str] | None = None
     last_right: tuple[Place, str] | None = None
 
-    def shared_with(self, other: "Finding") -> "Finding":
-        return Finding(
+    def shared_with(self, other: "TraceFinding") -> "TraceFinding":
+        return TraceFinding(
             self.at_fault if self.at_fault == other.at_fault else None,
             self.first_wrong if self.first_wrong == other.first_wrong else None,
             self.last_right if self.last_right == other.last_right else None,
         )
 
 
-def locate(evidence: Evidence, style: Answer, other_tasks: Collection[str]) -> Finding:
+def locate(evidence: Evidence, style: Answer, other_tasks: Collection[str]) -> TraceFinding:
     """Compare the variables on which the result depends with the right and the wrong values.
 
     A variable that matches neither may belong to another valid method, so nothing is claimed about
@@ -65,7 +65,7 @@ def locate(evidence: Evidence, style: Answer, other_tasks: Collection[str]) -> F
     trace = evidence.trace
     lines = _without(trace.lines, other_tasks)
     if not lines or any(UNKNOWN in line.marks for line in lines):
-        return Finding()
+        return TraceFinding()
     values = [value for value in trace.values if value.line in lines]
     plain = _plain(values, lines, evidence.trial)
     others = [value for value in values if (value.line, value.name) not in plain]
@@ -90,7 +90,7 @@ def locate(evidence: Evidence, style: Answer, other_tasks: Collection[str]) -> F
         )
     is_at_fault = is_clear and line and _stands_alone(line, lines, flow, plain, other_tasks)
     usable = [v for v in values if (v.line, v.name) in sources.stops & right]
-    return Finding(
+    return TraceFinding(
         line.place if line and is_at_fault else None,
         (wrong[0].place, wrong[1], mistaken[wrong][0] if len(mistaken[wrong]) == 1 else "")
         if wrong
@@ -118,7 +118,7 @@ def _stands_alone(
     return not _computing(flow.before(line).lines)
 
 
-def worded(finding: Finding, at: Wording, message: str = "") -> Located:
+def worded(finding: TraceFinding, at: Wording, message: str = "") -> Located:
     """Describe a finding for the student.
 
     `message` explains the mistake. Leave it empty if the verdict already explains that mistake.

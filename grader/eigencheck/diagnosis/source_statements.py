@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import NamedTuple
 
-# The flags that a statement can have in `Statement.marks`.
+# The flags that a statement can have in `SourceStatement.marks`.
 BRANCH = "branch"  # it decides what runs next
 COMPARES = "compares"
 RETURN = "return"
@@ -26,7 +26,7 @@ _EXPRESSIONS = (ast.expr, ast.withitem)
 
 
 @dataclass(eq=False)
-class Statement:
+class SourceStatement:
     """A simple statement, or a compound statement's header. Statements on one line count as one."""
 
     line: int
@@ -48,37 +48,39 @@ def _definition(code: CodeType) -> ast.FunctionDef | None:
     return function if function and function.name == code.co_name else None
 
 
-class Source(NamedTuple):
+class FunctionSource(NamedTuple):
     """A function's statements and unused parameters. Both are empty if its source is unreadable."""
 
-    statements: dict[int, Statement]  # by line
+    statements: dict[int, SourceStatement]  # by line
     unused: list[tuple[int, str]]  # the position and the name of each parameter that is never read
 
 
-def read_source(code: CodeType) -> Source:
+def read_source(code: CodeType) -> FunctionSource:
     return _read_source(code, "".join(linecache.getlines(code.co_filename)))
 
 
 # A function is traced on several cases, and again for each task that calls it.
 @functools.lru_cache(maxsize=1024)
-def _read_source(code: CodeType, file_text: str) -> Source:
+def _read_source(code: CodeType, file_text: str) -> FunctionSource:
     """Read a function's source.
 
     `file_text` is only part of the cache key. It separates equal code objects from different files.
     """
     if (function := _definition(code)) is None:
-        return Source({}, [])
+        return FunctionSource({}, [])
     names = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
     parameters = [each.arg for each in [*function.args.posonlyargs, *function.args.args]]
     unused = [(index, name) for index, name in enumerate(parameters) if name not in names]
-    return Source(_statements(function), [] if names & {"locals", "vars", "eval"} else unused)
+    return FunctionSource(
+        _statements(function), [] if names & {"locals", "vars", "eval"} else unused
+    )
 
 
-def _statements(function: ast.FunctionDef) -> dict[int, Statement]:
-    found: dict[int, Statement] = {}
+def _statements(function: ast.FunctionDef) -> dict[int, SourceStatement]:
+    found: dict[int, SourceStatement] = {}
     for node, marks in _walk(function.body, set()):
         parts = _own_parts(node)
-        statement = found.get(node.lineno) or Statement(node.lineno)
+        statement = found.get(node.lineno) or SourceStatement(node.lineno)
         _describe(statement, node, parts)
         statement.marks |= marks
         last = max((getattr(part, "end_lineno", 0) for part in parts), default=0)
@@ -113,7 +115,7 @@ def _own_parts(node: ast.stmt) -> list[ast.AST]:
     return [child for child in ast.iter_child_nodes(node) if isinstance(child, _EXPRESSIONS)]
 
 
-def _describe(statement: Statement, node: ast.stmt, parts: Sequence[ast.AST]) -> None:
+def _describe(statement: SourceStatement, node: ast.stmt, parts: Sequence[ast.AST]) -> None:
     inside = [each for part in parts for each in ast.walk(part)]
     names = sorted(
         (each for each in inside if isinstance(each, ast.Name)),

@@ -19,7 +19,7 @@ from eigencheck.diagnosis.source_statements import (
     COMPARES,
     LOOPED,
     UNKNOWN,
-    Statement,
+    SourceStatement,
     read_source,
 )
 from eigencheck.tasks.case import TooSlow
@@ -34,18 +34,18 @@ _LONG_LOOP = 10
 class _Activation:
     """One running call of one of the student's functions."""
 
-    statements: dict[int, Statement]
+    statements: dict[int, SourceStatement]
     caller: int  # the index of the line that made the call, or -1
     is_first: bool  # only a function's first call is described
     looped: bool  # whether a caller is within a loop
-    current: Statement | None = None
+    current: SourceStatement | None = None
     values: dict[str, np.ndarray] = field(default_factory=dict)
     # The last line of the running loop that may have changed each variable.
     touched: dict[str, int] = field(default_factory=dict)
     passes: Counter[int] = field(default_factory=Counter)
     # Recorded after half the time limit: the statements that still run, and the numeric variables
     # at the first of those statements.
-    late: set[Statement] | None = None
+    late: set[SourceStatement] | None = None
     rounds: list[dict[str, float]] = field(default_factory=list)
 
 
@@ -60,12 +60,12 @@ class Tracer:
     ) -> None:
         self._is_students, self._watch, self._stop_after = is_students, watch, stop_after
         self._found: dict[str, Any] = {}
-        self._others: dict[tuple[CodeType, int], Statement] = {}
+        self._others: dict[tuple[CodeType, int], SourceStatement] = {}
 
     def __enter__(self) -> None:
         self._found = {"values": [], "lines": [], "undefined": []}
         self._active: dict[FrameType, _Activation] = {}
-        self._index: dict[Statement, int] = {}
+        self._index: dict[SourceStatement, int] = {}
         self._called_before: set[CodeType] = set()
         self._undefined: set[tuple[int, str]] = set()
         self._given: dict[str, np.ndarray] = {}
@@ -118,7 +118,7 @@ class Tracer:
             self._found["unused"] = read_source(frame.f_code).unused
             return
         # A helper's `def` line counts as the statement that sets its parameters.
-        head = Statement(frame.f_lineno, stores=set(frame.f_locals))
+        head = SourceStatement(frame.f_lineno, stores=set(frame.f_locals))
         if (index := self._add_line(frame, call, head)) is not None and not call.looped:
             for name, array in given.items():
                 self._keep(index, name, array)
@@ -134,7 +134,7 @@ class Tracer:
                 # In a function whose source was read, this is a line such as `except X:`.
                 marks = set() if call.statements else {UNKNOWN}
                 statement = self._others.setdefault(
-                    (frame.f_code, frame.f_lineno), Statement(frame.f_lineno, marks=marks)
+                    (frame.f_code, frame.f_lineno), SourceStatement(frame.f_lineno, marks=marks)
                 )
             # A statement that is spread over several lines may run those lines in any order.
             if statement is not call.current or LOOPED in statement.marks:
@@ -144,7 +144,9 @@ class Tracer:
             self._returned(frame, call, arg)
         return self._seen
 
-    def _add_line(self, frame: FrameType, call: _Activation, statement: Statement) -> int | None:
+    def _add_line(
+        self, frame: FrameType, call: _Activation, statement: SourceStatement
+    ) -> int | None:
         lines = self._found["lines"]
         if len(lines) >= MAX_LINES:
             return None
@@ -166,7 +168,9 @@ class Tracer:
         )
         return len(lines) - 1
 
-    def _before_statement(self, frame: FrameType, call: _Activation, statement: Statement) -> None:
+    def _before_statement(
+        self, frame: FrameType, call: _Activation, statement: SourceStatement
+    ) -> None:
         if LOOPED not in statement.marks:
             self._note_what_the_loop_left(frame, call)
         if statement not in self._index:
@@ -239,7 +243,9 @@ class Tracer:
             self._entries += array.size
             self._found["values"].append([index, name, array.shape, array.tobytes().hex()])
 
-    def _check_for_nan(self, frame: FrameType, statement: Statement, name: str, value: Any) -> None:
+    def _check_for_nan(
+        self, frame: FrameType, statement: SourceStatement, name: str, value: Any
+    ) -> None:
         """Record the first time that a statement gives a variable NaN or infinity."""
         if isinstance(value, float):
             if value - value == 0:
@@ -348,7 +354,7 @@ def _sizes(frame: FrameType, active: dict[FrameType, _Activation]) -> dict[str, 
     return found
 
 
-def _loop_variables(frame: FrameType, statements: set[Statement]) -> dict[str, float]:
+def _loop_variables(frame: FrameType, statements: set[SourceStatement]) -> dict[str, float]:
     names = {name for statement in statements for name in statement.stores}
     return {
         name: float(value)

@@ -10,7 +10,7 @@ from eigenlings.audit import (
     caseless_tasks,
     combinations,
     end_to_end,
-    facts,
+    feedback_facts,
     leaks,
     mutants,
     problem_checks,
@@ -67,7 +67,7 @@ def audit(
             partial(
                 combinations.check, with_cases, THOROUGH_SAMPLES if thorough else QUICK_SAMPLES
             ),
-            partial(facts.check, with_cases, THOROUGH_FACTS if thorough else QUICK_FACTS),
+            partial(feedback_facts.check, with_cases, THOROUGH_FACTS if thorough else QUICK_FACTS),
         ]
         if thorough:
             steps.append(partial(mutants.check, with_cases))

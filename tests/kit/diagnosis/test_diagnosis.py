@@ -18,7 +18,7 @@ from eigencheck.runtime.program import Source
 from eigencheck.selfcheck.recording import Recording
 from eigencheck.tasks.case import GENERAL, Outcome
 from eigencheck.tasks.steps import Steps
-from eigenlings.audit import combinations, facts
+from eigenlings.audit import combinations, feedback_facts
 from eigenlings.content import mistakes
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.cases import output_of
@@ -451,13 +451,13 @@ def test_a_known_mistake_is_found_in_a_variable_beside_an_unknown_one(diagnose):
 @pytest.mark.slow
 def test_the_audit_of_facts_can_fail(monkeypatch):
     ex5 = assignment(modules=["ex5_whitening"])
-    assert facts.check(ex5, 3).problems == []
+    assert feedback_facts.check(ex5, 3).problems == []
     # A claim that the fresh cases do not support, and a line that is not at fault.
     monkeypatch.setattr(Inquiry, "_randomness", lambda self: ["The result has the wrong sign."])
-    assert "which is false" in facts.check(ex5, 3).problems[0]
+    assert "which is false" in feedback_facts.check(ex5, 3).problems[0]
     monkeypatch.undo()
     monkeypatch.setattr(Inquiry, "_where", lambda self: Located("Look here.", Place("ex5", 1)))
-    assert "Look here" in facts.check(ex5, 3).problems[0]
+    assert "Look here" in feedback_facts.check(ex5, 3).problems[0]
 
 
 def test_a_swapped_pair_is_named_beside_another_fault(diagnose):
