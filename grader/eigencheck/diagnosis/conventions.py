@@ -10,7 +10,7 @@ import numpy as np
 from eigencheck.diagnosis.catalogue import Catalogue, agreed
 from eigencheck.diagnosis.recognition import same_output
 from eigencheck.tasks.case import Args, Case, Outcome
-from eigencheck.tasks.plain import Plain
+from eigencheck.tasks.plain import Plain, has_nan_or_infinity
 from eigencheck.tasks.task import Task
 
 # Maps the description of a change to an argument to the function that makes the change.
@@ -58,7 +58,7 @@ def other_convention(
             explanations = {
                 (form, turned)
                 for form, turned in explanations
-                if _has_numbers(got := _transposed(value) if turned else value)
+                if _is_all_finite_numbers(got := _transposed(value) if turned else value)
                 and (
                     _has_fractions(got) and same_output(task, got, form.output(case))
                     if form
@@ -114,10 +114,10 @@ def _transposed(value: Plain) -> Plain:
     return value.T if isinstance(value, np.ndarray) else value
 
 
-def _has_numbers(value: Plain) -> bool:
+def _is_all_finite_numbers(value: Plain) -> bool:
     if isinstance(value, tuple):
-        return all(map(_has_numbers, value))
-    return isinstance(value, np.ndarray) and bool(np.isfinite(value).all())
+        return all(map(_is_all_finite_numbers, value))
+    return isinstance(value, np.ndarray) and not has_nan_or_infinity(value)
 
 
 def _has_fractions(value: Plain) -> bool:

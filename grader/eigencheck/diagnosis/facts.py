@@ -25,7 +25,7 @@ from eigencheck.diagnosis.trace import Trace
 from eigencheck.diagnosis.verdict import Verdict, is_right
 from eigencheck.tasks.case import GENERAL, Args, Case, Outcome, Trial
 from eigencheck.tasks.freedoms import ByProperty
-from eigencheck.tasks.plain import Plain
+from eigencheck.tasks.plain import has_nan_or_infinity
 from eigencheck.tasks.task import Task
 
 MAX_FACTS = 3
@@ -58,7 +58,7 @@ class Facts(NamedTuple):
 def statements_to_watch(verdict: Verdict) -> int:
     """Return how many statements to trace. A long call is traced only to find NaN or an error."""
     outcome = verdict.failure.outcome if verdict.failure else Outcome()
-    is_settled = verdict.exact and not (outcome.fault or _is_undefined(outcome.value))
+    is_settled = verdict.exact and not (outcome.fault or has_nan_or_infinity(outcome.value))
     return SHORT_CALL if is_settled else _LONG_CALL
 
 
@@ -138,7 +138,9 @@ class Inquiry:
     def _where(self) -> Located:
         trace, at, advice = self.trace, self.at, self.task.nan_advice
         found = trace_facts.python_slip(trace, None, at)
-        if not found and all(_is_undefined(each.outcome.value) for each in self._all_failures()):
+        if not found and all(
+            has_nan_or_infinity(each.outcome.value) for each in self._all_failures()
+        ):
             found = trace_facts.undefined_result(trace, self.example.outcome.value, advice, at)
         # If a recognised mistake already explains the cause, these checks are not needed.
         if not found and set(self.verdict.mistakes) <= set(self.known.observed):
@@ -267,7 +269,7 @@ class Inquiry:
     def _randomness(self) -> Iterator[str]:
         case, outcome = self.example
         # A task with only one case is slow, and its result is usually meant to be random.
-        if self.task.cases == 1 or self._has_stalled or _is_undefined(outcome.value):
+        if self.task.cases == 1 or self._has_stalled or has_nan_or_infinity(outcome.value):
             return
         again = self._call(case.args)
         same = self.task.answer.same
@@ -299,9 +301,3 @@ def _about_the_example(sentence: str) -> str:
     first = sentence.partition(" ")[0]
     is_a_word = first == "A" or (len(first) > 1 and first[1:].islower())
     return ON_THE_EXAMPLE + (sentence[0].lower() + sentence[1:] if is_a_word else sentence)
-
-
-def _is_undefined(value: Plain) -> bool:
-    if isinstance(value, tuple):
-        return any(map(_is_undefined, value))
-    return isinstance(value, np.ndarray) and not np.isfinite(value).all()

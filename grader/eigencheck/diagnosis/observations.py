@@ -9,7 +9,7 @@ import numpy as np
 from eigencheck.diagnosis.measurements import Relation, relation
 from eigencheck.tasks.answer import Answer
 from eigencheck.tasks.case import Case, Trial
-from eigencheck.tasks.plain import Plain, Unusable, shaped_like, to_plain
+from eigencheck.tasks.plain import Plain, Unusable, has_nan_or_infinity, shaped_like, to_plain
 
 # A part of a wrong result, and its right value. The latter is None if several values are right.
 _Piece = tuple[Plain, np.ndarray | None]
@@ -124,7 +124,7 @@ def _wrong_form(answer: Answer, pieces: Sequence[_Piece]) -> Relation | None:
     """Find an error in the type or shape of the values, or NaN, infinity or complex numbers."""
     arrays = [got for got, _ in pieces if isinstance(got, np.ndarray)]
     if len(arrays) == len(pieces):
-        if all(not np.isfinite(got).all() for got in arrays):
+        if all(map(has_nan_or_infinity, arrays)):
             return Relation("holds NaN or infinity")
         if all(np.iscomplexobj(got) for got in arrays):
             return Relation("holds complex numbers")

@@ -10,7 +10,7 @@ from eigencheck.diagnosis.catalogue import RAISED, UNRECORDED, Catalogue, Mistak
 from eigencheck.diagnosis.observations import stock_result
 from eigencheck.diagnosis.resemblance import SOMETHING_ELSE, Seen, resemblance
 from eigencheck.tasks.case import GENERAL, Case, Outcome, Trial
-from eigencheck.tasks.plain import Plain, Unusable
+from eigencheck.tasks.plain import Plain, Unusable, has_nan_or_infinity
 from eigencheck.tasks.task import PARTLY, Symptom, Task
 
 
@@ -31,7 +31,7 @@ def recognise(
     if all(got is RAISED for _, got in failures):
         return Recognised() if family == GENERAL else _by_symptom(task, failures)
     # A wrong formula may underflow on a few cases, in one student's version and not in another's.
-    defined = [(case, got) for case, got in failures if not _is_undefined(got)]
+    defined = [(case, got) for case, got in failures if not _raised_or_all_nan(got)]
     compared = defined if len(defined) > max(3, len(failures) / 2) else failures
     passed = [case for case, _ in right]
     found = [form for form in known.forms if _fits(task, form, compared, passed)]
@@ -89,7 +89,7 @@ def further_mistakes(
                 return () if any(_has_symptom(shows, form, seen) for form in forms) else (name,)
     # A handout has no outputs of combinations on edge cases, and the judge must reach the same
     # verdict as the self-check.
-    is_unknown = len(named) == 1 or any(_breaks_down(got) for _, got in seen)
+    is_unknown = len(named) == 1 or any(_lacks_a_value(got) for _, got in seen)
     return None if is_unknown else ()
 
 
@@ -97,12 +97,11 @@ def _has_symptom(shows: Symptom, form: MistakeForm, seen: Seen) -> bool:
     return all(shows(case, form.output(case)) for case, _ in seen)
 
 
-def _breaks_down(got: Plain) -> bool:
+def _lacks_a_value(got: Plain) -> bool:
+    """Return whether the call raised, or any part of its result is None, NaN or infinity."""
     if isinstance(got, tuple):
-        return any(map(_breaks_down, got))
-    return (
-        got is RAISED or got is None or (isinstance(got, np.ndarray) and not np.isfinite(got).all())
-    )
+        return any(map(_lacks_a_value, got))
+    return got is RAISED or got is None or has_nan_or_infinity(got)
 
 
 def _by_symptom(task: Task, failures: Seen) -> Recognised:
@@ -127,7 +126,7 @@ def _fits(task: Task, form: MistakeForm, seen: Seen, passed: Sequence[Case] = ()
     if evidence and len(form.ids) > 1 and compared[0][0].family == GENERAL:
         # A handout records a combination on only a few cases, where many other errors also give NaN
         # or zeros.
-        evidence = _varies([(case, got) for case, got in compared if not _is_undefined(got)])
+        evidence = _varies([(case, got) for case, got in compared if not _raised_or_all_nan(got)])
         evidence = evidence and not _is_degenerate(compared)
     return evidence and all(
         (output := form.output(case)) is UNRECORDED or task.answer.accepts(case, output)
@@ -140,7 +139,7 @@ def same_output(task: Task, got: Plain, mistaken: Plain) -> bool:
         return isinstance(got, Unusable) and got == mistaken
     if isinstance(got, np.ndarray) and not got.ndim and np.isnan(got):
         # Plain Python raises at the first undefined value, where numpy continues.
-        return isinstance(mistaken, np.ndarray) and not np.isfinite(mistaken).all()
+        return isinstance(mistaken, np.ndarray) and has_nan_or_infinity(mistaken)
     return task.answer.same(_blurred(got), _blurred(mistaken))
 
 
@@ -175,7 +174,7 @@ def _output(outcome: Outcome) -> Plain:
     return np.array(np.nan) if outcome.fault.kind == "undefined" else RAISED
 
 
-def _is_undefined(got: Plain) -> bool:
+def _raised_or_all_nan(got: Plain) -> bool:
     return got is RAISED or (isinstance(got, np.ndarray) and bool(np.isnan(got).all()))
 
 

@@ -11,7 +11,7 @@ from eigencheck.diagnosis.source_statements import CARET, RETURN_IN_LOOP
 from eigencheck.diagnosis.trace import Loop, Trace, Undefined
 from eigencheck.tasks.case import Fault, Trial
 from eigencheck.tasks.display import listed
-from eigencheck.tasks.plain import Plain
+from eigencheck.tasks.plain import Plain, has_nan_or_infinity
 
 _SHAPE_ERRORS = ("ValueError", "IndexError", "LinAlgError")
 # A TypeError has to do with shapes only if its text says so.
@@ -42,7 +42,7 @@ def python_slip(trace: Trace, fault: Fault | None, at: Wording) -> Located | Non
 def undefined_result(trace: Trace, got: Plain, advice: str, at: Wording) -> Located | None:
     """Find where the NaN or the infinity in a result first appears."""
     parts = [p for p in (got if isinstance(got, tuple) else [got]) if isinstance(p, np.ndarray)]
-    if all(np.isfinite(part).all() for part in parts):
+    if not any(map(has_nan_or_infinity, parts)):
         return None
     first = _first_undefined(trace, is_nan=any(np.isnan(part).any() for part in parts))
     return Located(_origin(first, advice, at), first.line.place) if first else None

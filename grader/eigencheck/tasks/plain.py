@@ -115,6 +115,13 @@ def _unusable(value: object) -> Unusable:
     return Unusable(f"an object of type {type(value).__name__[:40]}")
 
 
+def has_nan_or_infinity(value: Plain) -> bool:
+    """Return whether an array, or any array in a tuple, has an entry that is not finite."""
+    if isinstance(value, tuple):
+        return any(map(has_nan_or_infinity, value))
+    return isinstance(value, np.ndarray) and not np.isfinite(value).all()
+
+
 def shaped_like(got: Plain, model: np.ndarray) -> np.ndarray | None:
     """Return `got` in the shape of `model`, or None if it does not have that shape.
 

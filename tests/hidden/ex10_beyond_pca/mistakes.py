@@ -36,8 +36,8 @@ def unit_columns(A):
     return A / np.linalg.norm(A, axis=0)
 
 
-def spreads(X):
-    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+def spreads(X, ddof=0):
+    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, ddof=ddof), 1)
 
 
 def general_eig(symmetric):
@@ -273,7 +273,7 @@ def plain_pca_scores(table, k):
     "already holds dot products, so centre it and decompose it directly.",
 )
 def kernel_pca(X, gamma, k):
-    rows = step(X, standardised=X / X.std(axis=0))
+    rows = step(X, standardised=X / spreads(X))
     distances = np.linalg.norm(rows[:, None] - rows, axis=2)
     squares = step(distances**2, distances_not_squared=distances)
     rate = step(
@@ -350,7 +350,7 @@ def kernel_pca(X, gamma, k):
     "components to turn it back into the table's own columns.",
 )
 def ppca_covariance(X, k):
-    C = step(centred(X), not_centred=X, standardised=centred(X) / X.std(axis=0, ddof=1))
+    C = step(centred(X), not_centred=X, standardised=centred(X) / spreads(X, ddof=1))
     S = C.T @ C / step(len(X) - 1, divides_by_n=len(X), not_divided=1)
     rising, vectors = np.linalg.eigh(S)
     values, W = step(
