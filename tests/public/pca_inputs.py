@@ -56,10 +56,28 @@ def table_shape(rng: np.random.Generator, size: float) -> tuple[int, int]:
     return d + between(2, 20, size) + int(rng.integers(2)), d
 
 
-def eig_misleads(symmetric: np.ndarray, k: int) -> bool:
-    """Whether the first k eigenvalues that np.linalg.eig finds are not the k largest."""
-    found = np.linalg.eigvals(symmetric).real
-    return bool(found[:k].min() < found[k:].max())
+# For the covariances and the correlations of this table, the first two eigenvalues that
+# np.linalg.eig finds are not the two largest. That stays so if the entries move by up to 0.25.
+_OUT_OF_ORDER = np.array(
+    [
+        [0.6, -2.9, -4.7, 4.1],
+        [3.3, 4.1, -4.5, -3.1],
+        [-5.9, -1.9, 2.6, 1.3],
+        [-0.1, 1.0, 0.9, 7.5],
+        [2.9, -2.6, 8.4, -0.1],
+        [-4.3, -3.3, 2.8, -7.1],
+        [3.2, 5.8, -5.8, -2.4],
+    ]
+)
+
+
+def table_that_needs_sorting(rng: np.random.Generator) -> tuple[np.ndarray, int]:
+    """A table and a k for which np.linalg.eig does not find the k largest eigenvalues first.
+
+    Drawing it calls no eigen routine, so a seed gives the same table on every processor.
+    """
+    X = _OUT_OF_ORDER + rng.uniform(-0.2, 0.2, _OUT_OF_ORDER.shape) + rng.uniform(10, 30, 4)
+    return X.round(1), 2
 
 
 def shuffled_table(rng: np.random.Generator, size: float) -> tuple[np.ndarray, int]:

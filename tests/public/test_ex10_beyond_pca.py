@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from near_misses import grows_by, near, unchanged
 from pca_answers import Directions, is_matrix
-from pca_inputs import cloud, eig_misleads, orthonormal, table_shape
+from pca_inputs import cloud, orthonormal, table_shape, table_that_needs_sorting
 from rules import SCIKIT_LEARN, SVD
 
 from eigencheck.authoring import PARTLY, Answer, Broken, Each, EitherSign, Task, between
@@ -323,11 +323,10 @@ def goes_with_the_squared_distance(f, X, gamma, k):
 
 
 def table_and_k(rng, size, all_but_one=False):
+    if size == 0 and not all_but_one:
+        return table_that_needs_sorting(rng)
     n, d = table_shape(rng, size)
-    while True:
-        X, k = cloud(rng, n + 1, d + 1).X, d if all_but_one else int(rng.integers(1, d - 1))
-        if all_but_one or size < 1 or eig_misleads(np.cov(X.T), k):
-            return X, k
+    return cloud(rng, n + 1, d + 1).X, d if all_but_one else int(rng.integers(1, d - 1))
 
 
 ppca_covariance = Task(
@@ -385,9 +384,7 @@ def ignores_the_mean_of_the_table(f, X, k):
 @ppca_covariance.clue
 def has_the_units_of_a_covariance(f, X, k):
     """Doubling X should make the covariance four times as large."""
-    ratio = np.trace(f(2 * X, k)) / np.trace(f(X, k))
-    cause = "Look for a term that is no variance: a constant, a root or a square"
-    return near(ratio, 4, "yours grows by the factor {got}. " + cause, 0.01)
+    return grows_by(4, np.trace(f(2 * X, k)) / np.trace(f(X, k)))
 
 
 @ppca_covariance.symptom("turned-the-wrong-way")

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from near_misses import grows_by, near, unchanged
 from pca_answers import Directions
-from pca_inputs import cloud, eig_misleads, table_shape
+from pca_inputs import cloud, table_shape, table_that_needs_sorting
 
 from eigencheck.authoring import PARTLY, Answer, Broken, ByProperty, EitherSign, Task, between
 
@@ -18,13 +18,15 @@ def units(rng, d):
 
 def table_and_k(rng, size, every=False):
     """The correlations' eigenvalues lie well apart, so that each component is determined."""
+    if size == 0 and not every:
+        X, k = table_that_needs_sorting(rng)
+        return (X * units(rng, X.shape[1])).round(2), k
     n, d = table_shape(rng, size)
     while True:
         X = (cloud(rng, n, d).X * units(rng, d)).round(2)
         spectrum = np.linalg.eigvalsh(np.corrcoef(X.T))
         k = d if every else int(rng.integers(1 + (size < 0.5), d))
-        is_telling = every or size < 0.9 or eig_misleads(np.corrcoef(X.T), k)
-        if np.diff(spectrum, prepend=0).min() > 0.05 and is_telling:
+        if np.diff(spectrum, prepend=0).min() > 0.05:
             return X, k
 
 
@@ -71,13 +73,14 @@ def columns_are_perpendicular(f, X, k):
 
 
 def old_and_new_rows(rng, size, one=False):
-    n, d = table_shape(rng, size)
-    while True:
-        (X_train, centre, _), k = cloud(rng, n, d), int(rng.integers(1, d))
-        if one or size < 0.9 or eig_misleads(np.cov(X_train.T), k):
-            break
+    if size == 0 and not one:
+        X_train, k = table_that_needs_sorting(rng)
+    else:
+        n, d = table_shape(rng, size)
+        X_train, k = cloud(rng, n, d).X, int(rng.integers(1, d))
+    d = X_train.shape[1]
     count = 1 if one else d + int(rng.integers(1, 4))
-    X_new = centre + rng.uniform(2, 5, d) + rng.normal(0, 4, (count, d))
+    X_new = X_train.mean(axis=0) + rng.uniform(2, 5, d) + rng.normal(0, 4, (count, d))
     return X_train, X_new.round(1), k
 
 
