@@ -149,10 +149,30 @@ def met_exactly(rng: np.random.Generator, size: float) -> Args:
     return values, float(values[: rng.integers(2, d)].sum() / total)
 
 
+def barely_missed(rng: np.random.Generator) -> Args:
+    """A running total that is just below the threshold, and above it if rounded to 2 to 4 decimals.
+
+    It misses by 2e-5, which is more than round-off and more than np.isclose allows.
+    """
+    # Six distinct whole percentages that add up to 100.
+    extra = np.sort(rng.multinomial(79, rng.dirichlet(np.ones(6))))[::-1]
+    percents, count = extra + np.arange(6.0, 0, -1), rng.integers(2, 5)
+    threshold = round(float(percents[:count].sum() - 0.002) / 100, 5)
+    percents[count - 1] -= 0.004
+    percents[count] += 0.004
+    return (percents * rng.integers(2, 10)).round(3), threshold
+
+
+def spectrum_and_threshold(rng: np.random.Generator, size: float) -> Args:
+    if size == 1:
+        return barely_missed(rng)
+    return ordinary_threshold(rng, spectrum(rng, 0.25 + 0.75 * size))
+
+
 components_for_variance = Task(
     id="ex2_explained_variance.components_for_variance",
     points=3,
-    inputs=lambda rng, size: ordinary_threshold(rng, spectrum(rng, 0.25 + 0.75 * size)),
+    inputs=spectrum_and_threshold,
     edges={
         "a threshold that is met exactly": met_exactly,
         "a threshold that one component meets": lambda rng, size: threshold_within(

@@ -196,11 +196,25 @@ def lost_variance_percent(eigenvalues, k):
     "components that reach it.",
     none_when_all_are_needed="When every component is needed, you return 0. Check that your "
     "search also tests the total after the last component.",
+    rounded="You accept a running total that is slightly below the threshold. That happens if you "
+    "round shares or percentages before you compare them, or if you allow a wide tolerance. Round "
+    "only when you print.",
 )
 def components_for_variance(eigenvalues, threshold):
     values = step(eigenvalues, eigenvalues_squared=eigenvalues**2, smallest_first=eigenvalues[::-1])
     shares = step(values / values.sum(), variances_for_shares=values)
-    kept = step(np.cumsum(shares), never_reached=shares)
+    kept = step(
+        np.cumsum(shares),
+        never_reached=shares,
+        rounded=ways(
+            np.cumsum(shares).round(2),
+            np.cumsum(shares).round(3),
+            np.cumsum(shares).round(4),
+            np.cumsum(shares.round(2)),
+            np.cumsum(shares.round(3)),
+            np.cumsum(shares.round(4)),
+        ),
+    )
     bar = step(threshold, threshold_for_loss=1 - threshold, never_reached=100 * threshold)
     short = step(
         np.sum(kept < bar),
