@@ -26,7 +26,7 @@ def main(namespace: Mapping[str, Any]) -> None:
     written = len(functions) - len(missing)
     print(f"{runner.module}: {written} of {len(functions)} functions written.")
     for name in missing:
-        print(f"  missing: {name}")
+        print(f"  not started: {name}")
     if missing == functions:
         lesson = lesson_path(runner.root, runner.module)
         print(f"Read {lesson}, write the first function, and run this file again.")

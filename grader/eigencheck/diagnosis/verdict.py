@@ -94,11 +94,12 @@ def _assess(task: Task, cases: Sequence[Case], mistakes: Catalogue, run: Run) ->
     # What is seen in one family need not hold in the others.
     seen = told.message if len(missed) == 1 else f"For {next(iter(missed))}: {told.message}"
     named = {name: text for each in missed.values() for name, text in each.mistakes.items()}
+    cause = _listed(named) or seen
     return replace(
         told,
         status="failed" if told.status == "missing" else told.status,
         share=1 - (1 - GENERAL_SHARE) * len(missed) / len(task.edges),
-        message=f"Right in general, but not for {' or '.join(missed)}. " + (_listed(named) or seen),
+        message=f"Right in general, but not for {_families(list(missed))}. {cause}",
         mistakes=named,
         changed_arguments=changed,
         explained=all(verdict.explained for verdict in missed.values()),
@@ -185,6 +186,14 @@ def _further_mistakes(
     if isinstance(family := task.edges[trials[0].case.family], SameSeed):
         return None if wrong or family.complaint([each.outcome.value for each in trials]) else ()
     return further_mistakes(task, known, list(verdict.mistakes), trials, wrong)
+
+
+def _families(names: Sequence[str]) -> str:
+    """Name the input families. Several are numbered, because a name can contain "or"."""
+    if len(names) == 1:
+        return names[0]
+    numbered = (f"({number}) {name}" for number, name in enumerate(names, 1))
+    return f"{len(names)} kinds of input: {'; '.join(numbered)}"
 
 
 def _listed(named: Mapping[str, str]) -> str:

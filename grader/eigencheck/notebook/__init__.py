@@ -75,7 +75,8 @@ def check_all() -> None:
         say("Interrupted.")
         return
     earned = sum(report.earned(task.points) for task, report in zip(tasks, reports, strict=True))
-    total = f"\nIn all: {tally(earned, sum(task.points for task in tasks), reports)}"
+    worth = sum(task.points for task in tasks)
+    total = f"\nIn all: {tally(earned, worth, reports, is_total=True)}"
     total += "" if folder.record.examples_only else caveat(folder.record.versions)
     remarks = _before_handing_in(notebook, folder.modules) if notebook else []
     remarks += unanswered_problems(session().next_save(notebook)) if notebook else []

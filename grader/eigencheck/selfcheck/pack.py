@@ -44,6 +44,8 @@ def pack(folder: Folder) -> Iterator[str]:
     prediction, record = _check_archive(folder.root)
     _write(folder.root, [*paths, RECORD], record)
     yield from prediction
+    if not folder.record.examples_only:
+        yield "Any points for written answers or problems come on top. README.md lists them."
     yield f"\nHand in {folder.root / ARCHIVE}"
 
 

@@ -125,13 +125,13 @@ class SelfCheck:
         for remark in dict.fromkeys(remarks):
             yield f"\n{remark}"
         earned = sum(found[task.id].earned(task.points) for task in tasks)
-        points = tally(earned, sum(task.points for task in tasks), found.values())
+        points = tally(earned, sum(task.points for task in tasks), found.values(), is_total=True)
         if self.folder.record.examples_only:
             yield "\nOnly the docstrings' examples were tried, so no mark is predicted."
         elif doubt := caveat(self.folder.record.versions):
             yield f"\nSo far: {points}{doubt}. For a prediction: python learn.py pack"
         else:
-            yield f"\nPredicted mark: {points} so far."
+            yield f"\nPredicted mark: {points}."
 
 
 class ModuleChecks(pytest.Module):

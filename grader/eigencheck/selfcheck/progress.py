@@ -100,7 +100,7 @@ class Progress:
             key = ", ".join(f"{mark} {label}" for mark, label in legend.items())
             record = self._folder.record
             doubt = "" if is_packed or record.examples_only else caveat(record.versions)
-            yield f"In all: {self._tally(modules)}{doubt}  ({key})"
+            yield f"In all: {self._tally(modules, is_total=True)}{doubt}  ({key})"
 
     def _advice(self) -> Iterator[str]:
         module = self.at_work_on() or self._folder.modules[0]
@@ -119,9 +119,7 @@ class Progress:
             see = f" To run its experiments: python {self._file_of(module)}"
             state = "passes its examples" if self._folder.record.examples_only else "is done"
             state = "is written" if any(report.hidden for report in reports) else state
-            has_experiments = (self._folder.root / f"experiments/show_{module}.py").exists()
-            can_run = has_experiments and not self._folder.in_notebook(module)
-            yield f"{module} {state}.{see if can_run else ''}"
+            yield f"{module} {state}.{see if self._runs_experiments(module) else ''}"
         finished = self._folder.modules if upcoming is None else [module] if is_done else []
         for blank in blank_answers(self._folder, self.saved, finished):
             yield wrap(f"Warning: {blank}")
@@ -147,11 +145,18 @@ class Progress:
             lesson = lesson_path(self._folder.root, task.module)
             yield wrap(f"Its docstring says what to return. Lesson: {lesson}")
 
-    def _tally(self, modules: list[str]) -> str:
+    def _tally(self, modules: list[str], is_total: bool = False) -> str:
         tasks = [task for module in modules for task in self._folder.tasks_of(module)]
         reports = [report for module in modules for report in self.reports(module)]
         earned = sum(r.earned(t.points) for t, r in zip(tasks, reports, strict=True))
-        return tally(earned, sum(task.points for task in tasks), reports)
+        return tally(earned, sum(task.points for task in tasks), reports, is_total)
+
+    def _runs_experiments(self, module: str) -> bool:
+        """Return whether the module has experiments, and its file still has the block for them."""
+        source = self.saved.sources.get(module)
+        has_block = source is not None and "eigencheck.script" in source.text
+        has_experiments = (self._folder.root / f"experiments/show_{module}.py").exists()
+        return has_block and has_experiments and not self._folder.in_notebook(module)
 
     def _is_current(self, module: str) -> bool:
         return module in self._checked and self._checked[module][0] == self._used[module]

@@ -96,14 +96,19 @@ class Unattended:
         return ""
 
 
-def tally(earned: float, out_of: float, reports: Iterable[Report]) -> str:
-    """Format a points total, such as "at least 3 of 9 points"."""
+def tally(earned: float, out_of: float, reports: Iterable[Report], is_total: bool = False) -> str:
+    """Format a sum of points, such as "at least 3 of 9 points".
+
+    A total says that it is for code, because an assignment can have other points too.
+    """
     reports = list(reports)
     if any(report.examples_only for report in reports):
         return "no mark is predicted"
     points = f"{round(earned, 2):g} of {round(out_of, 2):g} points"
-    may_rise = any(report.fix_first or report.at_least for report in reports)
-    return f"at least {points}" if may_rise else points
+    points += " for code" if is_total else ""
+    if not any(report.fix_first or report.at_least for report in reports):
+        return points
+    return f"at least {points}" if earned else f"{points}, maybe more in grading"
 
 
 def caveat(graders: Mapping[str, str]) -> str:

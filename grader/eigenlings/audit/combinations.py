@@ -21,6 +21,7 @@ from eigenlings.audit.finding import Finding
 from eigenlings.content import cases, mistakes
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum
+from eigenlings.text.printable import counted
 
 PAIRS_NAMED, TRIPLES_NAMED = 0.9, 0.8
 _ENOUGH = 20  # with fewer samples, a percentage means little
@@ -58,13 +59,24 @@ def check(assignment: Assignment, samples: int) -> Finding:
     ]
     if problems and samples < _DECIDING_SAMPLES:  # a small sample can fall short by chance
         return check(assignment, _DECIDING_SAMPLES)
+    parts = []
+    if pairs:
+        parts.append(f"both are diagnosed in {_share(pairs, 'pair')}")
+    if triples:
+        all_three = f", and all three in {whole}" if whole else ""
+        parts.append(f"at least one is diagnosed in {_share(triples, 'triple')}{all_three}")
+    if false := sum(bool(each.false) for each in found):
+        parts.append(f"false diagnoses: {false}")
     return Finding(
-        f"combined mistakes: both are diagnosed in {sum(pairs)} of {len(pairs)} pairs; "
-        f"at least one in {sum(triples)} of {len(triples)} triples, and all three in {whole}; "
-        f"false diagnoses: {sum(bool(each.false) for each in found)}",
+        f"combined mistakes: {'; '.join(parts) or 'no task has two mistakes that can be combined'}",
         problems,
         sorted({advice for each in found for advice in _advice(each)}),
     )
+
+
+def _share(named: Sequence[bool], noun: str) -> str:
+    share = f"{sum(named)} of {counted(len(named), noun)}"
+    return share if len(named) >= _ENOUGH else f"{share} (too few to judge: {_ENOUGH} are needed)"
 
 
 def _advice(found: Diagnosed) -> Iterator[str]:

@@ -33,6 +33,7 @@ from eigenlings.content import cases, generated
 from eigenlings.content.assignment import Assignment
 from eigenlings.content.curriculum import Curriculum
 from eigenlings.content.mistakes import known_mistakes
+from eigenlings.text.printable import counted
 
 _SEED, _FRESH_SEED = 0, 1
 _STATEMENTS_WATCHED = 2000
@@ -85,10 +86,9 @@ def check(assignment: Assignment, samples: int) -> Finding:
                     for fact, is_true in checked
                     if not is_true
                 ]
-    return Finding(
-        f"facts in the feedback to {answers} wrong answers: {len(problems)} of {stated} are false",
-        problems,
-    )
+    facts = f"{counted(stated, 'fact')} checked, {len(problems) or 'none'} false"
+    subject = f"feedback on {counted(answers, 'wrong answer')}"
+    return Finding(f"{subject}: {facts if stated else 'no facts to check'}", problems)
 
 
 def _exam(curriculum: Curriculum, task: Task) -> _Exam:

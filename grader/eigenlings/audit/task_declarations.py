@@ -35,7 +35,7 @@ def check_skeletons(assignment: Assignment) -> Finding:
     """Check the stored skeletons against the solutions, if the curriculum keeps any."""
     curriculum, kept = assignment.curriculum, assignment.curriculum.root / EXERCISES
     problems = [
-        f"{path} is out of date; run `eigenlings audit --refresh`"
+        f"{path} is out of date; run the audit again with --refresh"
         for module in (assignment.modules if kept.is_dir() else [])
         if not (path := kept / f"{module}.py").exists()
         or path.read_text(encoding="utf-8") != skeletons.skeleton(curriculum, module)

@@ -39,7 +39,7 @@ def read_manifest(root: Path) -> Manifest:
     if not (root / FILE_NAME).is_file():
         raise UsageError(
             f"{root} is not a curriculum: it has no {FILE_NAME}; check the path, or make one "
-            "with `eigenlings new`"
+            "with `eigenlings new DIR MODULE`"
         )
     with tables.reading(root / FILE_NAME) as table:
         known = ["format", "title", "from_kit", "modules", "core", "libraries"]
@@ -60,7 +60,7 @@ def read_manifest(root: Path) -> Manifest:
             modules = list(dict.fromkeys([*taken, *own]))
             libraries = {**kit.libraries}
         if not modules:
-            raise UsageError("it lists no modules; add one with `eigenlings new`")
+            raise UsageError("it lists no modules; add one with `eigenlings new DIR MODULE`")
         chosen = tables.names(table, "core")
         core = modules if chosen is None else select(chosen, modules)
         return Manifest(title, modules, core, libraries | _libraries(table), bool(wanted))

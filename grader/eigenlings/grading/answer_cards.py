@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
+from shlex import quote
 
 from eigenlings.content.questions import Question
 from eigenlings.grading.markbook import Markbook
@@ -12,6 +13,7 @@ from eigenlings.marks.attempts import is_about
 from eigenlings.marks.decisions import Decision, not_replaced, token
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.task_marks import mark_given_by
+from eigenlings.text.printable import counted
 from eigenlings.written.marking_page import AnswerCard, marking_page
 from eigenlings.written.marks_files import FOLDER, made_in
 
@@ -129,8 +131,8 @@ def write_marking_pages(
         files.write_views([View(name, inputs, functools.partial(_page, book, marks, question))])
         names.append(name)
         if waiting := sum(is_to_mark(marks[each], question.id) for each in answered.values()):
-            where = f"with `eigenlings review`, or in {book.path / name}"
-            lines.append(f"To mark: {waiting} of {len(answered)} answers, {where}")
+            where = f"with `eigenlings review {quote(str(book.path))}`, or in {book.path / name}"
+            lines.append(f"To mark: {waiting} of {counted(len(answered), 'answer')}, {where}")
     return names, lines
 
 

@@ -13,7 +13,7 @@ from eigenlings.marks.decisions import FINAL
 from eigenlings.marks.final import FinalMark
 from eigenlings.marks.reviews import ReviewItem, by_kind
 from eigenlings.reports.changed_marks import MarkChange
-from eigenlings.text.printable import listed
+from eigenlings.text.printable import counted, listed
 
 _MOST_TOLD_APART = 3  # the most review items of one kind that each get a separate line
 _MOST_NAMED = 20
@@ -22,7 +22,7 @@ _MOST_NAMED = 20
 def on_counts(marks: Iterable[FinalMark], reused: int) -> str:
     counts = Counter(mark.status for mark in marks if mark.result or mark.status != "absent")
     everyone, review = counts.total() - counts["absent"], counts["needs_review"]
-    line = f"Graded {everyone - review} of {everyone} submissions"
+    line = f"Graded {everyone - review} of {counted(everyone, 'submission')}"
     if reused:
         line += f" ({reused} unchanged since the last run)"
     if review:

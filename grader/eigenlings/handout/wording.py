@@ -20,8 +20,10 @@ def total_points(assignment: Assignment) -> str:
     shares = [f"{points:g} for {what}" for what, points in parts.items() if points]
     text = f"This assignment is worth {counted(sum(parts.values()), 'point')}"
     text += f": {', '.join(shares[:-1])} and {shares[-1]}." if len(shares) > 1 else "."
-    if len(marked) < len(asked_questions(assignment)):
-        text += " This total includes a written question only if its heading shows points."
+    if left_out := len(asked_questions(assignment)) - len(marked):
+        which = "question" if left_out == 1 else "questions"
+        which += " with no points in the heading" if marked else ""
+        text += f" This total does not include the written {which}."
     return text
 
 

@@ -55,7 +55,7 @@ def test_the_manuals_three_commands_lead_to_marks(tmp_path):
     handout = tmp_path / "handout"
     assert "hint" not in (handout / "README.md").read_text().lower() + learn(handout, "learn.py")
     (handout / "exercises/stats.py").write_text(SOLUTION.replace("// 2", "//"))
-    assert "stats xxxx?????? at least 0 of 11" in learn(handout, "learn.py")
+    assert "stats xxxx?????? 0 of 11 points, maybe more in grading" in learn(handout, "learn.py")
 
 
 SHAPES = '''\

@@ -110,7 +110,7 @@ def test_notebooks_are_graded_beside_the_instructors_own_assignment(tmp_path):
     totals = totals_sheet(marks_of_course(course))[0].decode().splitlines()
     assert {"s001,19,5,24,28,85.71,,s001", "silent,0,0,0,28,0,eigenlings ps1,silent"} < set(totals)
     untouched = course / f"autograded/eigenlings/untouched/{EX1}.ipynb"
-    assert "trace_and_determinant: missing" in untouched.read_text()
+    assert "trace_and_determinant: not started" in untouched.read_text()
     nbgrader(course, "generate_feedback", "eigenlings", "--student=half")
     page = (course / f"feedback/eigenlings/half/{EX1}.html").read_text()
     assert "<b>9</b> / 23" in page and "def eigenvalues_2x2" in page

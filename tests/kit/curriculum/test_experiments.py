@@ -87,7 +87,7 @@ def runner_for(root, module):
 @pytest.mark.parametrize("module", [EX1, EX8])
 def test_an_untouched_skeleton_names_every_part_and_imports_nothing_slow(root, module):
     done = run(root, module, skeletons.skeleton(curriculum, module), "-X", "importtime")
-    assert re.findall(r"missing: (\w+)", done.stdout) == curriculum.outline()[module]
+    assert re.findall(r"not started: (\w+)", done.stdout) == curriculum.outline()[module]
     assert not re.search(r"\b(sklearn|matplotlib|scipy|hypothesis|eigenlings)\b", done.stderr)
 
 
@@ -110,7 +110,7 @@ def test_a_part_that_raises_hides_no_other(root, encoding):
     out = run(root, EX1, text + skeletons.FOOTER, encoding=encoding).stdout
     place = f"({EX1}.py, line {line_of(text, 'raise ValueError')})"
     assert f"eigenvalues_2x2 raised ValueError: bad \\u03bb second line {place}." in out
-    assert re.findall(r"missing: (\w+)", out) == ["trace_and_determinant"]
+    assert re.findall(r"not started: (\w+)", out) == ["trace_and_determinant"]
     assert "Axis 1 is (1.000, 0.000), with variance 5" in out
     assert (root / "figures" / "ex1_helmet_axes.png").is_file()
 
@@ -119,7 +119,7 @@ def test_a_part_that_raises_hides_no_other(root, encoding):
 def test_a_renamed_file_is_known_by_its_functions(root, name):
     text = module_text(curriculum, EX1, {"eigenvectors_2x2": None}) + skeletons.FOOTER
     out = run(root, name, text).stdout
-    assert re.findall(r"missing: (\w+)", out) == ["eigenvectors_2x2"]
+    assert re.findall(r"not started: (\w+)", out) == ["eigenvectors_2x2"]
     assert "keeps 85.71%" in out
 
 

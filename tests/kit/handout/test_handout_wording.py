@@ -21,7 +21,11 @@ def test_the_total_includes_the_written_answers_that_count():
         "This assignment is worth 23 points: 19 for code and 4 for written answers."
     )
     assert wording.total_points(assignment(FIRST_TWO, written=False)).endswith("19 points.")
-    assert "19 points. This total includes a" in wording.total_points(assignment(FIRST_TWO))
+    assert wording.total_points(assignment(FIRST_TWO)).endswith(
+        "19 points. This total does not include the written questions."
+    )
+    one_counts = assignment(FIRST_TWO, points={f"{FIRST_TWO[0]}.written": 3})
+    assert wording.total_points(one_counts).endswith("question with no points in the heading.")
     under_nbgrader = handout_files(assignment(FIRST_TWO, self_check="examples"), nbgrader=True)
     assert b"worth 23 points" in under_nbgrader["README.md"]
 

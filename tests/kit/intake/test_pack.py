@@ -104,7 +104,7 @@ def test_an_earlier_module_that_was_never_written_holds_nobody_back(tmp_path):
     denoise = "def denoise(X, Y, k):\n    return Y @ pca_eig(X)[1]"
     student.save(f"from ex3_pca import pca_eig\n{denoise}", "exercises/ex4_denoising.py")
     said = student.run("learn.py")[1]
-    assert "denoise: waiting" in said and "In all: at least 0" in said
+    assert "denoise: waiting" in said and "points for code, maybe more in grading" in said
     assert "Next: rmse" in said
 
 

@@ -18,7 +18,8 @@ def test_missing_only_edge_families_earns_partial_credit(grade):
     task = grade(ex1_helmet_eigen=redefined(EX1, ZERO_VECTOR))["eigenvectors_2x2"]
     assert task.status == "failed"
     assert task.max_points / 2 <= task.points < task.max_points
-    assert "Right in general, but not for" in task.message and "diagonal" in task.message
+    assert "but not for 3 kinds of input: (1) a diagonal" in task.message
+    assert "; (3) a multiple of the identity. " in task.message
 
 
 @pytest.mark.slow

@@ -19,7 +19,9 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def test_the_authors_walk_goes_from_nothing_to_marks_through_both_front_ends(tmp_path):
-    assert "5 of 5 points" in follow("docs/first-module.md", tmp_path)
+    printed = follow("docs/first-module.md", tmp_path)
+    assert "5 of 5 points for code" in printed and "GGCCAT 67%" in printed
+    assert "both are diagnosed in 1 of 2 pairs (too few" in printed and "triple" not in printed
     (direct,), (exported,) = (
         rows(tmp_path / "marks/grades.csv"),
         rows(tmp_path / "bio101/grades.csv"),
@@ -28,9 +30,13 @@ def test_the_authors_walk_goes_from_nothing_to_marks_through_both_front_ends(tmp
 
 
 def test_the_instructors_walk_ends_in_the_mark_that_it_gives(tmp_path):
-    assert "To mark: 1 of 1" in follow("docs/first-homework.md", tmp_path)
+    printed = follow("docs/first-homework.md", tmp_path)
+    assert "To mark: 1 of 1" in printed and "come on top" in printed
+    assert re.search(r"`eigenlings review \S*marks/hw1`", printed)
     with quick_desk(tmp_path / "marks/hw1") as desk:  # the steps in the app
         app = Visitor(desk)
+        to_do = " ".join(app.open("/").select_one(".to-do").stripped_strings)
+        assert "1 Written answer to mark" in to_do and "1 submission has no date" in to_do
         app.mark(app.card("me"), "0.5", items="eigenvalues=0.5")
         app.change("me", "mark", VALUES, points="2", reason="Shown to me in office hours.")
         sheet = app.send(app.open("/upload").select_one("[data-download]"), 200).text

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from support.the_kit import ROOT
 
-LISTING = re.compile(r"(?:^`(?P<file>\S+)`:\n\n)?^```(?P<kind>\w+)\n(?P<text>.*?)^```", re.M | re.S)
+LISTING = re.compile(
+    r"(?:^(?:Create )?`(?P<file>\S+)`:\n\n)?^```(?P<kind>\w+)\n(?P<text>.*?)^```", re.M | re.S
+)
 
 
 def shell(script, folder, **variables):

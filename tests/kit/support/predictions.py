@@ -53,6 +53,12 @@ def _handout(number):
     return HANDOUTS[number % len(HANDOUTS)]
 
 
+def _predicted(start, screen):
+    """Return "at least " if the points on a line of the table may rise, and those points."""
+    line, points = re.search(rf"(?m)^({start} .*?([\d.]+) of.*)", screen).groups()
+    return "at least " if "at least" in line or "maybe more" in line else "", points
+
+
 def _compare(number, student, format, judge):
     rng, modules = random.Random(number), judge.assignment.modules
     program = whole_program(curriculum, modules, rng)
@@ -62,11 +68,11 @@ def _compare(number, student, format, judge):
         else:
             student.save(text, f"exercises/{module}.py")
     _, screen = student.run("learn.py")
-    floor, total = re.search(r"In all: (at least )?([\d.]+) of", screen).groups()
+    floor, total = _predicted("In all:", screen)
     result = judge.grade(read_folder(student.root, "s", judge.assignment))
     problems = [*program.misplaced_losses(result), *filter(None, [result.reason])]
     for module in modules:
-        at_least, points = re.search(rf"(?m)^{module} .*?(at least )?([\d.]+) of", screen).groups()
+        at_least, points = _predicted(module, screen)
         mark = round(sum(t.points for t in result.tasks if t.id.startswith(f"{module}.")), 2)
         if mark < float(points) or (mark > float(points) and not at_least):
             problems.append(f"{module}: {at_least or ''}{points} predicted, and {mark} given")
