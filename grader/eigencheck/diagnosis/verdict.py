@@ -1,7 +1,7 @@
 """Decide a task's verdict from its trials. The self-check and the judge both use this module."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
@@ -16,8 +16,7 @@ from eigencheck.tasks.same_seed import SEED_IGNORED, SameSeed
 from eigencheck.tasks.task import Task
 
 Status: TypeAlias = Literal["passed", "failed", "missing", "error", "timeout"]
-# Calls the student's function on the cases of one input family. It may stop early, after an outcome
-# with a fault.
+# Calls the student's function on some cases. It may stop early, after an outcome with a fault.
 Run: TypeAlias = Callable[[Sequence[Case]], Sequence[Outcome]]
 
 NOT_BY_HAND = "not-by-hand"
@@ -60,31 +59,25 @@ class Verdict:
 def assess(task: Task, cases: Sequence[Case], mistakes: Catalogue, run: Run) -> Verdict:
     """Run the student's function on a task's cases, and return the verdict.
 
-    The cases run one input family at a time: first the general cases, then each family of edge
-    cases.
+    The general cases run first. The families of edge cases then run together, unless the general
+    cases show an unknown error.
     """
     verdict = _assess(task, cases, mistakes, run)
     return replace(verdict, minor=[name for name in verdict.mistakes if name in mistakes.minor])
 
 
 def _assess(task: Task, cases: Sequence[Case], mistakes: Catalogue, run: Run) -> Verdict:
-    def trials_in(family: str) -> list[Trial]:
-        members = [case for case in cases if case.family == family]
-        trials = list(map(Trial, members, run(members)))
-        assert trials and (len(trials) == len(members) or trials[-1].outcome.fault)
-        return trials
-
-    right: list[Trial] = []
+    [(_, general)] = _trials_by_family([GENERAL], cases, run)
+    edges = _trials_by_family(list(task.edges), cases, run)
+    if verdict := _failure(task, mistakes, general, []):
+        return _with_edge_mistakes(task, mistakes, verdict, edges)
+    right = list(general)
     missed: dict[str, Verdict] = {}
-    for family in task.families:
-        trials = trials_in(family)
-        general = [trial for trial in right if trial.case.family == GENERAL]
+    for family, trials in edges:
         if (verdict := _failure(task, mistakes, trials, general)) is None:
             right += trials
         elif verdict.mistake == NOT_BY_HAND:
             return verdict
-        elif family == GENERAL:
-            return _with_edge_mistakes(task, mistakes, verdict, trials_in)
         else:
             missed[family] = verdict
     changed = any(outcome.changed_arguments for _, outcome in right)
@@ -104,6 +97,24 @@ def _assess(task: Task, cases: Sequence[Case], mistakes: Catalogue, run: Run) ->
         changed_arguments=changed,
         explained=all(verdict.explained for verdict in missed.values()),
     )
+
+
+def _trials_by_family(
+    families: Sequence[str], cases: Sequence[Case], run: Run
+) -> Iterator[tuple[str, list[Trial]]]:
+    """Run the cases of `families`, and yield each family with its trials.
+
+    One run covers all the families, which is faster than a run for each. If a fault stops the run,
+    the families that it did not reach get a new run.
+    """
+    while families:
+        waiting = [case for family in families for case in cases if case.family == family]
+        assert {case.family for case in waiting} == set(families)
+        trials = list(map(Trial, waiting, run(waiting)))
+        assert trials and (len(trials) == len(waiting) or trials[-1].outcome.fault)
+        for family, members in itertools.groupby(trials, lambda trial: trial.case.family):
+            yield family, list(members)
+            families = families[1:]
 
 
 def points_earned(share: float, worth: float) -> float:
@@ -156,7 +167,7 @@ def _failure(
 
 
 def _with_edge_mistakes(
-    task: Task, known: Catalogue, verdict: Verdict, trials_in: Callable[[str], list[Trial]]
+    task: Task, known: Catalogue, verdict: Verdict, edges: Iterable[tuple[str, list[Trial]]]
 ) -> Verdict:
     """Run the edge cases on a function that has known mistakes in the general cases.
 
@@ -166,8 +177,7 @@ def _with_edge_mistakes(
     if not verdict.explained:
         return verdict
     named, explained = dict(verdict.mistakes), True
-    for family in task.edges:
-        trials = trials_in(family)
+    for _, trials in edges:
         if any(outcome.fault and outcome.fault.is_final for _, outcome in trials):
             explained = False
             break

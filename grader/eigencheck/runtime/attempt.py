@@ -1,5 +1,6 @@
 """Describe one attempt at a task: its substitutions, time limit and observed behaviour."""
 
+import functools
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from eigencheck.tasks.task import CALLS_PER_TASK, Task
 
 # All submissions share the cases, so each case is packed only once.
 _packed: weakref.WeakKeyDictionary[Case, bytes] = weakref.WeakKeyDictionary()
+_NO_BANS = encoding.pack([])
 
 
 class StandIns(Protocol):
@@ -69,10 +71,10 @@ class TaskAttempt:
 
     def request(self, cases: Sequence[Case], **tracing: Any) -> Call:
         """Build the request that asks a worker to call the task's function on `cases`."""
-        bans = [] if tracing else [list(vars(ban).values()) for ban in self.task.by_hand]
-        request = Call(
-            self.task.id, bans, bool(self.substitutions), list(map(packed, cases)), **tracing
-        )
+        bans = _NO_BANS if tracing else _packed_bans(self.task)
+        starts = [i for i, case in enumerate(cases) if not i or case.family != cases[i - 1].family]
+        arguments = list(map(packed, cases))
+        request = Call(self.task.id, bans, bool(self.substitutions), arguments, starts, **tracing)
         if offered := self.implementations:
             given = tuple((name, offered.parameters(name)) for name in self._implementation_names)
             return request._replace(implementations=given)
@@ -96,3 +98,8 @@ class TaskAttempt:
 
 def packed(case: Case) -> bytes:
     return _packed.get(case) or _packed.setdefault(case, encoding.pack(case.args))
+
+
+@functools.lru_cache(maxsize=256)
+def _packed_bans(task: Task) -> bytes:
+    return encoding.pack([list(vars(ban).values()) for ban in task.by_hand])

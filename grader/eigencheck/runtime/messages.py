@@ -36,9 +36,10 @@ class Call(NamedTuple):
     """Call a task's function: the replies are a Returned for each call, and then Done."""
 
     task: str
-    bans: list[list[Any]]
+    bans: bytes  # packed: the fields of each Ban
     substituted: bool  # whether to use the copy that was last loaded with substitutions
     arguments: list[bytes]  # packed, for each call
+    family_starts: list[int]  # the index in `arguments` at which each input family starts
     trace: int = 0  # how many statements to trace. If not 0, Traced precedes each Returned
     stop_after: float | None = None
     debug: bool = False

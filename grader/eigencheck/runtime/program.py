@@ -61,6 +61,10 @@ class Program:
         self._definitions: dict[str, dict[str, Any]] = defaultdict(dict)
         self._settings: dict[str, LibrarySettings] = defaultdict(LibrarySettings)
         self._imported_later: set[str] = set()
+        # Every name under which these modules, or their packages, can be imported.
+        self._import_names = {PACKAGE}
+        for name in sources:
+            self._import_names |= {name, name.partition(".")[0], f"{PACKAGE}.{name}"}
 
     def running(self, module: str, statement: Statement) -> AbstractContextManager[Fault | None]:
         """Return the context manager for one top-level statement.
@@ -75,10 +79,9 @@ class Program:
     @contextlib.contextmanager
     def importable(self) -> Iterator[None]:
         """Let the modules import each other. Call `load` and `call` inside this context."""
-        roots = {PACKAGE} | {name.partition(".")[0] for name in self.sources}
 
         def take_out() -> dict[str, ModuleType]:
-            names = [*roots, *self.sources, *(f"{PACKAGE}.{name}" for name in self.sources)]
+            names = self._import_names
             return {name: sys.modules.pop(name) for name in names if name in sys.modules}
 
         others = take_out()

@@ -1,5 +1,6 @@
 """Run one submission's functions in a worker, and start a new worker if it dies."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -71,10 +72,13 @@ class Runner:
         `tracing`.
         """
         shared = bool(self._served - {attempt.task})
-        outcomes = self._run(attempt, attempt.request(cases, **tracing))
+        request = attempt.request(cases, **tracing)
+        outcomes = self._run(attempt, request)
         fault = outcomes[-1].fault
         if fault and (fault.kind == "died" or fault.name == "MemoryError"):
             self.close()
+            if len(request.family_starts) > 1:  # a full disk is noticed only after the last family
+                return self._run_each_family(attempt, cases)
             if shared:  # an earlier task may have left the worker in that state
                 return self.run(attempt, cases, **tracing)
         return outcomes
@@ -100,6 +104,14 @@ class Runner:
         except Garbled:
             return self._end_dead_worker()
         return None
+
+    def _run_each_family(self, attempt: TaskAttempt, cases: Sequence[Case]) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        for _, members in itertools.groupby(cases, lambda case: case.family):
+            outcomes += self.run(attempt, list(members))
+            if outcomes[-1].fault and outcomes[-1].fault.is_final:
+                break
+        return outcomes
 
     def _run(self, attempt: TaskAttempt, request: Call) -> list[Outcome]:
         if self.allowance.seconds <= 0:

@@ -142,9 +142,11 @@ class Server:
         _start_clean()
         given = [self._implementation(*each) for each in request.implementations]
         with seeded_generators(random.Random(0)) if given else contextlib.nullcontext():
-            for reply in replies_to(request, program, self._surroundings, given):
+            replies = replies_to(request, program, self._surroundings, given)
+            for count, reply in enumerate(replies, 1):
                 encoding.write(self._replies, messages.flatten(reply))
-                if time.monotonic() - flushed > _FLUSH_SECONDS:
+                # If the next family hangs, the judge must already have this family's outcomes.
+                if count in request.family_starts or time.monotonic() - flushed > _FLUSH_SECONDS:
                     self._replies.flush()
                     flushed = time.monotonic()
         self.send(Done(sorted(program.wrapped)))
