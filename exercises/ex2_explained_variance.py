@@ -56,7 +56,7 @@ def components_for_variance(eigenvalues: np.ndarray, threshold: float) -> int:
     """Return the smallest number of components whose shares add up to at least `threshold`.
 
     The eigenvalues come largest first. `threshold` is a fraction of the total variance,
-    0 < threshold < 1. Reaching it exactly is enough.
+    0 < threshold < 1. Reaching it exactly is enough. Do not round the shares.
 
     >>> components_for_variance(np.array([6.0, 3.0, 1.0]), 0.8)
     2
