@@ -38,7 +38,8 @@ def cost_of(*command, cwd=None):
         # It is not reaped yet, so that its clocks can still be read.
         while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             time.sleep(0.005 if time.perf_counter() - started < 5 else 0.05)
-            if time.perf_counter() - sampled > 1:
+            # A sample takes CPU time from the command, so a long run gets fewer of them.
+            if time.perf_counter() - sampled > min(max((sampled - started) / 3, 1), 5):
                 peak, sampled = max(peak, _memory(process)), time.perf_counter()
         seconds, clocks = time.perf_counter() - started, process.cpu_times()
         if process.wait() != 0:

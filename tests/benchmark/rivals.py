@@ -58,8 +58,15 @@ def kit_course(folder, students):
     write_class(folder / "submitted", students, "eigenlings/exercises")
 
 
+def stock_seconds(course):
+    """For one student, with the start-up left out: from the first finished notebook to the last."""
+    cost_of("nbgrader", "autograde", "ps", "--force", cwd=course)
+    finished = [path.stat().st_mtime for path in course.glob("autograded/*/ps/all.ipynb")]
+    return (max(finished) - min(finished)) / (len(finished) - 1)
+
+
 def autograde_seconds(course, assignment):
-    """For one student, with the start-up left out."""
+    """For one student, with the start-up left out: a run on all, less a run on one."""
     count = len(list((course / "submitted").iterdir()))
     command = ["nbgrader", "autograde", assignment, "--force"]
     first = cost_of(*command, "--student", "s0000", cwd=course)

@@ -26,7 +26,8 @@ from measuring import cost_of, spread
 from eigenlings.content.cases import scored_cases
 
 # nbgrader's cost for a student does not depend on the class's size, so it gets a small class.
-RIVAL_CLASS = 4
+# It takes about as long on this one as `grade` does on 100 students.
+RIVAL_CLASS = 7
 KIT_COURSE = 41
 
 
@@ -40,7 +41,9 @@ class Benchmark:
 
     def grade(self):
         for name in self.classes:
-            stock, ours = self._stock_seconds(name), self._grade(name, cores())
+            # The machine's speed may drift, so stock nbgrader runs both before and after.
+            before, ours = self._stock_seconds(name), self._grade(name, cores())
+            stock = (before + self._stock_seconds(name)) / 2
             yield f"{name}: stock nbgrader, seconds a student", stock
             yield f"{name}: grade, seconds a student", ours.seconds / self.size
             yield f"{name}: grade's rate over stock's", stock * self.size / ours.seconds
@@ -93,7 +96,7 @@ class Benchmark:
     def _stock_seconds(self, name):
         if not (course := self.folder / f"stock {name}").exists():
             rivals.stock_course(course, self.classes[name][:RIVAL_CLASS], self.checks)
-        return rivals.autograde_seconds(course, "ps")
+        return rivals.stock_seconds(course)
 
     def _floor(self, name):
         calls = [
