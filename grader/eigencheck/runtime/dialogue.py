@@ -116,6 +116,8 @@ class Dialogue:
             while True:
                 match reply := self._receive():
                     case messages.Returned() if len(outcomes) < count:
+                        if worker.watchdog.is_out_of_time:
+                            worker.check_limits()  # now, or a later family would be blamed
                         outcomes.append(replies.read_outcome(reply, self._sources, attempt.task))
                         attempt.note(reply, request.arguments[len(outcomes) - 1])
                         step.seconds = attempt.seconds

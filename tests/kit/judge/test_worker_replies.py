@@ -133,3 +133,28 @@ def test_scikit_learn_can_use_pandas_though_no_submission_imports_it():
     sources = generated.as_sources({module: redefined(module, code)})
     with Judge(assignment(modules=[module]), seed=1) as judge:
         assert statuses(judge.grade(Submission("s001", sources)), module) == {"passed"}
+
+
+@pytest.mark.parametrize(
+    "accident",
+    [
+        "raise ValueError",
+        "raise NotImplementedError",
+        "os._exit(1)",
+        "[open(name, 'wb').truncate(2**26) for name in 'ab']",
+        "while True: pass",
+    ],
+)
+def test_an_accident_in_one_edge_family_costs_only_that_family(grade, accident):
+    code = f"""
+        import os
+        def kaiser_count(eigenvalues):
+            if (eigenvalues < 1).all():
+                {accident}
+            return int(np.sum(eigenvalues > 1))
+    """
+    task = grade(**{EX2: redefined(EX2, code)})["kaiser_count"]
+    assert task.points == 0.9
+    assert task.message.startswith(
+        "Right in general, but not for eigenvalues that are all below 1."
+    )
