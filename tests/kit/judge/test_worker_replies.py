@@ -143,11 +143,14 @@ def test_scikit_learn_can_use_pandas_though_no_submission_imports_it():
         "os._exit(1)",
         "[open(name, 'wb').truncate(2**26) for name in 'ab']",
         "while True: pass",
+        "while not out_of_time: pass",  # it returns, and the worker goes on to the next family
     ],
 )
 def test_an_accident_in_one_edge_family_costs_only_that_family(grade, accident):
     code = f"""
-        import os
+        import os, signal
+        out_of_time = []
+        signal.signal(signal.SIGUSR1, lambda *_: out_of_time.append(True))
         def kaiser_count(eigenvalues):
             if (eigenvalues < 1).all():
                 {accident}
