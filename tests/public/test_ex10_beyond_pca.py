@@ -50,10 +50,10 @@ pca_wide = Task(
     cases=12,
     variables=Directions(),
     hints=[
-        "The centred table times its transpose, and its transpose times it, have the same "
-        "eigenvalues apart from zeros. One of the two is small.",
-        "An eigenvector of the small matrix has n entries, one for each row. Use them as weights "
-        "for mixing the centred rows, and you get a direction with d entries.",
+        "You can multiply the centred table and its transpose in either order. Both products have "
+        "the same eigenvalues apart from zeros, and one of the two is a small matrix.",
+        "An eigenvector of the small matrix has n entries, one for each row. Use them as the "
+        "weights in a sum of the centred rows, and you get a direction with d entries.",
         "That direction does not have length 1 yet. And a variance still needs its divisor.",
     ],
 )
@@ -71,7 +71,7 @@ def variances_are_those_along_the_components(f, X, k):
 
 @pca_wide.clue
 def ignores_the_column_means(f, X, k):
-    """Shifting all the rows of X by the same step should leave the variances unchanged."""
+    """Shifting all the rows of X by the same vector should leave the variances unchanged."""
     return unchanged(f(X + X[0], k)[0], f(X, k)[0], "Check your centring")
 
 
@@ -122,10 +122,10 @@ merge_batches = Task(
     by_hand=[SCIKIT_LEARN],
     cases=12,
     hints=[
-        "Means and covariances do not add up, but the sums from which they were made do. Undo "
-        "each batch's division first.",
-        "Each batch's sum of products is about its own mean. About the common mean it is larger: "
-        "every one of its rows is off by the same further step.",
+        "You cannot add means or covariances, but you can add the sums from which they were "
+        "computed. Undo each batch's division first.",
+        "Each batch's sum of products is measured from the batch's own mean. Measured from the "
+        "common mean, the sum is larger: every row of the batch has the same extra offset.",
         "Try two batches that have no spread at all, but different means. Their covariance "
         "together is not zero. What is it?",
     ],
@@ -152,10 +152,10 @@ def ignores_the_order(f, *batches):
 
 @merge_batches.holds
 def ignores_the_origin(f, n_a, mean_a, S_a, n_b, mean_b, S_b):
-    """Shifting both batches by a step should shift the mean, and not change the covariance."""
+    """Shifting both batches by a vector should shift the mean, and not change the covariance."""
     mean, S = f(n_a, mean_a, S_a, n_b, mean_b, S_b)
     moved, same = f(n_a, mean_a + 3, S_a, n_b, mean_b + 3, S_b)
-    return near(moved - mean, 3, "a step of {wanted} shifts your mean by {got}") and near(
+    return near(moved - mean, 3, "a shift of {wanted} moves your mean by {got}") and near(
         same, S, "your covariance changes by up to {gap}"
     )
 
@@ -223,7 +223,7 @@ def depends_on_the_span_of_the_sketch(f, X, sketch, k):
 
 @randomized_components.holds
 def ignores_the_mean(f, X, sketch, k):
-    """Shifting all the rows of X by the same step should leave the result unchanged."""
+    """Shifting all the rows of X by the same vector should leave the result unchanged."""
     return unchanged(abs(f(X + 3, sketch, k)), abs(f(X, sketch, k)), "Check your centring")
 
 
@@ -264,8 +264,8 @@ kernel_pca = Task(
     hints=[
         "The kernel matrix takes the place of the n x n matrix of dot products in pca_wide. The "
         "features themselves never appear, so you cannot centre them directly.",
-        "Write the dot product of two features, each less the mean feature, and multiply it out. "
-        "All four terms are entries or means of the kernel matrix.",
+        "Write the dot product of two features, each minus the mean feature, and expand it. All "
+        "four terms are entries or means of the kernel matrix.",
     ],
 )
 
@@ -276,13 +276,15 @@ def sizes_are_the_eigenvalues(f, X, gamma, k):
     scores = f(X, gamma, 3)
     sizes = (scores**2).sum(axis=0)
     if near(scores[:, 0], scores[0, 0], within=1e-6):
-        return Broken("your first is constant, as that of the smallest is. Check their order")
+        return Broken(
+            "your first column is constant, as for the smallest eigenvalue. Check their order"
+        )
     if near(sizes, 1):
         return Broken("yours all add up to 1, as those of unit eigenvectors do")
     if sizes.max() < 0.01:
         return Broken("yours are tiny, as the smallest eigenvalues are. Check their order")
     return (np.diff(sizes) <= 1e-6).all() or Broken(
-        "yours do not fall. Check their order and their scale"
+        "yours are not in decreasing order. Check their order and their scale"
     )
 
 
@@ -293,7 +295,7 @@ def has_the_right_width(f, X, gamma, k):
     near_by, apart = ((scores**2).sum() for scores in pairs)
     is_centred = near(pairs[0].sum(), 0) and near_by < 0.999 * apart
     seen = (
-        "your scores fit a value of {got}, not {wanted}. Check your kernel, and the scores' scale"
+        "your scores match a value of {got}, not {wanted}. Check your kernel, and the scores' scale"
     )
     return not is_centred or near(1 - near_by / apart, np.exp(-gamma), seen)
 
@@ -310,7 +312,7 @@ def scores_are_centred_and_uncorrelated(f, X, gamma, k):
 
 @kernel_pca.holds
 def sees_only_differences(f, X, gamma, k):
-    """Shifting all the rows of X by the same step should leave the result unchanged."""
+    """Shifting all the rows of X by the same vector should leave the result unchanged."""
     cause = "Check that your kernel comes from the distances between rows"
     return unchanged(abs(f(X + 1, gamma, k)), abs(f(X, gamma, k)), cause)
 
@@ -342,7 +344,7 @@ ppca_covariance = Task(
         "A covariance matrix can be taken apart into its components and their variances, and put "
         "together again. Change the variances in between.",
         "You need all d components to put it together, not only the first k. The total variance "
-        "has to come out as it went in.",
+        "has to stay the same.",
     ],
 )
 
@@ -361,7 +363,9 @@ def replaces_only_the_small_variances(f, X, k):
     kept = "one of the first k is {got}, not {wanted}. Check your divisor, and how you scale them"
     noise = "your noise variance is {got}, not {wanted}. Check which variances you average"
     if near(mine * own[0] / mine[0], np.append(own[:k], [own[k:].mean()] * (len(own) - k))):
-        kept = "yours are all off by one factor, as {got} is for {wanted}. Check your divisor"
+        kept = (
+            "yours are all off by the same factor: one is {got}, not {wanted}. Check your divisor"
+        )
     return near(mine[:k], own[:k], kept) and near(mine[k:], own[k:].mean(), noise)
 
 
@@ -377,7 +381,7 @@ def ignores_the_order_of_the_columns(f, X, k):
 
 @ppca_covariance.clue
 def ignores_the_mean_of_the_table(f, X, k):
-    """Shifting all the rows of X by the same step should leave the result unchanged."""
+    """Shifting all the rows of X by the same vector should leave the result unchanged."""
     return unchanged(f(X + X[0], k), f(X, k), "Check your centring")
 
 

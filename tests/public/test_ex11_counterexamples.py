@@ -54,12 +54,13 @@ data_with_spectrum = Task(
     answer=ByProperty(wanted="an n x d table with those eigenvalues", check=has_the_spectrum),
     cases=12,
     hints=[
-        "The easiest covariance with given eigenvalues is a diagonal one. What does that ask of "
-        "the table's columns?",
-        "You need columns with mean 0 that are exactly uncorrelated. Random ones only nearly are, "
-        "but you know a way to turn any table into one whose columns are.",
-        "Once every column has variance 1, stretch each. A variance goes with the square of the "
-        "stretch.",
+        "The easiest covariance with given eigenvalues is a diagonal one. What must be true of the "
+        "table's columns then?",
+        "You need columns with mean 0 that are exactly uncorrelated. Random columns are only "
+        "nearly uncorrelated, but you know a way to turn any table into one with uncorrelated "
+        "columns.",
+        "Once every column has variance 1, scale each column. A variance is proportional to the "
+        "square of the scale factor.",
     ],
 )
 
@@ -111,7 +112,7 @@ def scatters_around_the_spectrum(case, got):
 
 @data_with_spectrum.clue
 def has_the_right_powers(f, eigenvalues, n):
-    """Making the eigenvalues 100 times as large should make the table's variance so too."""
+    """Multiplying the eigenvalues by 100 should multiply the table's variance by 100 too."""
     before, after = (f(size * eigenvalues, 60).var(axis=0).sum() for size in (1, 100))
     if after > 1000 * before:
         return Broken("yours grows far more. Check that you stretch by the root of a variance")
@@ -138,7 +139,7 @@ def table_and_column(rng, size):
 
 def crowns(factors, X, j):
     if factors.min() <= 0:
-        return "A factor is zero or negative, and no change of units is."
+        return "A factor is zero or negative, but a change of units needs a positive one."
     entry = abs(axes_of(X * (factors / factors.max()))[1][0, j])
     return entry >= 0.99 or f"Entry j of PC1 is {entry:.4f} in size, where 0.99 is needed."
 
@@ -147,13 +148,16 @@ units_that_crown = Task(
     id="ex11_counterexamples.units_that_crown",
     points=2,
     inputs=table_and_column,
-    answer=ByProperty(wanted="d positive factors that give column j its 0.99", check=crowns),
+    answer=ByProperty(
+        wanted="d positive factors that make entry j of PC1 at least 0.99 in size", check=crowns
+    ),
     cases=12,
     hints=[
-        "PC1 follows whichever column has by far the largest variance. A change of units can make "
-        "that any column.",
-        "No modest factor is enough for every table, since column j may start far behind. Measure "
-        "the columns' spreads, and choose the factors from them.",
+        "PC1 follows whichever column has by far the largest variance. A change of units can give "
+        "any column the largest variance.",
+        "No moderate factor is enough for every table, since column j may start with a much "
+        "smaller spread than the others. Measure the columns' spreads, and choose the factors from "
+        "them.",
     ],
 )
 
@@ -204,8 +208,8 @@ outlier_that_turns = Task(
     cases=12,
     hints=[
         "Variance counts squared distances, so one row can outweigh all the others. In which "
-        "direction from the mean would it have to lie?",
-        "It has to bring more variance than PC1 has, although it is one row among n + 1. So its "
+        "direction from the mean would that row have to lie?",
+        "The row has to add more variance than PC1 has, although it is one row among n + 1. So its "
         "distance must grow with the table's spread, and with its number of rows.",
     ],
 )
@@ -254,7 +258,7 @@ def hides_the_classes(data, n):
     if share < 0.9:
         return f"PC1 holds {share:.1%} of the variance, where 90% is needed."
     if first > 0.65:
-        return f"A threshold on PC1 is right for {first:.1%} of the rows, where 65% is the most."
+        return f"A threshold on PC1 is right for {first:.1%} of the rows, where 65% is the limit."
     return second >= 0.95 or (
         f"The best threshold on PC2 is right for {second:.1%} of the rows, where 95% is needed."
     )
@@ -270,10 +274,11 @@ classes_that_pc1_misses = Task(
     ),
     cases=4,
     hints=[
-        "PCA never sees y. Give the data a great deal of variance that has nothing to do with the "
-        "class, and a little that has everything to do with it.",
-        "The gap between the classes is variance too. It has to be large beside each class's own "
-        "spread in that direction, and small beside the spread in the other.",
+        "PCA never sees y. Give the data a great deal of variance that is unrelated to the class, "
+        "and a little that depends strongly on the class.",
+        "The gap between the classes is variance too. It has to be large compared with each "
+        "class's own spread in that direction, and small compared with the spread in the other "
+        "direction.",
     ],
 )
 
@@ -372,8 +377,8 @@ same_p_other_spread = Task(
     answer=HiddenSpread(),
     cases=6,
     hints=[
-        "Every point has a sigma of its own, chosen to reach the perplexity. What can you do to "
-        "its distances that the sigma will simply follow?",
+        "Every point has a sigma of its own, chosen to reach the perplexity. Which change to a "
+        "point's distances can its sigma compensate for exactly?",
         "All the distances within cluster 1 have to change by the same factor, and the cluster "
         "has to stay far from the other.",
     ],

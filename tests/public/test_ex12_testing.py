@@ -23,10 +23,11 @@ check_covariance = CheckTask(
     hints=[
         "Work out one small table on paper. Give it means other than 0, and a negative covariance.",
         "What should happen if you add a number to a column? And if you multiply a column by 3?",
-        "Rules about shifts and scales cannot tell n from n - 1. A worked case can.",
+        "Rules about shifts and scales cannot distinguish n from n - 1. An example that you "
+        "compute by hand can.",
     ],
     practice=[
-        Right("It is numpy's own routine. Work through your expected values.", library_covariance),
+        Right("It is numpy's own routine. Check your expected values again.", library_covariance),
         Right(ROUND_OFF, lambda X: library_covariance(X) * (1 + 1e-13)),
         Wrong(
             "divides-by-n",
@@ -62,7 +63,8 @@ check_pca = CheckTask(
     given={"pca": {"X": TABLE}},
     by_hand=[EIGEN, SVD, SCIKIT_LEARN],
     hints=[
-        "Signs are free, so do not compare components with fixed numbers. Test what defines them.",
+        "A component may have either sign, so do not compare components with fixed numbers. Test "
+        "what defines them.",
         "Each column v and its variance obey S v = variance * v. Which wrong answers obey it too?",
         "Also test that the columns are orthonormal, and that the variances are in order.",
     ],
@@ -74,12 +76,13 @@ check_pca = CheckTask(
         ),
         Wrong(
             "smallest-first",
-            "One has true pairs of a variance and a direction, in the wrong order.",
+            "One pairs each variance with the right direction, but lists the pairs in the wrong "
+            "order.",
             lambda X: library_pca(X, order=-1),
         ),
         Wrong(
             "as-rows",
-            "One has the right variances, but its columns are not their directions.",
+            "One has the right variances, but its columns are not the matching directions.",
             lambda X: library_pca(X, as_rows=True),
         ),
         Wrong(
@@ -104,7 +107,7 @@ check_low_rank = CheckTask(
     seconds=SECONDS,
     given={"low_rank": {"A": TABLE, "k": ()}},
     hints=[
-        "The result has to be two things: of rank at most k, and as near to A as that allows.",
+        "The result must have a rank of at most k, and must be as near to A as that rank allows.",
         "The singular values of A tell you the least possible error, before you call anything.",
         "`np.linalg.matrix_rank` takes a tolerance. Try each k from 1 to min(m, n).",
     ],
@@ -219,10 +222,11 @@ check_no_leakage = CheckTask(
             "It scales by the training rows alone. It need not agree with another model.",
             scaled_by_training_rows,
         ),
-        Wrong("refitted", "One prepares the test rows by their own spread.", scaled_separately),
+        Wrong("refitted", "One scales the test rows by their own spread.", scaled_separately),
         Wrong(
             "fitted-on-all",
-            "One scales by all the rows together. Test rows like the training rows hide that.",
+            "One scales by all the rows together. You cannot see that if the test rows are similar "
+            "to the training rows.",
             scaled_by_all_rows,
         ),
     ],

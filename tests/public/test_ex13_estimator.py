@@ -37,7 +37,7 @@ def test_fit_returns_the_model(known):
 @pytest.mark.hints(
     "Store each result on `self`, under the name with the underscore at its end.",
     "Centre the table first. Keep only the k largest variances, largest first.",
-    "A variance is a squared singular value of the centred table, over n - 1.",
+    "A variance is a squared singular value of the centred table, divided by n - 1.",
 )
 @pytest.mark.parametrize("whiten", [False, True])
 @some_tables
@@ -64,7 +64,7 @@ def test_components_are_rows(drawn, whiten):
 
 
 @pytest.mark.hints(
-    "New rows are centred on the mean of the training table, not on their own.",
+    "New rows are centred on the mean of the training table, not on their own mean.",
     "A score is the dot product of a centred row with a component.",
 )
 @some_tables
@@ -88,7 +88,7 @@ def test_whitening(drawn):
 
 @pytest.mark.hints(
     "Undo the steps of `transform`, in reverse order.",
-    "The mean comes back last. If the model whitens, the standard deviations come back first.",
+    "Restore the mean last. If the model whitens, restore the standard deviations first.",
 )
 @pytest.mark.parametrize("whiten", [False, True])
 @some_tables

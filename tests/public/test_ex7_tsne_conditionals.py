@@ -27,8 +27,8 @@ from eigencheck.tasks.task import Property
 BY_HAND = (replace(MANIFOLD, compiled="_binary_search_perplexity"),)
 SCALES = (0.1, 0.2, 0.5, 1, 2, 5, 10)
 NAN_ADVICE = (
-    "If sigma is far smaller than the distances, every weight underflows to 0, and 0 / 0 is NaN. "
-    "So is 0 times the logarithm of 0."
+    "If sigma is far smaller than the distances, every weight underflows to 0, and 0 / 0 is NaN. 0 "
+    "times the logarithm of 0 is also NaN."
 )
 # At perplexity 5, the first eight points are a cloud. The next four are isolated: their largest
 # weights are about exp(-5.7), and their sigmas are spread evenly from 0.83 to 1.4. So a search
@@ -157,8 +157,8 @@ conditional_probabilities = Task(
     hints=[
         '"Proportional to" means two steps: give each neighbour a weight, then rescale the '
         "weights so that they add up to one.",
-        "The weight is a Gaussian bell. It depends only on the distance measured in sigmas: "
-        "square that ratio, halve it, and let the weight fall off exponentially with it.",
+        "The weight is a Gaussian bell. It depends only on the distance measured in sigmas: square "
+        "that ratio, halve it, and let the weight decrease exponentially with the result.",
     ],
 )
 
@@ -201,7 +201,8 @@ perplexity_of = Task(
     hints=[
         "Perplexity is an effective number of neighbours: m equally likely ones must give m.",
         "The entropy is the average surprise, where an outcome's surprise is minus the logarithm "
-        "of its probability. The power that you raise afterwards needs the logarithm's base.",
+        "of its probability. The power that you compute afterwards must have the same base as the "
+        "logarithm.",
         "Zero times the logarithm of zero is NaN to a computer. Leave the zeros out before you "
         "take any logarithm.",
     ],
@@ -235,13 +236,13 @@ sigma_for_perplexity = Task(
     needs=[conditional_probabilities.id, perplexity_of.id],
     largest=[(500,), ()],
     hints=[
-        "There is no formula for sigma, but your first two functions tell you the perplexity "
-        "that any given sigma reaches. What happens to it as sigma grows?",
-        "A wider bell spreads the probability over more neighbours, so perplexity only ever "
-        "rises with sigma. That is what a bisection needs.",
+        "There is no formula for sigma, but your first two functions tell you the perplexity that "
+        "any given sigma reaches. What happens to the perplexity as sigma grows?",
+        "A wider bell spreads the probability over more neighbours, so the perplexity never falls "
+        "as sigma grows. That is what a bisection needs.",
         "Start at the mean distance. Double sigma while its perplexity is too low, or halve it "
-        "while it is too high, until you have one on each side. Then try their middle, and let it "
-        "replace the one that errs on the same side.",
+        "while it is too high, until you have a sigma on each side of the target. Then try their "
+        "midpoint, and let it replace the sigma that is on the same side of the target.",
     ],
 )
 
@@ -268,7 +269,9 @@ def grows_with_the_perplexity(f: Property, distances: np.ndarray, perplexity: fl
     """A lower perplexity should need a smaller sigma."""
     before, after = f(distances, perplexity), f(distances, 0.8 * perplexity)
     if after == before:
-        cause = "So your search stops without closing in: check how its bounds move, and its end"
+        cause = (
+            "So your search stops without converging: check how its bounds move, and when it ends"
+        )
         return Broken(f"yours stays at {before:.3g}. {cause}")
     return after < before or Broken(f"lowering it takes yours from {before:.3g} to {after:.3g}")
 
@@ -319,8 +322,8 @@ joint_probabilities = Task(
         "functions do the work of one row.",
         "A point is not its own neighbour. Take its zero distance out before you search for its "
         "sigma, and put the n - 1 probabilities back on either side of the diagonal.",
-        "The table is not symmetric, as each row has its own sigma. Its transpose holds p(i|j) "
-        "where it holds p(j|i). Each of the two adds up to n, and P must add up to 1.",
+        "The table is not symmetric, as each row has its own sigma. Where the table holds p(j|i), "
+        "its transpose holds p(i|j). Each of the two tables adds up to n, and P must add up to 1.",
     ],
 )
 
@@ -405,7 +408,7 @@ def is_wrong_only_in_the_cluster(case: Case, got: Plain) -> bool:
 
 @joint_probabilities.clue
 def gives_every_pair_some_weight(f: Property, X: np.ndarray, perplexity: float) -> Check:
-    """At a perplexity near n - 1, every pair of points should have a fair part of P."""
+    """At a perplexity near n - 1, every pair of points should have an entry of P well above 0."""
     P = f(X, 0.9 * (len(X) - 1))
     left_out = np.sum((P < 1e-9) & ~np.eye(len(X), dtype=bool))
     return not left_out or Broken(f"{left_out} entries are 0. Check that no neighbour is left out")
@@ -413,6 +416,6 @@ def gives_every_pair_some_weight(f: Property, X: np.ndarray, perplexity: float) 
 
 @joint_probabilities.clue
 def depends_on_distances_alone(f: Property, X: np.ndarray, perplexity: float) -> Check:
-    """Shifting all the rows of X by the same step should leave P unchanged."""
+    """Shifting all the rows of X by the same vector should leave P unchanged."""
     cause = "Check how you compute the distances"
     return unchanged(f(X + 1, perplexity), f(X, perplexity), cause, within=2e-3 / len(X))

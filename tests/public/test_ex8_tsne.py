@@ -116,7 +116,8 @@ student_t_affinities = Task(
         "Start with the n x n table of squared distances, and turn each into a weight.",
         "A point is at distance 0 from itself, which gives the largest weight of all. Clear the "
         "diagonal before you add the weights up.",
-        "Unlike the conditionals of ex7, Q has one total for the whole matrix, not one a row.",
+        "Unlike the conditionals of ex7, Q has one total for the whole matrix, not one for each "
+        "row.",
     ],
 )
 
@@ -134,7 +135,7 @@ def is_a_distribution_over_pairs(f: Property, Y: np.ndarray) -> Check:
 
 @student_t_affinities.holds
 def depends_on_distances_alone(f: Property, Y: np.ndarray) -> Check:
-    """Turning and shifting the map should leave Q unchanged."""
+    """Rotating and shifting the map should leave Q unchanged."""
     return unchanged(f(Y @ QUARTER_TURN + 1), f(Y), "Check how you compute the distances")
 
 
@@ -158,8 +159,8 @@ kl_divergence = Task(
         ROUNDED_OR_GUARDED: lambda case, got: case.family != TINY_Q and is_nearly_right(case, got)
     },
     hints=[
-        "It is an average of log ratios, weighted by P. The two arguments do not play the same "
-        "part.",
+        "The divergence is an average of log ratios, weighted by P. The two arguments have "
+        "different roles.",
         "On the diagonal the ratio is zero over zero. Pick out the entries where P is positive "
         "first, and take the same entries of Q.",
     ],
@@ -174,7 +175,7 @@ def is_too_small_for_a_tiny_q(case: Case, got: Plain) -> bool:
 
 @kl_divergence.holds
 def is_zero_only_for_a_perfect_match(f: Property, P: np.ndarray, Q: np.ndarray) -> Check:
-    """The divergence of P from itself should be 0, and from any other Q positive."""
+    """The divergence of P from itself should be 0, and from any other Q it should be positive."""
     other = f(P, Q)
     return near(f(P, P), 0, "from itself yours is {got}") and (
         other > 0 or Broken(f"from another Q yours is {other:.3g}")
@@ -217,7 +218,7 @@ def vanishes_for_a_perfect_map(f: Property, P: np.ndarray, Y: np.ndarray) -> Che
 
 @kl_gradient.holds
 def turns_with_the_map(f: Property, P: np.ndarray, Y: np.ndarray) -> Check:
-    """Shifting the map should not change the gradient, and turning the map should turn it."""
+    """Shifting the map should not change the gradient, and rotating the map should rotate it."""
     gradient = f(P, Y)
     shifted = (
         "shifting changes yours by up to {gap}. Check the differences in your Student-t weights"
@@ -225,7 +226,7 @@ def turns_with_the_map(f: Property, P: np.ndarray, Y: np.ndarray) -> Check:
     return near(f(P, Y + 1), gradient, shifted) and near(
         f(P, Y @ QUARTER_TURN),
         gradient @ QUARTER_TURN,
-        "after turning, yours is off by up to {gap}",
+        "after rotating, yours is off by up to {gap}",
     )
 
 
@@ -314,12 +315,12 @@ trustworthiness = Task(
     by_hand=BY_HAND,
     symptoms={ROUNDED_OR_GUARDED: is_nearly_right, "two-columns-assumed": fails_on_three_columns},
     hints=[
-        "The map says who looks like a neighbour. The data says how far down the list each of "
-        "those really is.",
-        "Sorting a row of distances tells you which point is in each place. A rank is the "
-        "inverse: in which place each point is. Mind that a point is the nearest to itself.",
-        "For each point, take its k nearest others in Y and look up their ranks in X. A rank of "
-        "k or less costs nothing, and earns nothing either.",
+        "The map decides which points look like neighbours. The data gives the true rank of each "
+        "of those points.",
+        "Sorting a row of distances tells you which point is at each position. Ranks are the "
+        "inverse: the position of each point. Remember that a point is the nearest to itself.",
+        "For each point, take its k nearest others in Y and look up their ranks in X. A rank of k "
+        "or less costs nothing, and does not reduce the total cost either.",
     ],
 )
 

@@ -43,8 +43,8 @@ loadings = Task(
         "and a column of scores. Get the scores first.",
         "A fitted PCA's components_ are directions of length 1, in rows. They are in proportion "
         "to the loadings, but they are not correlations.",
-        "If you scale the components and do not correlate, mind the divisors: scikit-learn's "
-        "scaler divides by n, and its PCA by n - 1.",
+        "If you scale the components instead of computing correlations, check the divisors: "
+        "scikit-learn's scaler divides by n, and its PCA by n - 1.",
     ],
 )
 
@@ -95,10 +95,10 @@ outlier_scores = Task(
     + ["ex3_pca.reconstruct", "ex4_denoising.denoise"],
     variables=Directions(),
     hints=[
-        "The training rows say what is usual. The new rows must have no say in the mean or the "
+        "The training rows define what is usual. The new rows must not affect the mean or the "
         "components.",
         "A fitted PCA takes rows to scores, and has a second method that takes scores back to "
-        "rows. What did the round trip lose?",
+        "rows. What is lost when you apply one and then the other?",
     ],
 )
 
@@ -120,7 +120,7 @@ def ignores_the_kept_components(f, X_train, X_new, k):
 
 @outlier_scores.clue
 def is_zero_on_the_components(f, X_train, X_new, k):
-    """The components rebuild a row on their first axis exactly, so it should score 0."""
+    """A row that lies along the first component is rebuilt exactly, so it should score 0."""
     mean = X_train.mean(axis=0)
     rows = mean + np.outer([4, -6, 9], np.linalg.svd(X_train - mean)[2][0])
     cause = "Check that you measure what the components miss, from the training mean"
@@ -273,10 +273,10 @@ map_table = Task(
     seconds=30,
     needs=["ex3_pca.standardize"],
     hints=[
-        "t-SNE sees nothing but the distances between rows. Which column decides those, in a "
-        "table whose columns have unlike units?",
-        "scikit-learn's t-SNE is in its manifold module, and its defaults will do. It has no "
-        "transform: it fits and maps in one call.",
+        "t-SNE sees nothing but the distances between rows. If the columns have different units, "
+        "which column dominates those distances?",
+        "scikit-learn's t-SNE is in its manifold module, and its defaults are good enough. It has "
+        "no transform: it fits and maps in one call.",
     ],
 )
 

@@ -234,8 +234,11 @@ class Trust(Answer):
         if score is None or case.expected == 1 or abs(score - case.expected) < 1e-3:
             return []
         if score > 1:
-            return ["Your score is above 1, as if the total cost were negative. No cost can be."]
+            return [
+                "Your score is above 1, as if the total cost were negative. A cost is never "
+                "negative."
+            ]
         if score == 1:
             return ["You find no cost, although the map has false neighbours."]
         ratio = (1 - score) / (1 - case.expected)
-        return [f"1 minus your score is {ratio:.4g} times the scaled cost that it should be."]
+        return [f"1 minus your score is {ratio:.4g} times the correct scaled cost."]

@@ -24,7 +24,10 @@ UNSORTED = (
     "promises no order, so sort them, and their vectors, from the largest down."
 )
 STANDARDISED = "You scale the columns first, which changes the result. Use X in its own units."
-INCREASING = "Your components come in rising order. The one with the largest variance comes first."
+INCREASING = (
+    "Your components are in increasing order of variance. The one with the largest variance should "
+    "come first."
+)
 DIVIDES_BY_N = "You divide by n. A sample variance or covariance divides by n - 1."
 NOT_DIVIDED = (
     "Your result holds sums of products that are never divided. A variance or a covariance "
@@ -65,10 +68,11 @@ def general_eig(symmetric):
     "rows, divided by n - 1.",
     roots_for_variances="You return square roots of the eigenvalues. A variance is an eigenvalue "
     "of the small matrix, divided by n - 1.",
-    not_normalised="Your components do not have length 1. Mixing the rows stretches each "
-    "eigenvector by a different amount, so divide each column by its own length.",
+    not_normalised="Your components do not have length 1. Each weighted sum of the rows has a "
+    "different length, so divide each column by its own length.",
     eigenvectors_for_components="You return the small matrix's eigenvectors, which have an entry "
-    "for each row. They are not the components: they say how to mix the rows into components.",
+    "for each row. They are not the components: they are the weights for combining the rows into "
+    "components.",
     components_as_rows="Your components are rows. They should be columns.",
 )
 def pca_wide(X, k):
@@ -113,19 +117,19 @@ def pca_wide(X, k):
 @hidden.steps(
     means_not_weighted="Your two means count equally. A batch with more rows should count for "
     "more.",
-    weighted_by_n="You multiply each covariance by its batch's number of rows. It was divided by "
-    "one less than that, so multiply it by one less.",
+    weighted_by_n="You multiply each covariance by its batch's number of rows. The covariance was "
+    "divided by the number of rows minus one, so multiply it by that same divisor.",
     covariances_not_weighted="You add the two covariances as they are. First turn each back into a "
     "sum of products, by undoing its division.",
     gap_left_out="You count only the spread within each batch. The gap between the two means adds "
     "spread too.",
-    gap_not_weighted="The gap between the means has the wrong weight. It counts for every row, "
-    "because every row's batch mean is some way from the common mean.",
+    gap_not_weighted="The gap between the means has the wrong weight. The gap counts for every "
+    "row, because the mean of each row's batch differs from the common mean.",
     gap_subtracted="You subtract the term for the gap between the means. The gap adds spread.",
     gap_as_a_number="Your term for the gap between the means is one number. It should be a d x d "
     "matrix: use an outer product, not a dot product.",
     gap_entry_by_entry="You multiply the gap between the means by itself entry by entry. Its term "
-    "should be a d x d matrix: use an outer product. `.T` does nothing to a flat array.",
+    "should be a d x d matrix: use an outer product. `.T` does nothing to a one-dimensional array.",
     divides_by_n=DIVIDES_BY_N,
     not_divided=NOT_DIVIDED,
     pooled_divisor="You divide by n - 2, as for a pooled variance. Here there is one common mean, "
@@ -169,7 +173,7 @@ def merge_batches(n_a, mean_a, S_a, n_b, mean_b, S_b):
     "merge_batches",
     "fuses-two-estimates",
     "You weight each batch by its inverse covariance, as when two estimates of one quantity are "
-    "combined. Here the rows are pooled, so each batch counts by its number of rows.",
+    "combined. Here the rows are pooled, so each batch is weighted by its number of rows.",
 )
 def product_of_gaussians(n_a, mean_a, S_a, n_b, mean_b, S_b):
     gain = S_a @ np.linalg.inv(S_a + S_b)
@@ -194,7 +198,7 @@ def powered(C, mixes, rounds):
     standardised=STANDARDISED,
     sketch_of_the_raw_table="You multiply the sketch by the table before it is centred. Both "
     "products need the centred table.",
-    sketch_cut_short="You use only k columns of the sketch, or of Q. The spare ones make the "
+    sketch_cut_short="You use only k columns of the sketch, or of Q. The extra columns make the "
     "result better, so keep all m until the last step.",
     k_not_used="You return all m vectors. Keep only the first k.",
     not_unit_length="You multiply the vectors by their singular values. Components have length 1.",
@@ -205,8 +209,8 @@ def powered(C, mixes, rounds):
     "you do not use the sketch. Q should have m columns, straight from C @ sketch.",
     power_iterations="Your components have moved towards the strongest directions, as they do in "
     "power iterations. Use none here: Q comes straight from C @ sketch.",
-    left_for_right="You return left singular vectors. The components are the right ones, which "
-    "have an entry for each column of the table.",
+    left_for_right="You return left singular vectors. The components are the right singular "
+    "vectors, which have an entry for each column of the table.",
     components_as_rows="Your components are rows, as the SVD gives them. They should be columns.",
 )
 def randomized_components(X, sketch, k):
@@ -247,8 +251,9 @@ def plain_pca_scores(table, k):
     gamma_as_a_width="You halve gamma, or divide by it, as with the sigma of a Gaussian. Here "
     "gamma simply multiplies the squared distance.",
     exponent_sign="Your kernel grows with the distance. Its exponent should be negative.",
-    kernel_not_centred="You do not centre the kernel matrix. Centring X does not do that, because "
-    "the kernel sees only differences between rows. The kernel matrix itself has to be centred.",
+    kernel_not_centred="You do not centre the kernel matrix. Centring X does not centre it, "
+    "because the kernel depends only on differences between rows. The kernel matrix itself has to "
+    "be centred.",
     centred_one_way="Your kernel matrix is not centred along both axes. Subtract the row means and "
     "the column means, and check which way numpy broadcasts each of them.",
     eigenvectors_for_scores="You return unit eigenvectors. Scores also have a size, "
@@ -257,7 +262,7 @@ def plain_pca_scores(table, k):
     "of squared scores, so use its square root.",
     scaled_inversely="You divide by the square root of the eigenvalue. That gives the weights for "
     "projecting new rows, and not the scores.",
-    centring_formula="Your kernel matrix is not centred after your formula for it. Check that each "
+    centring_formula="Your centring formula does not give a centred kernel matrix. Check that each "
     "mean divides by n, and that you use matrix products, not entrywise ones.",
     uncentred_kernel_projected="You find the eigenvectors of the centred kernel matrix, but then "
     "multiply them by the uncentred one. The scores come from the centred matrix too.",
@@ -326,7 +331,7 @@ def kernel_pca(X, gamma, k):
     smallest_first=SMALLEST_FIRST,
     unsorted=UNSORTED,
     noise_left_out="Your matrix has no variance in the dropped directions. Each dropped variance "
-    "should become their mean, which is the variance of the noise.",
+    "should be replaced by the mean of the dropped variances, which is the variance of the noise.",
     noise_summed="You give each dropped direction the sum of the dropped variances. Use their "
     "mean.",
     noise_from_all="You average the noise over the wrong number of directions. It is the mean of "
@@ -337,17 +342,17 @@ def kernel_pca(X, gamma, k):
     "and should stay as they are.",
     standardised=STANDARDISED,
     noise_not_squared="Your noise is a standard deviation where it should be a variance, or is "
-    "squared once more. The mean of the dropped variances is already a variance.",
+    "squared once too often. The mean of the dropped variances is already a variance.",
     noise_not_added="You subtract the noise from the first k variances, and do not add it back in "
     "every direction. The total variance has to stay the same.",
     kept_variances_lost="You add the first k components as unit vectors, without their variances. "
     "Each of them has to keep its own variance.",
     kept_variances_squared="Your first k variances are squared, or are square roots. In a product "
     "of a matrix with its own transpose, each column's length counts twice.",
-    singular_values_for_variances="You use singular values of the table as variances. They have "
-    "to be squared, and divided as a variance is.",
+    singular_values_for_variances="You use singular values of the table as variances. They have to "
+    "be squared, and then divided by the divisor of a variance.",
     not_turned_back="You return the covariance along the components, which is diagonal. Use the "
-    "components to turn it back into the table's own columns.",
+    "components to rotate it back to the table's original coordinates.",
 )
 def ppca_covariance(X, k):
     C = step(centred(X), not_centred=X, standardised=centred(X) / spreads(X, ddof=1))
@@ -390,8 +395,9 @@ def ppca_covariance(X, k):
 @hidden.mistake(
     "ppca_covariance",
     "turned-the-wrong-way",
-    "Your matrix has the right variances, but along other directions than the components. Check "
-    "that each variance meets its own component, and whether those are rows or columns.",
+    "Your matrix has the right variances, but along directions that are not the components. Check "
+    "that each variance is paired with its own component, and whether the components are rows or "
+    "columns.",
 )
 def transposed(X, k):
     values = np.linalg.eigvalsh(right.ppca_covariance(X, k))

@@ -48,8 +48,8 @@ def for_n(eigenvalues, n):
 @hidden.mistake(
     "data_with_spectrum",
     "unit-length-for-unit-variance",
-    "Every eigenvalue is n - 1 times too small. A column of length 1 does not have variance 1: "
-    "its squares add up to 1, and are then still divided.",
+    "Every eigenvalue is n - 1 times too small. A column of length 1 does not have variance 1: its "
+    "squares add up to 1, and a variance divides that sum by n - 1.",
 )
 def unit_length(eigenvalues, n):
     return right.data_with_spectrum(eigenvalues / (n - 1), n)
@@ -68,8 +68,9 @@ def about_the_origin(eigenvalues, n):
 @hidden.mistake(
     "data_with_spectrum",
     "columns-correlated",
-    "Your columns have the given variances, but they are correlated, if only by chance. The "
-    "variances are the eigenvalues only where every covariance between columns is exactly 0.",
+    "Your columns have the given variances, but the columns are correlated, perhaps only by "
+    "chance. The variances are the eigenvalues only where every covariance between columns is "
+    "exactly 0.",
 )
 def only_standardised(eigenvalues, n):
     X = np.random.default_rng(0).normal(size=(n, len(eigenvalues)))
@@ -79,9 +80,9 @@ def only_standardised(eigenvalues, n):
 @hidden.mistake(
     "data_with_spectrum",
     "only-near-the-spectrum",
-    "Your table's eigenvalues miss the given ones by uneven amounts, as those of a random sample "
-    "do. A sample has chance variances and chance correlations, whatever it is drawn from. The "
-    "table itself has to be made exact.",
+    "Your table's eigenvalues miss the given ones by different amounts, as those of a random "
+    "sample do. A sample's variances and correlations vary by chance, whatever distribution it is "
+    "drawn from. The table itself has to be made exact.",
 )
 def a_sample(eigenvalues, n):
     return np.random.default_rng(0).normal(0, np.sqrt(eigenvalues), (n, len(eigenvalues)))
@@ -100,8 +101,8 @@ def zeros(X, j):
 @hidden.mistake(
     "units_that_crown",
     "only-standardises",
-    "Your factors give all the columns the same spread, so none stands out. Column j has to be "
-    "far ahead of the others.",
+    "Your factors give all the columns the same spread, so no column dominates. Column j needs a "
+    "much larger spread than the others.",
 )
 def equal_spreads(X, j):
     return 1 / X.std(axis=0)
@@ -110,8 +111,8 @@ def equal_spreads(X, j):
 @hidden.mistake(
     "units_that_crown",
     "ignores-the-spreads",
-    "You stretch column j, but not by enough. It may start far behind the others, so the factor "
-    "has to follow the columns' spreads.",
+    "You stretch column j, but not by enough. Its spread may start much smaller than the others, "
+    "so the factor has to depend on the columns' spreads.",
 )
 def a_hundredfold(X, j):
     return np.where(np.arange(X.shape[1]) == j, 100, 1)
@@ -120,8 +121,8 @@ def a_hundredfold(X, j):
 @hidden.mistake(
     "outlier_that_turns",
     "not-far-enough",
-    "The direction is good, but the row is not far enough out. It has to outweigh all n rows "
-    "together, whatever their scale.",
+    "The direction is good, but the row is not far enough from the mean. It has to outweigh all n "
+    "rows together, whatever their scale.",
 )
 def three_deviations(X):
     return X.mean(axis=0) + 3 * X.std(axis=0).max() * components(X)[:, 0]
@@ -140,9 +141,9 @@ def a_fixed_distance(X):
 @hidden.mistake(
     "outlier_that_turns",
     "along-pc1",
-    "Seen from the mean, your row lies along PC1, or too near to it. However far out it is, PC1 "
-    "only turns towards it, and never past it. If you took the direction from an eigen routine, "
-    "check in which order that lists them.",
+    "Seen from the mean, your row lies along PC1, or too near to PC1. However far away the row is, "
+    "PC1 only turns towards the row, and never past it. If you took the direction from an eigen "
+    "routine, check in which order the routine lists the eigenvectors.",
 )
 def in_line(X):
     return X.mean(axis=0) + 1e6 * components(X)[:, -1]
@@ -156,8 +157,8 @@ def an_ordinary_row_enlarged(X):
 @hidden.mistake(
     "classes_that_pc1_misses",
     "pc1-separates",
-    "Your classes differ along PC1. The gap between them is variance too, and PC1 finds it unless "
-    "something else varies far more.",
+    "Your classes differ along PC1. The gap between them is variance too, and PC1 follows that gap "
+    "unless another direction has far more variance.",
 )
 def wide_gap(n):
     return lines(n, 5, 100)
@@ -167,7 +168,7 @@ def wide_gap(n):
     "classes_that_pc1_misses",
     "pc1-too-weak",
     "PC1 misses your classes, but holds too little of the variance. The gap between the classes is "
-    "variance too, and the spread that ignores them has to be much larger.",
+    "variance too, and the spread that is unrelated to the classes has to be much larger.",
 )
 def short_lines(n):
     return lines(n, 5, 3)
@@ -176,8 +177,8 @@ def short_lines(n):
 @hidden.mistake(
     "classes_that_pc1_misses",
     "classes-overlap",
-    "PC1 misses your classes, but so does PC2. Across PC1, the gap between them has to be large "
-    "compared with each class's own spread.",
+    "PC1 misses your classes, but so does PC2. Perpendicular to PC1, the gap between the classes "
+    "has to be large compared with each class's own spread.",
 )
 def narrow_gap(n):
     return lines(n, 50, 0.2)
@@ -187,7 +188,7 @@ def narrow_gap(n):
     "classes_that_pc1_misses",
     "labels-not-balanced",
     "Your labels are not exactly half 0 and half 1. Labels that are drawn at random are only "
-    "roughly so, and no other value is allowed.",
+    "roughly balanced, and no other value is allowed.",
 )
 def one_label_too_many(n):
     X, y = lines(n, 50, 3)
@@ -221,7 +222,7 @@ def everything(X, y, factor):
 @hidden.mistake(
     "same_p_other_spread",
     "wrong-cluster",
-    "You changed the cluster that is labelled 0. It is the rows labelled 1 that are to change.",
+    "You changed the cluster that is labelled 0. Change the rows that are labelled 1 instead.",
 )
 def the_other(X, y, factor):
     return stretched(X, y == 0, factor)
@@ -230,7 +231,8 @@ def the_other(X, y, factor):
 @hidden.mistake(
     "same_p_other_spread",
     "factor-for-variance",
-    "Cluster 1's variance has grown by the factor. Its spread is a distance, the root of that.",
+    "Cluster 1's variance has grown by the factor. Its spread should grow by the factor, and the "
+    "spread is the square root of the variance.",
 )
 def by_the_root(X, y, factor):
     return stretched(X, y == 1, factor**0.5)
@@ -239,8 +241,8 @@ def by_the_root(X, y, factor):
 @hidden.mistake(
     "same_p_other_spread",
     "neighbours-changed",
-    "The spreads are right, but P has changed. A sigma can follow only if all of a point's "
-    "distances to its neighbours change in the same proportion.",
+    "The spreads are right, but P has changed. A point's sigma can compensate only if all the "
+    "point's distances to its neighbours change in the same proportion.",
 )
 def reshuffled(X, y, factor):
     changed = stretched(X, y == 1, factor)

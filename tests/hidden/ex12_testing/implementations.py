@@ -21,7 +21,7 @@ def spreads(X):
 
 
 check_covariance = [
-    Right("It follows the definition, with n - 1. Work through your expected values.", scatter),
+    Right("It follows the definition, with n - 1. Check your expected values again.", scatter),
     Right(ROUND_OFF, lambda X: scatter(X) * NEARLY_ONE),
     Right(
         "It adds up the rows in another order, which changes only the round-off.",
@@ -111,12 +111,12 @@ check_pca = [
     ),
     Wrong(
         "smallest-first",
-        "One has true pairs of a variance and a direction, in the wrong order.",
+        "One pairs each variance with the right direction, but lists the pairs in the wrong order.",
         changed_pca(lambda values, vectors: (values[::-1], vectors[:, ::-1])),
     ),
     Wrong(
         "as-rows",
-        "One has the right variances, but its columns are not their directions.",
+        "One has the right variances, but its columns are not the matching directions.",
         changed_pca(lambda values, vectors: (values, vectors.T)),
     ),
     Wrong(
@@ -346,7 +346,7 @@ check_no_leakage = [
     ),
     Wrong(
         "refitted",
-        "One prepares the test rows by their own mean and spread.",
+        "One standardises the test rows by their own mean and spread.",
         pipeline(standardiser, nearest_row, "each"),
     ),
     Wrong(
@@ -356,12 +356,14 @@ check_no_leakage = [
     ),
     Wrong(
         "fitted-on-all",
-        "One scales by all the rows together. Test rows like the training rows hide that.",
+        "One scales by all the rows together. You cannot see that if the test rows are similar to "
+        "the training rows.",
         pipeline(standardiser, nearest_row, "all"),
     ),
     Wrong(
         "pca-on-all",
-        "One finds its components from all the rows together. Extreme test rows turn them.",
+        "One finds its components from all the rows together. Extreme test rows rotate the "
+        "components.",
         pipeline(projector, nearest_row, "all"),
     ),
     Wrong("self-taught", "One learns again from its own guesses for the test rows.", self_taught),

@@ -17,31 +17,32 @@ hidden.observed(
 )
 
 NOT_SQUARED = (
-    "The distances go into the exponent as they are. They are plain distances, and a Gaussian "
-    "falls off with their squares."
+    "The distances go into the exponent without being squared. A Gaussian decreases with the "
+    "square of the distance."
 )
 SQUARED_TWICE = (
     "The distances get squared twice. The functions of this module take plain distances, and "
     "square them once, in the exponent."
 )
 MIXED_BASES = (
-    "Your results fit a logarithm and a power with different bases. An entropy in bits goes with "
-    "powers of 2, and one in natural logarithms with powers of e: either pair gives the perplexity."
+    "Your results match using a logarithm and a power with different bases. An entropy in bits "
+    "goes with powers of 2, and one in natural logarithms with powers of e: either pair gives the "
+    "perplexity."
 )
 SELF_COUNTED = (
     "You add the point itself as a neighbour, at distance zero. A point never picks itself: only "
     "the distances that you are given take part."
 )
 LEFT_OUT = (
-    "Your results fit leaving one neighbour out, as if it were the point itself. The point is not "
-    "among `distances`: every entry is another point."
+    "Your results match leaving one neighbour out, as if it were the point itself. The point is "
+    "not among `distances`: every entry is another point."
 )
 NEARLY = (
     "Your values are nearly right, but differ in the later digits. Do not round them. If you guard "
     "a division or a logarithm with a small constant, keep it to 1e-12 or less."
 )
 RUNS_AWAY = (
-    "Your sigma ends up huge or tiny, so the search does not close in. Print sigma and its "
+    "Your sigma ends up huge or tiny, so the search does not converge. Print sigma and its "
     "perplexity in each round. The perplexity must come from the current sigma, and must not be "
     "NaN. Compare it with the target as it was given. If it is too low, sigma has to grow."
 )
@@ -131,20 +132,21 @@ def sigmas_near_enough(distances, perplexity):
 @hidden.steps(
     distances_not_squared=NOT_SQUARED,
     distances_squared_twice=SQUARED_TWICE,
-    lost_factor_2="Your Gaussian is too narrow: the 2 beside sigma squared is missing. It is what "
+    lost_factor_2="Your Gaussian is too narrow: the 2 beside sigma squared is missing. That 2 "
     "makes sigma the standard deviation of the Gaussian.",
     factor_2_squared="Your Gaussian is too wide: the 2 gets squared along with sigma. Only sigma "
     "is squared.",
-    sigma_not_squared="Sigma is not squared. It is a length, like the distances, and only if both "
-    "are squared does the scale cancel.",
+    sigma_not_squared="Sigma is not squared. It is a length, like the distances, and the scale "
+    "cancels only if both are squared.",
     multiplies_by_sigma="The exponent is multiplied by sigma squared, so a larger sigma narrows "
     "your Gaussian. The whole of 2 sigma squared is the divisor: check your brackets.",
-    sigma_as_a_precision="You multiply the distances or their squares by sigma, as by a precision. "
-    "Sigma is a width: a larger one has to make the Gaussian wider.",
+    sigma_as_a_precision="You multiply the distances or their squares by sigma, as if it were a "
+    "precision (an inverse variance). Sigma is a width: a larger one has to make the Gaussian "
+    "wider.",
     exponent_sign="Your farthest neighbour is the likeliest. The exponent has to be negative: a "
     "minus sign is missing, or is inside the square.",
     not_normalised="You return the Gaussian weights, which do not add up to 1. They become "
-    "probabilities only as shares of their own total.",
+    "probabilities only after they are normalised.",
     self_counted=SELF_COUNTED,
     neighbour_left_out=LEFT_OUT,
     rounded_or_guarded=NEARLY,
@@ -152,8 +154,8 @@ def sigmas_near_enough(distances, perplexity):
     "exponents, the largest has to become 0: any other shift lets the weights of the near "
     "neighbours overflow.",
     guard_swamps_the_weights="Where all the weights are tiny, your probabilities come out too "
-    "small or too even. A floor or a guard does that when it is larger than the weights: keep it "
-    "to 1e-12 or less.",
+    "small or too uniform. A lower limit or an added constant does that when it is larger than the "
+    "weights: keep it to 1e-12 or less.",
 )
 def conditional_probabilities(distances, sigma):
     squares = step(
@@ -183,8 +185,8 @@ def conditional_probabilities(distances, sigma):
     "neighbours: it is the number of equally likely choices that would have that entropy.",
     entropy_sign="Your perplexity is below 1, the reciprocal of the right one. Logarithms of "
     "probabilities are negative, so the entropy needs a minus sign.",
-    entropy_squared="You square the entropy, or double it. It belongs in the exponent: 2 is the "
-    "base.",
+    entropy_squared="You square the entropy, or double it. The entropy belongs in the exponent: 2 "
+    "is the base.",
     entropy_not_weighted="Your entropy is not the average that it should be. Each logarithm is "
     "weighted by its own probability, and those weights already add up to 1, so the terms are "
     "simply summed.",
@@ -214,9 +216,9 @@ def perplexity_of(p):
 
 @hidden.steps(
     beta_for_sigma="You return a precision, often called beta, which falls as sigma squared grows. "
-    "Searching over it is fine, but it has to be turned back into sigma at the end.",
-    sigma_not_squared="Your result goes with the square of the right sigma. Either sigma is not "
-    "squared in your Gaussian, or a square root is missing at the end of the search.",
+    "You may search for beta, but you have to convert it back to sigma at the end.",
+    sigma_not_squared="Your result is proportional to the square of the right sigma. Either sigma "
+    "is not squared in your Gaussian, or a square root is missing at the end of the search.",
     lost_factor_2="Your sigma is too large by the square root of 2. The 2 beside sigma squared is "
     "missing, in your Gaussian or where you turn a precision back into sigma.",
     factor_2_squared="Your sigma is too small by the square root of 2. The 2 beside sigma squared "
@@ -228,9 +230,9 @@ def perplexity_of(p):
     neighbour_left_out=LEFT_OUT,
     perplexity_for_sigma="Your result is the perplexity. The answer is the sigma that reaches it.",
     search_runs_away=RUNS_AWAY,
-    search_range_too_narrow="Where it fails, your sigma is a round number: the start of your "
-    "search or an end of its range, not a value that it found. The search has to be able to reach "
-    "anything from 0.01 to 100, and a NaN on the way must not end it.",
+    search_range_too_narrow="In the failing cases, your sigma is a round number: the start of your "
+    "search or an end of its range, not a value that the search found. The search has to be able "
+    "to reach anything from 0.01 to 100, and must not stop when a step gives NaN.",
     search_too_coarse=TOO_COARSE,
 )
 def sigma_for_perplexity(distances, perplexity):
@@ -285,35 +287,36 @@ def too_few_rounds(distances, perplexity):
     "new table.",
     divides_by_2="Your P adds up to n. Averaging the two conditionals is not enough: each of the n "
     "rows adds up to 1 by itself, and P is a single distribution over all the pairs.",
-    divides_by_n="Your P adds up to 2. The conditionals add up to n, and their transpose does so "
-    "again.",
+    divides_by_n="Your P adds up to 2. The conditionals add up to n, and their transpose also adds "
+    "up to n.",
     wrong_total="Your P does not add up to 1. The whole divisor is twice the number of points: "
     "check which n you use, and your brackets.",
-    exaggerated="Your P adds up to 4 or 12, as in early exaggeration. That belongs to the descent. "
-    "Here P has to add up to 1.",
+    exaggerated="Your P adds up to 4 or 12, as in early exaggeration. Exaggeration belongs to the "
+    "gradient descent. Here P has to add up to 1.",
     self_counted="Each point counts as its own neighbour, at distance zero, where it takes the "
-    "largest weight. Clearing the diagonal afterwards is too late: leave the point out both of the "
-    "search for its sigma and of its probabilities.",
+    "largest weight. Clearing the diagonal afterwards is too late: exclude the point both when you "
+    "search for its sigma and when you compute its probabilities.",
     one_sigma_for_all="All your points share one sigma. Each needs its own, found from its own "
     "distances: that is how a point in a sparse region gets as many neighbours as one in a dense "
     "region.",
     distances_not_squared=NOT_SQUARED,
     distances_squared_twice=SQUARED_TWICE,
     distances_not_euclidean="You add up the absolute differences between two rows. The distance "
-    "here is the straight line between them: the root of the summed squares.",
+    "here is Euclidean: the square root of the sum of squared differences.",
     bits_mixed_with_nats=MIXED_BASES,
     search_and_rows_disagree="Your rows do not have the perplexity that you searched for. The "
     "search and the probabilities use sigma in different ways. Look for a factor 2, a square, or a "
-    "precision in place of sigma, on one side only.",
-    row_not_split_at_diagonal="A row's n - 1 probabilities are packed to the left, so those past "
-    "the diagonal land on the wrong points. Skip entry (i, i) when you fill the row.",
-    broadcast_along_columns="A number that belongs to row i, its sigma or its total, is applied to "
-    "column i. A vector of length n lines up with the columns of a table unless you reshape it to "
-    "n x 1.",
+    "precision in place of sigma, in only one of the two.",
+    row_not_split_at_diagonal="A row's n - 1 probabilities fill its first n - 1 columns, so those "
+    "after the diagonal go to the wrong points. Skip entry (i, i) when you fill the row.",
+    broadcast_along_columns="A number that belongs to row i (its sigma or its total) is applied to "
+    "column i. Broadcasting gives each column one entry of a vector of length n, unless you "
+    "reshape the vector to n x 1.",
     search_runs_away=RUNS_AWAY,
     search_too_coarse=TOO_COARSE,
     guard_swamps_the_weights="Your P is wrong only for the isolated points, whose weights are all "
-    "tiny. A floor or a guard that is larger than the weights does that: keep it to 1e-12 or less.",
+    "tiny. A lower limit or an added constant does that when it is larger than the weights: keep "
+    "it to 1e-12 or less.",
     search_fails_in_a_tight_cluster="Your P is wrong only inside the tight cluster. There sigma is "
     "small, and a distant point gets a probability of exactly 0. Check that 0 times log(0), which "
     "is NaN, cannot get into your entropy, and that your search can find a sigma near 0.05.",

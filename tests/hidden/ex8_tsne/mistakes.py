@@ -11,8 +11,9 @@ hidden.observed("descent-unfinished", "nan-at-zeros")
 hidden.shown_by_variables("q-normalised-by-row", "gaussian-kernel")
 
 DIAGONAL = (
-    "Each point's weight with itself, which is 1, is in the total by which you divide to get Q. A "
-    "point is not its own neighbour, so the diagonal has to go before the weights are added up."
+    "The total that you divide by to get Q includes each point's weight with itself, which is 1. A "
+    "point is not its own neighbour, so the diagonal has to be set to zero before the weights are "
+    "added up."
 )
 BY_ROW = (
     "You normalise Q a row or a column at a time, as for the conditionals. Q is one distribution "
@@ -20,10 +21,10 @@ BY_ROW = (
 )
 GAUSSIAN = (
     "You weigh distances in the map with a Gaussian. The map uses Student's t, whose heavy tail "
-    "lets points that are not neighbours move far apart, and so relieves crowding."
+    "lets points that are not neighbours move far apart, and so reduces crowding."
 )
 NOT_SQUARED = (
-    "Your Student-t weight holds the plain distance between two points. It takes the squared "
+    "Your Student-t weight uses the plain distance between two points. It should use the squared "
     "distance."
 )
 NOT_INVERTED = (
@@ -31,20 +32,20 @@ NOT_INVERTED = (
     "count most."
 )
 NOT_NORMALISED = (
-    "Your Q holds the bare Student-t weights. To be compared with P it has to add up to 1, as "
-    "shares of the total over all pairs."
+    "Your Q holds Student-t weights that are not normalised. To be compared with P, Q has to add "
+    "up to 1 over all pairs."
 )
 COUNTED_ONCE = (
-    "Your Q adds up to 2, as its total counts each pair once. The matrix holds each pair twice, as "
-    "(i, j) and as (j, i), and the total runs over both."
+    "Your Q adds up to 2, because the total that you divide by counts each pair once. The matrix "
+    "holds each pair twice, as (i, j) and as (j, i), and the total must include both."
 )
 NEARLY = (
     "Your values are nearly right, but differ in the later digits. Do not round them. If you guard "
     "a division or a logarithm with a small constant, keep it to 1e-12 or less."
 )
 TWO_COLUMNS = (
-    "Your code assumes that the map has two columns. It may have three: let the shape of Y say how "
-    "many coordinates there are."
+    "Your code assumes that the map has two columns. It may have three: take the number of "
+    "coordinates from the shape of Y."
 )
 FREEDOM = (
     "Your kernel changes with the number of columns, as scikit-learn's does. Here Student's t "
@@ -114,7 +115,7 @@ def digits_and_their_joint(rng, size):
     two_columns_assumed=TWO_COLUMNS,
     degrees_of_freedom=FREEDOM,
     twins_taken_for_diagonal="Two different points in the same place get no affinity, when theirs "
-    "should be the largest. Tell the diagonal by its position, not by a distance of zero or a "
+    "should be the largest. Identify the diagonal by its position, not by a distance of zero or a "
     "weight of one.",
     rounded_or_guarded=NEARLY,
 )
@@ -152,14 +153,14 @@ def student_t_affinities(Y):
 
 
 @hidden.steps(
-    kl_reversed="You have the divergence reversed: it is weighted by Q. It is not symmetric: "
-    "weighting by P is what makes t-SNE care about keeping true neighbours together.",
+    kl_reversed="You have the divergence reversed: it is weighted by Q. The KL divergence is not "
+    "symmetric: weighting by P is what makes t-SNE care about keeping true neighbours together.",
     ratio_upside_down="Your divergence is negative, which a KL divergence never is. The ratio in "
-    "the logarithm is upside down, or there is a minus sign too many.",
+    "the logarithm is upside down, or there is an extra minus sign.",
     kl_in_bits="Your logarithm has base 2 or 10. Perplexity was counted in bits, but the KL "
     "divergence here uses the natural logarithm.",
-    nan_at_zeros="Your sum is NaN or infinite, as it becomes once a zero reaches a division or a "
-    "logarithm. Wherever p is zero, on the diagonal or off it, the term counts as nothing and has "
+    nan_at_zeros="Your sum is NaN or infinite, which happens when a zero is used in a division or "
+    "a logarithm. Wherever p is zero, on the diagonal or off it, the term counts as zero and has "
     "to be left out.",
     kl_averaged="You average the terms. They are already weighted by P, which adds up to 1, so "
     "they are simply summed.",
@@ -167,18 +168,19 @@ def student_t_affinities(Y):
     "each pair appears twice: as (i, j) and as (j, i).",
     kl_column_by_column="You rescale each row or column to a distribution of its own, and take "
     "their divergences. P and Q are each one distribution over all their entries.",
-    cross_entropy="You return the cross-entropy, whose logarithm holds q alone. The divergence "
-    "compares p with q, so that it is zero when they agree.",
+    cross_entropy="You return the cross-entropy, which takes the logarithm of q alone. The "
+    "divergence compares p with q, so that it is zero when they agree.",
     kl_symmetrised="You measure in both directions, as a symmetric divergence does. The KL "
     "divergence is weighted by P alone.",
     kl_not_summed="You return a value for each row or entry. The divergence is one number: the sum "
     "over the whole matrix.",
-    guard_swamps_q="Where q is tiny, your divergence comes out too small. A guard or a floor does "
-    "that when it is near q or above it: keep it to 1e-12 or less.",
+    guard_swamps_q="Where q is tiny, your divergence comes out too small. An added constant or a "
+    "lower limit does that when it is near q or above q: keep the constant or limit to 1e-12 or "
+    "less.",
     kl_not_weighted="You add up the log ratios as they are. Each has to be weighted by its p, so "
     "that true neighbours matter most.",
-    q_outside_the_logarithm="The logarithm does not hold the ratio of p to q. Dividing by q, or by "
-    "its logarithm, afterwards is not the same: check your brackets.",
+    q_outside_the_logarithm="You do not take the logarithm of the ratio of p to q. Dividing log(p) "
+    "by q, or by log(q), is not the same: check your brackets.",
     rounded_or_guarded=NEARLY,
 )
 def kl_divergence(P, Q):
@@ -211,8 +213,8 @@ def kl_divergence(P, Q):
     "and one from each pair counting as both (i, j) and (j, i).",
     lost_kernel="Your gradient lacks its last factor, the Student-t weight of each pair. Without "
     "it, this is the gradient of the older SNE, not of t-SNE.",
-    q_for_kernel="You use q as the last factor. It should be the Student-t weight before it is "
-    "normalised, which is larger than q by the total of all the weights.",
+    q_for_kernel="You use q as the last factor. That factor should be the Student-t weight before "
+    "normalising, which is q times the total of all the weights.",
     kernel_not_inverted=NOT_INVERTED,
     distances_not_squared=NOT_SQUARED,
     diagonal_in_the_total=DIAGONAL,
@@ -224,8 +226,8 @@ def kl_divergence(P, Q):
     "lets a pair that is too close push apart.",
     matrix_product_for_entrywise="You combine the table of p - q and the table of weights by a "
     "matrix product. Multiply them entry by entry instead.",
-    skips_zero_p="You skip the pairs whose p is zero. They add nothing to the divergence's sum, "
-    "but they do have a q, and it pushes them apart.",
+    skips_zero_p="You skip the pairs whose p is zero. Such a pair adds nothing to the divergence's "
+    "sum, but it does have a q, which pushes its two points apart.",
     two_columns_assumed=TWO_COLUMNS,
     rounded_or_guarded=NEARLY,
 )
@@ -267,9 +269,10 @@ def kl_gradient(P, Y):
 @hidden.mistake(
     "optimize_map",
     "scrambled-as-under-exaggeration",
-    "Your map is about as scrambled as a random one. A descent shakes like that while its steps "
-    "are too long for the P that it uses. Check that exaggeration ends and did not overwrite P, "
-    "that a few hundred steps follow it, and that momentum carries the last step, not the map.",
+    "Your map is about as scrambled as a random one. A descent keeps scrambling the map while its "
+    "steps are too long for the P that it uses. Check that exaggeration ends and did not overwrite "
+    "P, that a few hundred steps follow it, and that momentum multiplies the last step, not the "
+    "map.",
 )
 def exaggerates_throughout(P, seed):
     return descend(12 * P, seed, rate=200)
@@ -289,9 +292,10 @@ def exaggerates_mildly_throughout(P, seed):
 @hidden.mistake(
     "optimize_map",
     "map-flies-apart",
-    "Your points have been thrown far apart, with no regard to their neighbours. Check that "
-    "something still attracts them: P must end as it was given, neither shrunk nor enlarged again "
-    "at every step. Then check that the steps go against the gradient, and are not far too long.",
+    "Your points have moved far apart, even from their neighbours. Check that something still "
+    "attracts them: the last steps must use P as it was given, so P must not be shrunk or enlarged "
+    "again at every step. Then check that the steps go against the gradient, and are not far too "
+    "long.",
 )
 def climbs(P, seed):
     return descend(P, seed, rate=-200)
@@ -305,9 +309,9 @@ def overshoots(P, seed):
 @hidden.mistake(
     "optimize_map",
     "map-never-unfolds",
-    "Your map is still tiny, much as it started. Check that every step really moves the map that "
-    "you return, that the loop runs to its end, that exaggeration stops, and that the learning "
-    "rate is in the hundreds: this gradient is very small.",
+    "Your map is still tiny, almost as it was at the start. Check that every step really moves the "
+    "map that you return, that the loop runs to its end, that exaggeration stops, and that the "
+    "learning rate is in the hundreds: this gradient is very small.",
 )
 def tiny_rate(P, seed):
     return descend(P, seed, rate=0.01)
@@ -316,8 +320,8 @@ def tiny_rate(P, seed):
 @hidden.mistake(
     "optimize_map",
     "starts-at-one-point",
-    "All your points are in exactly the same place. If they start so, every difference between "
-    "them is zero, and so is the gradient: the start needs a little random noise.",
+    "All your points are in exactly the same place. If they start in one place, every difference "
+    "between them is zero, and so is the gradient: the start needs a little random noise.",
 )
 def starts_at_zero(P, seed):
     return descend(P, seed, rate=200, spread=0)
@@ -326,10 +330,10 @@ def starts_at_zero(P, seed):
 @hidden.mistake(
     "optimize_map",
     "descent-unfinished",
-    "Your map has not settled into a good layout. Print the KL divergence every 50 steps. If it is "
+    "Your map has not converged to a good layout. Print the KL divergence every 50 steps. If it is "
     "still falling at the end, take more steps or larger ones, or add momentum. If it jumps up and "
-    "down, take smaller steps. If it stays high, start from tinier noise, and exaggerate P at "
-    "first.",
+    "down, take smaller steps. If it stays high, start from smaller random values, and exaggerate "
+    "P at first.",
 )
 def stops_early(P, seed):
     return descend(P, seed, rate=10, spread=0.6, steps=2)
@@ -341,16 +345,18 @@ def stops_early(P, seed):
     "neighbours in the map, ranked in the data.",
     ranks_off_by_one="Your ranks are off by one. The nearest other point has rank 1: the point "
     "itself takes no rank, and the count does not start at 0.",
-    costs_not_clipped="True neighbours, whose rank is below k, change your total. They cost "
-    "nothing and earn nothing: only the part of a rank beyond k counts.",
+    costs_not_clipped="True neighbours, whose rank is below k, change your total. They should "
+    "neither raise nor lower it: only the part of a rank beyond k counts.",
     self_counted="A point is among its own k neighbours in the map, which leaves room for only k - "
     "1 others. It always comes first in a sort by distance, so skip it.",
     one_neighbour_too_many="You look at k + 1 neighbours in the map. If the point itself is "
     "already left out, you need no extra one.",
-    order_for_ranks="You read a sorted order as if it held ranks. The order says which point is in "
-    "each place, and a rank says in which place each point is: one is the inverse of the other.",
-    cost_is_not_the_excess="You give the false neighbours the wrong cost, or only count the shared "
-    "ones. Each costs as much as its rank exceeds k: not its whole rank, and not a flat 1.",
+    order_for_ranks="You read a sorted order as if it held ranks. The order gives the point at "
+    "each position, and the ranks give the position of each point: one is the inverse of the "
+    "other.",
+    cost_is_not_the_excess="You give the false neighbours the wrong cost, or only count the true "
+    "neighbours. A false neighbour costs the amount by which its rank exceeds k: not its whole "
+    "rank, and not always 1.",
     wrong_normaliser="Your total cost is scaled wrongly. The factor is there to make the worst "
     "possible map score 0: compare yours with the docstring's, term by term.",
     ranks_from_the_map="You rank the false neighbours in the map, where they are among the k "

@@ -21,8 +21,8 @@ NOT_STANDARDISED = (
 )
 BY_RANGE = "You scale each column by its range. Standardising uses its standard deviation."
 ROWS_SCALED = (
-    "Your results are those that scaling each row gives. Standardising works on each column, so "
-    "that the units no longer matter."
+    "Your results match scaling each row. Standardising works on each column, so that the units no "
+    "longer matter."
 )
 UNSORTED = (
     "You take the components in the order in which a general eigen routine finds them. It promises "
@@ -85,19 +85,21 @@ def votes(known, labels, asked, count, by_distance, metric, tie):
     "1. A loading is a correlation, so it also depends on how much the component's scores vary.",
     scaled_by_variance="Your entries are covariances with the scores: each component times its "
     "variance. A correlation also divides by the standard deviation of the scores.",
-    mixed_divisors="One of your variances divides by n and another by n - 1, so the loadings are "
-    "a little off. scikit-learn's scaler divides by n, but its PCA by n - 1. Your formula needs "
-    "both to use the same.",
+    mixed_divisors="One of your variances divides by n and another by n - 1, so the loadings are a "
+    "little off. scikit-learn's scaler divides by n, but its PCA by n - 1. Your formula needs both "
+    "to use the same divisor.",
     scaled_by_range=BY_RANGE,
     unsorted=UNSORTED,
-    scaled_by_share="You scale each component by its share of the variance, or by the root of "
-    "that share. A loading depends on the spread of the scores itself, not on its share.",
+    scaled_by_share="You scale each component by its share of the variance, or by the root of that "
+    "share. A loading depends on the standard deviation of the scores, not on a share.",
     scaled_by_singular_value="You multiply each component by its singular value. That is the "
-    "length of a column of scores, which grows with n, and not their standard deviation.",
+    "length of a column of scores, which grows with n, and not the standard deviation of the "
+    "scores.",
     scaled_inversely="You divide each component by the spread of its scores. That gives the "
     "weights for whitened scores. A correlation grows with that spread.",
     scores_for_loadings="You return the scores, which have a row for each sample. A loading "
-    "compares a column of the table with a column of scores, so there is a row for each column.",
+    "compares a column of the table with a column of scores, so the result has a row for each "
+    "column of the table.",
     signs_lost="Your loadings have lost their signs, as absolute values or squares do. A "
     "correlation may be negative.",
     k_not_used="You return all d components. Keep only the first k.",
@@ -211,26 +213,26 @@ def outlier_scores(X_train, X_new, k):
     not_standardised=NOT_STANDARDISED,
     scaler_sees_test_rows="You fit the scaler on the test rows too. That is leakage: its means and "
     "standard deviations are part of the model, and must come from the training rows only.",
-    scaler_fitted_again="You fit the scaler again on the test rows, so they end up in other "
-    "coordinates than the training rows. Use `transform` on them, not `fit_transform`.",
-    pca_sees_test_rows="You fit the PCA on the test rows too. That is leakage: they then help to "
-    "choose the axes on which they are tested.",
-    pca_fitted_again="You fit the PCA again on the test rows, so their scores are along other axes "
-    "than those of the training rows. Use `transform` on them, not `fit_transform`.",
+    scaler_fitted_again="You fit the scaler again on the test rows, so they end up in different "
+    "coordinates from the training rows. Use `transform` on the test rows, not `fit_transform`.",
+    pca_sees_test_rows="You fit the PCA on the test rows too. That is leakage: the test rows then "
+    "influence the axes that are used to predict their labels.",
+    pca_fitted_again="You fit the PCA again on the test rows, so their scores are along different "
+    "axes from those of the training rows. Use `transform` on the test rows, not `fit_transform`.",
     k_not_used="The classifier gets all the columns. It should get only the first k scores.",
     whitened="You whiten the scores, which gives a weak component as much weight as a strong one. "
-    "Pass them to the classifier as they are.",
+    "Pass the scores to the classifier unchanged.",
     k_for_neighbours="You use k as the number of neighbours. k is the number of components, and "
     "the number of neighbours is always 5.",
-    wrong_vote="Your classifier does not vote as the task says. It should ask exactly 5 "
+    wrong_vote="Your classifier does not vote as the task says. It should use exactly 5 "
     "neighbours, and give each of them the same weight.",
-    scaled_by_range="You scale each column by its range, or by that of its quartiles. "
+    scaled_by_range="You scale each column by its range, or by its interquartile range. "
     "Standardising uses its standard deviation.",
     rows_scaled=ROWS_SCALED,
     test_rows_not_scaled="The test rows are not standardised, but the training rows are. Both "
     "have to pass through the same fitted scaler.",
-    tie_settled_otherwise="A tied vote goes to the label of the nearest neighbour, or to the "
-    "largest label. It should go to the smallest label.",
+    tie_settled_otherwise="In your code, a tied vote goes to the label of the nearest neighbour, "
+    "or to the largest label. It should go to the smallest label.",
     other_distance="Your classifier does not use the Euclidean distance between scores.",
 )
 def pipeline_predictions(X_train, y_train, X_test, k):
