@@ -10,7 +10,7 @@ from eigencheck.tasks.display import show_value
 from eigencheck.tasks.plain import Plain
 
 ANY_SIGN = "Either sign of a column is right."
-ANY_BASIS = "Where variances are equal, so is any orthonormal basis of their columns."
+ANY_BASIS = "Where variances are equal, any orthonormal basis of their columns is also right."
 # An entry of a unit vector is compared with the vector's length: it may itself be 0.
 ENTRIES = Answer(atol=1e-4)
 

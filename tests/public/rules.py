@@ -6,14 +6,14 @@ NUMERIC = ("numpy", "scipy")
 
 EIGEN = Ban(
     "an eigen routine",
-    "The point of this task is to reach the eigenvalues and eigenvectors another way.",
+    "The point of this task is to compute the eigenvalues and eigenvectors another way.",
     NUMERIC,
     routines=r"eig(vals)?h?(_banded|_tridiagonal)?|eigsh?|lobpcg|schur|qz",
     compiled=r"[sdcz](syev|heev|geev|ggev|sygv|stev|gees)[dxr]?|eig(vals)?h_(lo|up)",
 )
 SVD = Ban(
     "an SVD",
-    "The point of this task is to get there without a singular value decomposition.",
+    "The point of this task is to compute the result without a singular value decomposition.",
     NUMERIC,
     routines=r"svd(s|vals)?",
     compiled=r"[sdcz](gesvd|gesdd|gejsv)|svd_[fs]",
@@ -32,7 +32,8 @@ COVARIANCE = Ban(
 )
 SCIKIT_LEARN = Ban(
     "scikit-learn",
-    "You are writing what it would do for you. Compare with it outside your functions.",
+    "In this task you write the computation yourself. You can compare with scikit-learn outside "
+    "your functions.",
     ("sklearn",),
 )
 MANIFOLD = Ban(

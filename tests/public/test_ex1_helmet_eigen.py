@@ -149,11 +149,11 @@ eigenvectors_2x2 = Task(
     largest=[(2, 2)],
     variables=Directions(),
     hints=[
-        "For an eigenvalue x, the eigenvector is what S - x I sends to zero. Write out the first "
-        "row of that equation.",
+        "For an eigenvalue x, the eigenvector is a vector that S - x I maps to zero. Write out the "
+        "first row of that equation.",
         "That row fixes the ratio of the vector's two entries. Scale the vector to length 1. The "
         "other eigenvector is at a right angle to it.",
-        "When the off-diagonal entry is 0, that row can read 0 = 0 and tell you nothing. The "
+        "When the off-diagonal entry is 0, that row can become 0 = 0, which tells you nothing. The "
         "eigenvectors are then the coordinate axes: decide which of them comes first.",
     ],
 )

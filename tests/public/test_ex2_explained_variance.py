@@ -32,7 +32,8 @@ explained_variance_ratio = Task(
     largest=[LONGEST],
     hints=[
         "Each eigenvalue is already a variance. What is the variance of the data as a whole?",
-        "The total variance is the sum of all the eigenvalues. A share compares one with that.",
+        "The total variance is the sum of all the eigenvalues. A share compares one eigenvalue "
+        "with that total.",
     ],
 )
 
@@ -79,7 +80,7 @@ eckart_young_error = Task(
     needs=[explained_variance_ratio.id],
     largest=[LONGEST, ()],
     hints=[
-        "Each component carries the variance that its eigenvalue states. Which components go?",
+        "The variance of each component is its eigenvalue. Which components are dropped?",
         "Add up the eigenvalues that come after the first k. Check both ends: keeping none loses "
         "everything, and keeping all loses nothing.",
     ],
@@ -104,7 +105,8 @@ lost_variance_percent = Task(
     largest=[LONGEST, ()],
     hints=[
         "You already have the variance that is lost. What should it be compared with?",
-        "Compare it with the total of all the eigenvalues, kept and lost, on a scale to 100.",
+        "Compare it with the total of all the eigenvalues, kept and lost, on a scale from 0 to "
+        "100.",
     ],
 )
 
@@ -207,7 +209,7 @@ def asking_for_more_takes_no_fewer(f: Property, eigenvalues: np.ndarray, thresho
     """The count should lie between 1 and d, and never fall when the threshold rises."""
     lower, count = f(eigenvalues, threshold / 2), f(eigenvalues, threshold)
     return 1 <= lower <= count <= len(eigenvalues) or Broken(
-        f"with d = {len(eigenvalues)}, a higher one takes yours from {lower:g} to {count:g}"
+        f"with d = {len(eigenvalues)}, a higher threshold takes yours from {lower:g} to {count:g}"
     )
 
 

@@ -45,7 +45,7 @@ standardize = Task(
     hints=[
         "Each column has a mean and a standard deviation of its own, both taken down the rows.",
         "Subtract the mean, then divide by the standard deviation. Look up what numpy's standard "
-        "deviation divides by unless it is told otherwise.",
+        "deviation divides by when you give it no options.",
         "A constant column is all zeros once it is centred. Leave it so, and do not divide it by "
         "its standard deviation of 0.",
     ],
@@ -57,7 +57,9 @@ def columns_have_mean_zero(f: Property, X: np.ndarray) -> Check:
     """Every column of the result should add up to 0, and its squares to n - 1."""
     Z = f(X)
     return near(Z.sum(axis=0), 0, "one column adds up to {got}. Check what you subtract") and near(
-        (Z**2).sum(axis=0), len(X) - 1, "those of one give {got}, not {wanted}. Check your divisor"
+        (Z**2).sum(axis=0),
+        len(X) - 1,
+        "the squares of one column add up to {got}, not {wanted}. Check your divisor",
     )
 
 
@@ -79,7 +81,7 @@ covariance = Task(
     largest=[TABLE],
     symptoms={"n-by-n": compares_samples},
     hints=[
-        "Entry (i, j) says how columns i and j stray from their means together. Start by "
+        "Entry (i, j) says how columns i and j deviate from their means together. Start by "
         "subtracting each column's mean.",
         "Multiply two centred columns row by row, add up the products, and divide by n - 1.",
         "One matrix product of the centred table with its own transpose does that for all pairs. "
@@ -99,7 +101,9 @@ def has_the_variances_on_its_diagonal(f: Property, X: np.ndarray) -> Check:
     """The matrix should be symmetric, with each column's variance on its diagonal."""
     S = f(X)
     return near(S, S.T, "your entries (i, j) and (j, i) differ by up to {gap}") and near(
-        S.diagonal(), X.var(axis=0, ddof=1), "yours has {got} for {wanted}. Check your divisor"
+        S.diagonal(),
+        X.var(axis=0, ddof=1),
+        "yours has {got} instead of {wanted}. Check your divisor",
     )
 
 
@@ -179,8 +183,8 @@ pca_svd = Task(
         "Write the centred data as U S V^T and put that into the formula for the covariance "
         "matrix. What cancels?",
         "What is left is an eigendecomposition. The columns of V are the components, and each "
-        "variance is a squared singular value, over the covariance's own divisor.",
-        "An SVD does not centre the data for you, and numpy hands back V^T rather than V.",
+        "variance is a squared singular value, divided by the same divisor as in the covariance.",
+        "An SVD does not centre the data for you, and numpy returns V^T rather than V.",
     ],
 )
 
@@ -279,10 +283,10 @@ reconstruct = Task(
     by_hand=[SCIKIT_LEARN],
     largest=[TABLE, ROW, BASIS],
     hints=[
-        "A row of scores is a set of directions: start at the mean, and go so far along each "
-        "component.",
-        "Undo the projection's two steps, the last one first. The shapes tell you which way round "
-        "W has to be to turn k numbers into d.",
+        "A row of scores tells you how to reach a point: start at the mean, and move along each "
+        "component by its score.",
+        "Undo the projection's two steps, the last one first. The shapes tell you whether you need "
+        "W or its transpose to turn k numbers into d.",
     ],
 )
 
@@ -315,8 +319,8 @@ reconstruction_error = Task(
     variables=Directions(),
     hints=[
         "You have all the pieces: find the components, keep k of them, project, and reconstruct.",
-        "A row's squared distance from its rebuild adds up the squared differences over its d "
-        "entries. Only then take the mean, over the n rows.",
+        "The squared distance between a row and its reconstruction is the sum of the squared "
+        "differences over its d entries. Only then take the mean, over the n rows.",
         "To check yourself: the result is close to the variance that was dropped, but smaller by "
         "the factor (n - 1) / n.",
     ],

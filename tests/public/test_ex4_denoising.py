@@ -92,11 +92,11 @@ denoise = Task(
     largest=[TABLE, TABLE, ()],
     variables=Directions(),
     hints=[
-        "The two tables have different jobs. One teaches what clean data looks like, and the "
-        "other is only passed through what was learnt.",
+        "The two tables have different jobs. One is used to learn what clean data looks like. The "
+        "other is only transformed with what was learnt.",
         "Take the mean and the first k components from X_train. Project X_noisy with them, and "
         "reconstruct from those scores.",
-        "The training mean is used twice: it comes off before the projection, and goes back on "
+        "The training mean is used twice: it is subtracted before the projection, and added back "
         "after the reconstruction.",
     ],
 )
@@ -188,7 +188,7 @@ best_k = Task(
     hints=[
         "Try every k in the list, with the two functions that you have just written.",
         "Denoise the noisy rows, and measure how far the result is from the clean ones.",
-        "Find where in the list the error is smallest, and return the k that stands there.",
+        "Find where in the list the error is smallest, and return the k at that position.",
     ],
 )
 

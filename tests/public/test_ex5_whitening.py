@@ -146,7 +146,7 @@ partial_whiten = Task(
         "`min_share` is compared with each column's own fraction of the total variance, not with "
         "the variance itself and not with a running total.",
         "Leaving a column unchanged is the same as dividing it by one. Choose every column's "
-        "divisor before you divide, and a zero variance never gets to be one.",
+        "divisor before you divide, so that you never divide by a variance of zero.",
     ],
 )
 
@@ -166,7 +166,7 @@ def chooses_columns_by_share(
     """Multiplying all the variances by 1000 should not change which columns are whitened."""
     kept = np.isclose(f(Z, variances, min_share), Z)
     return np.array_equal(np.isclose(f(Z, 1000 * variances, min_share), Z), kept) or Broken(
-        "yours then whitens other columns. So your test does not use the shares"
+        "yours then whitens other columns. So your condition does not use the shares"
     )
 
 

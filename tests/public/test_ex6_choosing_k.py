@@ -122,8 +122,8 @@ cv_accuracy = Task(
     needs=["ex3_pca.covariance", "ex3_pca.pca_eig", "ex3_pca.pca_svd", "ex3_pca.project"],
     variables=Directions(),
     hints=[
-        "Treat a fold's test rows as data that arrives tomorrow: nothing may be learned from "
-        "them, not even a mean.",
+        "Treat a fold's test rows as future data that you do not have yet: nothing may be learned "
+        "from them, not even a mean.",
         "Two things are fitted in each fold, the PCA and the classifier, and both see only the "
         "training rows. The test rows go through that same fitted PCA.",
         "For each k and fold: fit PCA, transform both sets of rows with it, fit 5 nearest "
@@ -175,10 +175,10 @@ one_sd_k = Task(
     answer=ChosenK(rtol=0),
     hints=[
         "Start by reducing each row of the table to one mean, and finding the best of them.",
-        "There is a single bar for all the ks to clear, and it comes from the best row alone: "
+        "All the ks are compared with a single threshold, and it comes from the best row alone: "
         "that row's mean and that row's standard deviation.",
-        "Go through the ks from the smallest, and stop at the first whose mean reaches the bar. "
-        "Return that k, not its position.",
+        "Go through the ks from the smallest, and stop at the first whose mean reaches the "
+        "threshold. Return that k, not its position.",
     ],
 )
 

@@ -33,7 +33,8 @@ def from_first_row(S):
     determinant_adds="Your determinant adds the product of the off-diagonal entries. Subtract it: "
     "correlation makes the determinant smaller.",
     determinant_ignores_covariance="Your determinant is the product of the diagonal alone. That "
-    "holds only for uncorrelated columns: the off-diagonal entries have a part in it too.",
+    "holds only for uncorrelated columns: the determinant also depends on the off-diagonal "
+    "entries.",
     covariance_not_squared="Your determinant does not multiply the two off-diagonal entries "
     "together. Each of its terms is a product of two entries, as an area is a product of two "
     "lengths.",
@@ -69,13 +70,14 @@ def trace_and_determinant(S):
     "determinant. Under the square root, the factor 4 between the two terms is missing or has "
     "become a 2.",
     discriminant_adds="Under the square root you add the determinant's term, which makes one "
-    "eigenvalue negative. A variance cannot be: check the signs in the quadratic formula.",
+    "eigenvalue negative. A variance cannot be negative: check the signs in the quadratic formula.",
     no_square_root="You use the discriminant itself where the quadratic formula takes its square "
     "root.",
     trace_sign="Your eigenvalues add up to minus the trace. In the characteristic equation the "
     "trace comes with a minus sign, and the quadratic formula negates that coefficient once more.",
     diagonal_entries="You return the diagonal entries. They are the eigenvalues only when the "
-    "columns are uncorrelated. Otherwise a slanted direction has more variance than either column.",
+    "columns are uncorrelated. Otherwise some direction between the coordinate axes has more "
+    "variance than either column.",
     determinant_adds="Your eigenvalues come from a determinant that adds the product of the "
     "off-diagonal entries. Correlation has to make the determinant smaller, and push the "
     "eigenvalues apart.",
@@ -86,8 +88,8 @@ def trace_and_determinant(S):
     one_root_only="You return only one eigenvalue. The task asks for both.",
     repeated_root_once="When the two eigenvalues are equal, you return only one. A 2x2 matrix has "
     "two, one for each axis, even if they coincide.",
-    diagonal_unsorted="For a diagonal matrix you return the entries as they stand. They are the "
-    "eigenvalues, but the larger still has to come first.",
+    diagonal_unsorted="For a diagonal matrix you return the entries in their original order. They "
+    "are the eigenvalues, but the larger still has to come first.",
 )
 def eigenvalues_2x2(S):
     (a, b), (_, d) = S
@@ -134,19 +136,19 @@ def eigenvalues_2x2(S):
     "for them. Check that S stretches your first column without turning it.",
     not_normalised="The length of your columns is not 1. Each has to be scaled by its own length, "
     "or projecting on it would stretch the data.",
-    rows_normalised="You scale each row to length 1, which bends the eigenvectors. They are the "
-    "columns, so lengths are measured down the columns.",
+    rows_normalised="You scale each row to length 1, which changes the directions of the "
+    "eigenvectors. The eigenvectors are the columns, so lengths are measured down the columns.",
     columns_swapped="Your columns are eigenvectors, but in the wrong order: the first belongs to "
     "the smaller eigenvalue. Column 0 is the direction of most variance.",
-    entries_swapped="Within each of your columns, the two entries have changed places. Put a "
-    "column back into the first row of (S - x I) v = 0 to see which entry is which.",
+    entries_swapped="Within each of your columns, the two entries have changed places. Substitute "
+    "a column into the first row of (S - x I) v = 0 to see which entry is which.",
     angle_not_halved="Your axes are turned twice as far as they should be. The arctangent of the "
     "matrix's entries gives double the angle of the first axis.",
     angle_loses_2="Your angle counts the covariance once. It appears in the matrix twice, and both "
-    "entries turn the axes.",
+    "entries affect the angle of the axes.",
     angle_quadrant="Your columns come in the wrong order whenever the second diagonal entry is the "
-    "larger. A plain arctangent of a ratio cannot tell the long axis from the short one: check "
-    "which of your columns has the larger variance.",
+    "larger. A plain arctangent of a ratio cannot distinguish the long axis from the short one: "
+    "check which of your columns has the larger variance.",
     same_vector_twice="Both of your columns lie along the first axis. The second belongs to the "
     "smaller eigenvalue, and is perpendicular to the first.",
     second_not_perpendicular="Your first column is right, but the second is only its reflection. "
@@ -154,8 +156,8 @@ def eigenvalues_2x2(S):
     signs_dropped="Your entries have the right sizes, but have lost their signs. A whole column "
     "may change sign; one entry by itself may not.",
     nan_for_diagonal="With an off-diagonal entry of 0, your formula divides by zero or gives the "
-    "zero vector, which has no direction. Uncorrelated columns need a case of their own: think "
-    "which way such a cloud is stretched.",
+    "zero vector, which has no direction. Handle uncorrelated columns as a separate case: in which "
+    "direction is such a cloud of points stretched?",
     diagonal_order="For a diagonal matrix you correctly return the coordinate axes, but not always "
     "in the right order. The axis with the larger diagonal entry comes first.",
     same_vector_at_tie="When the eigenvalues are equal, you return the same vector twice. Every "

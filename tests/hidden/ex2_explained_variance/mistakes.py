@@ -22,8 +22,8 @@ EIGENVALUES_SQUARED = (
     "matrix is already a variance."
 )
 SLICE_OFF_BY_ONE = (
-    "Your cut is one place off. Positions start at 0, so keeping k components keeps positions 0 to "
-    "k - 1, and drops all the rest."
+    "Your slice is off by one position. Positions start at 0, so keeping k components keeps "
+    "positions 0 to k - 1, and drops all the rest."
 )
 ONLY_NEXT_EIGENVALUE = (
     "You count only the first component that is dropped. All those after it are lost as well."
@@ -40,8 +40,8 @@ EVERYTHING_LOST_AT_D = (
 
 @hidden.steps(
     eigenvalues_squared=EIGENVALUES_SQUARED,
-    square_roots="You take shares of the standard deviations. It is variances that add up to the "
-    "total, and the eigenvalues are variances as they stand.",
+    square_roots="You compute shares of the standard deviations. The total is a sum of variances, "
+    "and the eigenvalues are already variances.",
     cumulative="You return running totals. Each entry should be the share of one component alone, "
     "so that the entries add up to 1.",
     percent_for_fraction="You return percentages. A share here is a fraction, and the shares add "
@@ -90,8 +90,8 @@ def explained_variance_ratio(eigenvalues):
     only_next_eigenvalue=ONLY_NEXT_EIGENVALUE,
     drops_k="You add up the last k eigenvalues. k is the number that are kept, not the number that "
     "are dropped.",
-    keeps_smallest="You keep the k smallest eigenvalues and count the large ones as lost. They "
-    "come largest first, and it is those that are kept.",
+    keeps_smallest="You keep the k smallest eigenvalues and count the large ones as lost. The "
+    "eigenvalues are sorted largest first, and the largest ones are kept.",
     averaged="You average the dropped variance over components. Variances along perpendicular "
     "directions add up, so the loss is their total.",
     not_summed="You return the dropped eigenvalues themselves. The loss is one number: their "
@@ -140,7 +140,7 @@ def eckart_young_error(eigenvalues, k):
     only_next_eigenvalue=ONLY_NEXT_EIGENVALUE,
     drops_k="You count the last k eigenvalues as lost. k is the number that are kept, not the "
     "number that are dropped.",
-    rounded="You round the percentage. Round when you print, and return it as it is.",
+    rounded="You round the percentage. Return the unrounded value, and round only when you print.",
     nothing_lost_at_zero=NOTHING_LOST_AT_ZERO,
     everything_lost_at_d=EVERYTHING_LOST_AT_D,
 )
@@ -175,23 +175,23 @@ def lost_variance_percent(eigenvalues, k):
     one_too_many="Your count is one too large. Stop with the component that brings the running "
     "total up to the threshold.",
     strictly_greater="When the running total equals the threshold, you take one more component. "
-    "The rule is 'at least', so equal is enough. A small guard added to the total would have the "
-    "same effect.",
+    "The rule is 'at least', so equal is enough. A small constant added to the total would have "
+    "the same effect.",
     eigenvalues_squared=EIGENVALUES_SQUARED,
     variances_for_shares="You compare the threshold with a running total of the eigenvalues "
     "themselves. The threshold is a share of the total variance.",
-    never_reached="Your counts fit a search that misses the threshold. Look at what you compare "
-    "with it: it should be a running total of shares, as fractions. A single share may never reach "
-    "it, and a fraction never reaches a percentage. Check too that the search stops once it is "
-    "reached.",
+    never_reached="Your counts match those of a search that misses the threshold. The value that "
+    "you compare with the threshold should be a running total of shares, as fractions. A single "
+    "share may never reach the threshold, and a fraction never reaches a percentage. Check too "
+    "that the search stops once the threshold is reached.",
     counts_beyond_threshold="Your result is the number of running totals that reach the threshold. "
-    "The task asks how many components it takes to get to the first of them.",
+    "The task asks how many components are needed to reach the threshold for the first time.",
     smallest_first="Your count is what you get by adding up the shares from the smallest. Start "
     "with the largest, in the order in which they are given.",
     nearest_to_threshold="You pick the running total that is nearest to the threshold, even if it "
-    "falls short. It has to be at least the threshold.",
-    threshold_for_loss="Your count fits a threshold on the share that may be lost. The threshold "
-    "is the share that has to be kept.",
+    "is below the threshold. The total has to be at least the threshold.",
+    threshold_for_loss="Your count is what you get if the threshold is the share that may be lost. "
+    "But the threshold is the share that has to be kept.",
     share_for_count="You return the share that is reached. The task asks for the number of "
     "components that reach it.",
     none_when_all_are_needed="When every component is needed, you return 0. Check that your "
@@ -246,18 +246,18 @@ def at_least_two(eigenvalues, threshold):
 
 
 @hidden.steps(
-    counts_equal="You count an eigenvalue of exactly 1. Such a component holds no more than a "
-    "single column does, and the rule asks for strictly more.",
+    counts_equal="You count an eigenvalue of exactly 1. Such a component has no more variance than "
+    "a single column has, and the rule asks for strictly more.",
     above_the_mean="You count the eigenvalues above their mean. That mean is 1 only for "
     "standardised data, and the rule here compares with 1 itself.",
     counts_the_rest="You count the eigenvalues below 1. The rule keeps those above it.",
     off_by_one="Your count is off by one. Positions start at 0: the position of the first "
-    "eigenvalue that fails is already the number that pass.",
+    "eigenvalue that fails already equals the number of eigenvalues that pass.",
     not_counted="You pick out the right eigenvalues, but do not count them. The answer is one "
     "whole number: how many there are.",
     never_zero="When no eigenvalue is above 1, you still count one. The rule may keep none.",
     none_when_all_pass="When every eigenvalue is above 1, you count none. A search for the first "
-    "one that fails finds nothing there, and that case needs an answer too.",
+    "eigenvalue that fails the test then finds nothing. Handle that case too.",
 )
 def kaiser_count(eigenvalues):
     bar = step(1, above_the_mean=eigenvalues.mean())

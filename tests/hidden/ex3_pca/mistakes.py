@@ -19,8 +19,8 @@ hidden.observed("not-divided", "u-for-v", "routine-for-general-matrices")
 hidden.shown_by_variables("row-means", "global-mean", "wrong-mean")
 
 NOT_UNIT_LENGTH = (
-    "The length of your components is not 1. A component is only a direction: its variance gives "
-    "its size."
+    "The length of your components is not 1. A component is only a direction: the amount of spread "
+    "in that direction is given by the variance."
 )
 PAIR_SWAPPED = (
     "Your two values are in the wrong order. The variances come first, then the components."
@@ -54,14 +54,14 @@ def descending(values, vectors):
 @hidden.steps(
     divides_by_n="Your standard deviation divides by n, which is numpy's default. The sample "
     "standard deviation divides by n - 1, as the mean was estimated from the same rows.",
-    scaled_by_variance="You divide by the variance. It is in squared units: only dividing by its "
-    "root, the standard deviation, leaves a spread of 1.",
+    scaled_by_variance="You divide by the variance. The variance is in squared units. To get a "
+    "spread of 1, divide by its square root, the standard deviation.",
     not_centred="You scale the columns, but do not move their means to 0. Each column's mean has "
     "to be subtracted first.",
-    not_scaled="You centre the columns, but do not scale them. A column in small units would still "
-    "outweigh the rest.",
-    scales_only_the_mean="You divide only the mean by the standard deviation. Division comes "
-    "before subtraction, and it is the whole difference that has to be scaled.",
+    not_scaled="You centre the columns, but do not scale them. A column in small units has large "
+    "values, and would still dominate the other columns.",
+    scales_only_the_mean="You divide only the mean by the standard deviation. Python divides "
+    "before it subtracts, but the whole difference has to be scaled.",
     row_means="You take statistics along each row. Rows are samples: a feature's mean and standard "
     "deviation are taken down its column.",
     global_mean="You use one mean or one standard deviation for the whole table. The columns "
@@ -73,8 +73,8 @@ def descending(values, vectors):
     not_divided="Your columns have length 1 instead of standard deviation 1. A variance divides "
     "the sum of squares by n - 1 before the root is taken.",
     guard_too_large="The small number that you add to the divisor is large enough to distort "
-    "columns with a small spread. Treat a constant column as a case of its own, and leave the "
-    "others exact.",
+    "columns with a small spread. Handle a constant column as a separate case, and add nothing to "
+    "the divisors of the other columns.",
     nan_for_constant_column="A constant column has a standard deviation of 0, and you divide by "
     "it. Once centred, that column is all zeros, and should stay so.",
     constant_column_kept="You leave a constant column as it was. It cannot be scaled, but it still "
@@ -124,8 +124,8 @@ def standardize(X):
     not_divided="Your result is the sum of the products. A covariance divides that sum by n - 1.",
     divides_by_columns="Your divisor comes from the number of columns. The sum runs over the "
     "samples, so n is the number of rows.",
-    subtracts_one_after_dividing="You divide by n and then subtract 1 from every entry. Division "
-    "comes before subtraction, and it is the divisor that should be one less.",
+    subtracts_one_after_dividing="You divide by n and then subtract 1 from every entry. Python "
+    "divides before it subtracts, but the 1 should be subtracted from the divisor.",
     not_centred="You multiply the raw values. Covariance is about how columns differ from their "
     "means, so the means have to be subtracted first.",
     row_means="You centre each row on its own mean. Rows are samples: subtract the mean of each "
@@ -184,8 +184,8 @@ def covariance(X):
 @hidden.steps(
     smallest_first="Your components run from the smallest variance to the largest. Routines for "
     "symmetric matrices, and sorting, both put the smallest first, so reverse the order.",
-    unsorted="Each variance is with its component, but they are not in order. A general eigen "
-    "routine promises no order: sort them, largest first.",
+    unsorted="Each variance matches its component, but the pairs are not in order. A general eigen "
+    "routine does not guarantee any order: sort them, largest first.",
     values_sorted_not_vectors="The variances are sorted, but the components have not moved with "
     "them. Column j has to be the direction that has variance j.",
     vectors_sorted_not_values="The components are in the right order, but the variances have not "
@@ -197,8 +197,8 @@ def covariance(X):
     not_unit_length=NOT_UNIT_LENGTH,
     pair_swapped=PAIR_SWAPPED,
     n_by_n="You get n components with n entries each, so your matrix compares samples instead of "
-    "columns. Rows are samples here, whereas numpy's covariance takes them for variables unless "
-    "told otherwise.",
+    "columns. Rows are samples here, whereas numpy's covariance treats rows as variables by "
+    "default.",
     same_vector_at_tie="Where two variances are equal, you return the same component twice. "
     "Looking a vector up by its eigenvalue finds only one of them: keep track of positions "
     "instead.",
@@ -210,7 +210,7 @@ def covariance(X):
     standardised=STANDARDISED,
     shares_for_variances=SHARES_FOR_VARIANCES,
     eigenvalues_transformed="You square the eigenvalues, or take their roots. The eigenvalues of a "
-    "covariance matrix are the variances as they stand.",
+    "covariance matrix are already the variances.",
     scores_for_components="You return the projected data. The components are the d directions on "
     "which it is projected.",
     signs_dropped="The entries of your components have lost their signs. A whole column may change "
@@ -274,7 +274,7 @@ def sorts_the_rows_of_eig(X):
 
 
 @hidden.steps(
-    components_as_rows="Your components are the rows of the matrix. An SVD hands back V "
+    components_as_rows="Your components are the rows of the matrix. An SVD routine returns V "
     "transposed, and the components are the columns of V.",
     singular_values_unsquared="You do not square the singular values. They are in the units of the "
     "data, like a standard deviation, and a variance is in squared units.",
@@ -291,11 +291,12 @@ def sorts_the_rows_of_eig(X):
     "singular values. Those are variances already: only the singular values of the data need "
     "squaring.",
     u_for_v="Your components have an entry for each sample, as U and the scores do. A component is "
-    "a direction among the d columns, and those are in V.",
+    "a direction in the space of the d columns, and these directions are in V.",
     smallest_first="Your components run from the smallest variance to the largest. An SVD already "
     "puts the largest first.",
     values_sorted_not_vectors="The variances are in order, but the components are not. Column j "
-    "has to be the direction that has variance j, and an SVD already gives them so.",
+    "has to be the direction that has variance j, and an SVD already returns the components in "
+    "that order.",
     vectors_sorted_not_values="The components are in the right order, but the variances are not. "
     "An SVD already gives both with the largest first.",
     rows_sorted="You reorder the matrix along the wrong axis, which shuffles the entries within "
@@ -305,8 +306,8 @@ def sorts_the_rows_of_eig(X):
     shares_for_variances=SHARES_FOR_VARIANCES,
     variances_as_matrix=VARIANCES_AS_MATRIX,
     svd_of_the_covariance="The largest variance is right, and the small ones are lost in "
-    "round-off. That is what forming the covariance matrix does, as it squares the data. Take the "
-    "SVD of the centred data itself.",
+    "round-off. That happens when you form the covariance matrix, because doing so squares the "
+    "data. Take the SVD of the centred data itself.",
 )
 def pca_svd(X):
     n, d = X.shape
@@ -354,7 +355,7 @@ def svd_of_the_covariance(X):
 
 @hidden.steps(
     own_mean="You centre X on its own mean. New data has to be centred on the training mean, or a "
-    "point's scores would depend on the points that came with it.",
+    "point's scores would depend on the other points in X.",
     not_centred="You project the raw rows. Scores are measured from the training mean, so it has "
     "to be subtracted first.",
     mean_added="You add the mean. Subtract it to get scores. It is only added when you rebuild the "
@@ -362,7 +363,7 @@ def svd_of_the_covariance(X):
     global_mean="You subtract one number from every column. The mean holds a value for each "
     "column.",
     standardised="You also scale the columns. The components were found for data that was only "
-    "centred, and new data has to be treated alike.",
+    "centred, and new data has to be treated in the same way.",
     points_for_scores="You go on to rebuild the points in the original space. Stop at the scores: "
     "k numbers for each row.",
     samples_as_columns="Your scores have a column for each sample, as in many textbooks. Here rows "
@@ -424,15 +425,15 @@ def reconstruct(Z, mean, W):
     not_averaged="You return each row's squared distance. The task asks for one number: their "
     "mean.",
     kept_for_discarded="You measure what the first k components keep. The error is what they miss.",
-    mean_not_added="You compare rows that still have their mean with rows that have lost it. Add "
-    "the mean back to the rebuilt rows before you measure the distance.",
+    mean_not_added="You compare rows that include the mean with rows from which the mean was "
+    "subtracted. Add the mean back to the rebuilt rows before you measure the distance.",
     not_centred="The mean is not subtracted before you find the components, or before you project. "
     "Both steps work on centred data.",
     smallest_first="You keep the k components with the least variance. Check in what order your "
     "routine returns them.",
-    unsorted="You keep components in the order in which a general eigen routine finds them. It "
-    "promises no order: sort them by variance first.",
-    rows_for_columns="You cut or reorder the matrix of components along the wrong axis. An eigen "
+    unsorted="You keep components in the order in which a general eigen routine finds them. That "
+    "routine does not guarantee any order: sort the components by variance first.",
+    rows_for_columns="You slice or reorder the matrix of components along the wrong axis. An eigen "
     "routine gives the components as columns, and an SVD as the rows of V transposed.",
     slice_off_by_one="You keep one component too many or too few. The first k are those at "
     "positions 0 to k - 1.",

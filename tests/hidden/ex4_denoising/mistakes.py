@@ -20,8 +20,8 @@ def last_that_beats(errors, rivals):
     "size of the arrays.",
     mean_per_row="You divide by the number of rows, or of columns. The mean runs over all n x d "
     "entries.",
-    absolute_error="You return the mean absolute difference, which is also what taking each root "
-    "before the mean gives. The root comes last, so that large errors weigh more.",
+    absolute_error="You return the mean absolute difference. You also get that result if you take "
+    "each square root before the mean. The root comes last, so that large errors weigh more.",
     mean_before_square="You average the differences before squaring, so errors of opposite sign "
     "cancel. Square each difference first.",
     divides_after_root="You divide after taking the root. The mean belongs under the root.",
@@ -61,9 +61,8 @@ def rmse(A, B):
 
 
 @hidden.steps(
-    fitted_on_noisy="Your components are fitted on the noisy rows, so they follow the noise as "
-    "well. Learn the mean and the components from X_train alone, and only pass X_noisy through "
-    "them.",
+    fitted_on_noisy="Your components are fitted on the noisy rows, so they fit the noise as well. "
+    "Learn the mean and the components from X_train alone, and only apply them to X_noisy.",
     own_mean="You use the mean of the noisy rows. The components pass through the training mean, "
     "so that is the one to subtract and add back.",
     mean_not_added="You do not add the training mean back, so your rows lie around the origin "
@@ -72,17 +71,17 @@ def rmse(A, B):
     "project the noisy rows. Both steps work on centred data.",
     global_mean="You subtract one mean, that of the whole table. Each column needs its own mean "
     "subtracted.",
-    scores_returned="You return the k scores of each row. Denoising goes on from there, back to "
-    "the d original columns.",
+    scores_returned="You return the k scores of each row. Denoising has one more step, which maps "
+    "the scores back to the d original columns.",
     rebuilds_training_rows="You rebuild the training rows. They only supply the mean and the "
     "components: the rows to rebuild are the noisy ones.",
     residual_returned="You return the part that the components miss, which is mostly noise. The "
     "denoised row is the part that they keep.",
     smallest_first="You keep the k components with the least variance, where the noise outweighs "
     "the signal. Check in what order your routine returns them.",
-    unsorted="You keep components in the order in which a general eigen routine finds them. It "
-    "promises no order: sort them by variance first.",
-    rows_for_columns="You cut or reorder the matrix of components along the wrong axis. An eigen "
+    unsorted="You keep components in the order in which a general eigen routine finds them. That "
+    "routine does not guarantee any order: sort the components by variance first.",
+    rows_for_columns="You slice or reorder the matrix of components along the wrong axis. An eigen "
     "routine gives the components as columns, and an SVD as the rows of V transposed.",
     slice_off_by_one="You keep one component too many or too few. The first k are those at "
     "positions 0 to k - 1.",
@@ -130,30 +129,30 @@ def denoise(X_train, X_noisy, k):
 
 
 @hidden.steps(
-    index_for_k="You return the winner's position in the list. The task asks for the k that stands "
-    "there, and the list need not run 1, 2, 3.",
-    scored_against_noisy="You choose a large k too often. Several mistakes do that. Check that "
-    "the smallest error so far is remembered, and that its k is the one you return. Check too that "
-    "you denoise the noisy rows and compare the result with the clean ones: otherwise more "
-    "components only copy better.",
-    fitted_on_noisy="Your components are fitted on the noisy rows, so they follow the noise as "
-    "well. They should come from X_train.",
-    fitted_on_clean="Your components are fitted on the clean rows, which are the answer key. They "
-    "should come from X_train, and X_clean is only for scoring.",
+    index_for_k="You return the position of the best k in the list. The task asks for the k at "
+    "that position, and the list is not always 1, 2, 3.",
+    scored_against_noisy="You choose a large k too often. Several mistakes do that. Check that the "
+    "smallest error so far is remembered, and that its k is the one you return. Check too that you "
+    "denoise the noisy rows and compare the result with the clean ones: otherwise a larger k wins "
+    "only because it copies the input more exactly.",
+    fitted_on_noisy="Your components are fitted on the noisy rows, so they fit the noise as well. "
+    "The components should come from X_train.",
+    fitted_on_clean="Your components are fitted on the clean rows, which are the correct answers. "
+    "The components should come from X_train, and X_clean is only for scoring.",
     largest_error="You pick the k with the largest RMSE. It is an error, not a score: less is "
     "better.",
     error_for_k="You return the smallest error, with or without its k. The task asks for only the "
     "k that reaches it.",
-    ignores_the_list="You try values of k that are not in the list. The winner has to be a member "
-    "of ks.",
+    ignores_the_list="You try values of k that are not in the list. The k that you return has to "
+    "be a member of ks.",
     stops_at_first_rise="You stop as soon as the error rises. It can fall again at a larger k, so "
     "every member of the list has to be tried.",
     best_not_remembered="You compare each error with the first one, or with the one just before. "
-    "It has to beat the smallest so far, so remember that error together with its k.",
+    "Compare it with the smallest error so far, so store that smallest error together with its k.",
     mean_not_added="Your rebuilt rows lie around the origin, far from the clean rows, which "
     "changes the ranking. The training mean has to be added back before you measure the error.",
     other_measure="You rank the ks by absolute differences or by unsquared distances. The RMSE "
-    "weighs large errors more, and can pick another winner.",
+    "weighs large errors more, and can choose a different k.",
 )
 def best_k(X_train, X_clean, X_noisy, ks):
     fitted = step(X_train, fitted_on_noisy=X_noisy, fitted_on_clean=X_clean)
@@ -201,18 +200,19 @@ def best_k(X_train, X_clean, X_noisy, ks):
     "to drop.",
     shares_for_variances="You compare shares of the total with the noise variance. Compare the "
     "eigenvalues themselves, which are in the same units as it.",
-    twice_the_noise="You ask for twice the noise variance. That suits eigenvalues of noisy data, "
-    "which include the noise once; these belong to the clean data.",
+    twice_the_noise="You compare the eigenvalues with twice the noise variance. That is right for "
+    "eigenvalues of noisy data, which already include the noise variance once. The eigenvalues "
+    "here come from the clean data.",
     off_by_one="Your count is off by one. Positions start at 0: the position of the first "
-    "eigenvalue that fails is already the number that pass.",
+    "eigenvalue that fails already equals the number of eigenvalues that pass.",
     not_counted="You pick out the right eigenvalues, but do not count them. The answer is one "
     "whole number: how many there are.",
-    counts_equal="You count an eigenvalue that equals the noise variance. Keeping it lets in as "
-    "much noise as it saves signal, and the rule asks for strictly more.",
+    counts_equal="You count an eigenvalue that equals the noise variance. That component has as "
+    "much noise as signal, and the rule asks for strictly more signal than noise.",
     never_zero="When the noise is larger than every eigenvalue, you still keep one. The mean alone "
     "is then the best estimate, and the count is 0.",
     none_when_all_pass="When every eigenvalue is above the noise variance, you count none. A "
-    "search for the first one that fails finds nothing there, and that case needs an answer too.",
+    "search for the first eigenvalue that fails the test then finds nothing. Handle that case too.",
 )
 def k_for_noise(eigenvalues, sigma):
     values = step(eigenvalues, shares_for_variances=eigenvalues / eigenvalues.sum())

@@ -17,7 +17,7 @@ hidden.observed(
 
 BY_VARIANCE = (
     "You divide by the variance. Dividing a column by a number divides its variance by that number "
-    "squared, so it takes the standard deviation to bring the variance to 1."
+    "squared, so you need the standard deviation to bring the variance to 1."
 )
 OWN_SPREAD = (
     "You scale by a spread measured on Z itself. Z may be new data, and it has to be scaled just "
@@ -32,19 +32,19 @@ CENTRES = (
     "and whitening only rescales them: new data need not have mean zero."
 )
 NEARLY = (
-    "Your values are nearly right, but differ in the later digits. Do not round them. If you guard "
-    "a division or a logarithm with a small constant, keep it to 1e-12 or less."
+    "Your values are nearly right, but differ in the later digits. Do not round them. If you add a "
+    "small constant to protect a division or a logarithm, keep the constant to 1e-12 or less."
 )
 BY_SHARE = (
-    "Your results fit scaling by each column's share of the total variance. Scale by the variance "
-    "itself: shares leave equal variances, but they are not 1."
+    "Your results match scaling by each column's share of the total variance. Use the variance "
+    "itself: with shares, the columns get equal variances, but those variances are not 1."
 )
 
 
 @hidden.steps(
     divides_by_variance=BY_VARIANCE,
-    root_without_brackets="You divide by the variance and by 2, and take no root. A power binds "
-    "more tightly than a division, so an exponent of one half needs brackets.",
+    root_without_brackets="You divide by the variance and by 2, and take no root. Python computes "
+    "a power before a division, so an exponent of one half needs brackets.",
     uses_own_spread=OWN_SPREAD,
     multiplies_by_spread=MULTIPLIES,
     centres_again=CENTRES,
@@ -54,8 +54,9 @@ BY_SHARE = (
     one_scale_for_all="You divide every column by the same number, which keeps the cloud's shape. "
     "To make it round, each column needs its own standard deviation.",
     rounded_or_guarded=NEARLY,
-    guard_swamps_the_variance="Columns with a tiny variance come out too small. A guard or a floor "
-    "does that when it is near the variance or above it: keep it to 1e-12 or less.",
+    guard_swamps_the_variance="Columns with a tiny variance come out too small. That happens if "
+    "you add a constant to the variance, or set a minimum for it, and that number is near the "
+    "variance or larger. Keep the number to 1e-12 or less.",
 )
 def whiten(Z, variances):
     scores = step(Z, centres_again=Z - Z.mean(axis=0))
@@ -90,16 +91,16 @@ def whiten(Z, variances):
     "min_share should be. Check that you use min_share, and that you compare it with a fraction, "
     "not a percentage.",
     share_of_the_wrong_total="Your shares are not fractions of the total training variance. Each "
-    "is one of the given variances over the sum of them all: not over the largest, not of standard "
-    "deviations, and not measured on Z.",
+    "share is one of the given variances divided by their sum. Do not divide by the largest "
+    "variance. Do not use standard deviations, or variances measured on Z.",
     whitens_the_weak="You whiten the weak columns and leave the strong ones. The weak ones are "
     "mostly noise, and noise must not be enlarged.",
     drops_weak_columns="You leave the weak columns out. That is a reduction of dimension: here "
     "they stay in the result, in their places and unchanged.",
     zeroes_weak_columns="Your weak columns come out as zeros, which throws away what they hold. "
-    "They should keep the values that they came with.",
-    returns_z_unchanged="Z comes back with no column whitened. Check that your test lets some "
-    "columns through, and that the scaled columns end up in the array that you return: picking "
+    "They should keep their original values.",
+    returns_z_unchanged="Z comes back with no column whitened. Check that your condition is true "
+    "for some columns, and that the scaled columns end up in the array that you return: picking "
     "columns with a mask or a list makes a copy of them.",
     whitens_at_the_threshold="A column whose share equals min_share is whitened. It has to exceed "
     "min_share to be strong.",
@@ -160,13 +161,13 @@ def partial_whiten(Z, variances, min_share):
     centres_again=CENTRES,
     epsilon_outside_the_root="Epsilon comes in after the square root is taken. It is an amount of "
     "variance, so add it to the variance before you take the square root.",
-    epsilon_not_added="Large variances are used just as they are. Epsilon is not a floor, and does "
-    "not only replace zeros: add it to every variance.",
+    epsilon_not_added="Large variances are used just as they are. Epsilon is not a minimum value, "
+    "and does not only replace zeros: add it to every variance.",
     epsilon_rescaled="You square epsilon, or scale it by the variances, before you add it. It is "
     "already an amount of variance, to be added as it is.",
     skips_zero_variances="You treat a column with no variance differently from the others. With "
-    "epsilon added there is nothing left to guard against, and it is scaled by the same rule as "
-    "the rest.",
+    "epsilon added there is no division by zero, so that column is scaled by the same rule as the "
+    "rest.",
     rounded_or_guarded=NEARLY,
 )
 def regularized_whiten(Z, variances, epsilon):

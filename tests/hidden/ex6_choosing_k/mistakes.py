@@ -40,17 +40,18 @@ def own_scores(rows, decompose=None):
     "they are tested. That is leakage: each fold needs a PCA of its own, fitted on its training "
     "rows alone.",
     pca_fitted_on_test_rows="You fit a PCA on the test rows. Its components are not those of the "
-    "training rows, and nothing may be learned from test data: both sets go through the one PCA "
-    "fitted in training.",
+    "training rows, and nothing may be learned from test data: transform both sets with the PCA "
+    "that was fitted on the training rows.",
     centred_before_the_split="You centre with the mean of all the rows, test rows included, and "
-    "that moves the components. Even a mean is something learned: take it from each fold's "
+    "that moves the components. The mean is also learned from data: take it from each fold's "
     "training rows.",
     pca_of_the_first_fold="One fold's PCA is used for all the folds. Its training rows are other "
     "folds' test rows, so every fold needs a fresh fit.",
     test_rows_centred_apart="The test rows are not centred with the training mean. Both sets have "
-    "to be moved by that same mean, or their scores are shifted against each other.",
-    not_centred="Your components come from rows that were not centred, so the first points at the "
-    "mean rather than along the spread. PCA subtracts the training mean first.",
+    "to be moved by that same mean, or their scores are shifted relative to each other.",
+    not_centred="Your components come from rows that were not centred, so the first component "
+    "points at the mean, not in the direction of most variance. PCA subtracts the training mean "
+    "first.",
     training_accuracy="You score the classifier on rows that it was fitted on, where each row is "
     "its own nearest neighbour. Fit on a fold's training rows, and score on its test rows.",
     train_and_test_swapped="You fit on the test rows and score on the training rows. In each fold, "
@@ -59,22 +60,22 @@ def own_scores(rows, decompose=None):
     "the ones in `folds`.",
     standardises_first="You standardise the columns before PCA. That is often wise, but it changes "
     "the components and the distances, and this model is unscaled.",
-    whitens_the_scores="Your scores are whitened, which changes who is nearest to whom. Here each "
-    "component keeps its own variance.",
+    whitens_the_scores="Your scores are whitened, which changes which rows are nearest neighbours. "
+    "Here each component keeps its own variance.",
     k_not_used="Every k gets the same accuracies. Check that for each k the classifier sees the "
     "scores on the first k components, and no others. Check too that each k has a row of its own "
-    "in your table: multiplying a list repeats one and the same row.",
+    "in your table: multiplying a list repeats the same row object, and does not copy it.",
     smallest_components="You keep the k components with the least variance. Eigen routines do not "
-    "put the largest first, so the order is yours to set.",
-    wrong_neighbour_count="Your classifier does not ask 5 neighbours. Here k counts components, "
+    "put the largest first, so you have to sort the components yourself.",
+    wrong_neighbour_count="Your classifier does not use 5 neighbours. Here k counts components, "
     "and the number of neighbours is always 5.",
-    vote_settled_otherwise="Close votes come out differently from what is asked. Each of the 5 "
-    "neighbours has one equal vote, and a tie goes to the smallest label, not to the nearest "
-    "neighbour's or the largest.",
+    vote_settled_otherwise="When the neighbours' vote is close, your prediction differs from what "
+    "the task asks for. Each of the 5 neighbours has one equal vote, and a tie goes to the "
+    "smallest label, not to the nearest neighbour's or the largest.",
     averages_the_folds="You return one mean for each k. The rule for choosing k also needs the "
     "spread between folds, so keep a column for each fold.",
-    folds_as_rows="Your table has a row for each fold. It should have a row for each k, and the "
-    "folds across.",
+    folds_as_rows="Your table has a row for each fold. It should have a row for each k, and a "
+    "column for each fold.",
     accuracy_not_a_fraction="You return a percentage or a count. Accuracy here is the fraction of "
     "a fold's test rows that are labelled correctly, from 0 to 1.",
     error_rate="You return the error rate. Accuracy is the fraction of test rows that are labelled "
@@ -209,40 +210,44 @@ def k_and_bar(ks, scores):
 
 
 @hidden.steps(
-    standard_error="Your choices fit a margin that is divided by the root of a count, as a "
-    "standard error is. That is a well-known rule too, but this one uses the standard deviation of "
-    "the fold scores itself.",
+    standard_error="Your choices match a margin that is divided by the square root of a count, as "
+    "a standard error is. That is a well-known rule too, but this one uses the standard deviation "
+    "of the fold scores itself.",
     margin_as_a_fraction="Your margin is scaled by the best mean. A standard deviation is already "
-    "in the units of the scores, so the bar lies just that far below the best.",
+    "in the units of the scores, so the threshold is exactly one standard deviation below the best "
+    "mean.",
     range_for_deviation="Your margin comes from the best k's highest and lowest scores alone. The "
     "standard deviation uses every fold.",
     first_k_skipped="The very first k is never chosen unless it is the best. Check that your "
     "search reaches it.",
-    each_ks_own_spread="Each k is given a margin from its own spread, so an erratic k qualifies "
-    "more easily. There is one bar for all, set by the spread of the best k.",
-    spread_across_ks="Your choices fit a standard deviation that includes the scores of other ks. "
-    "The margin should say how much the best k's score varies between folds, so it comes from that "
-    "one row.",
-    two_deviations="Your choices fit a margin of two standard deviations. The rule allows one.",
+    each_ks_own_spread="Each k is given a margin from its own spread, so a k whose scores vary a "
+    "lot qualifies more easily. There is one threshold for all the ks, set by the spread of the "
+    "best k.",
+    spread_across_ks="Your choices match a standard deviation that includes the scores of other "
+    "ks. The margin should say how much the best k's score varies between folds, so it comes from "
+    "that one row.",
+    two_deviations="Your choices match a margin of two standard deviations. The rule allows one.",
     largest_qualifying_k="You return the largest k, or the largest that qualifies. The rule is "
     "there to find the simplest model that is as good as the best, so the search ends at the first "
     "k that qualifies.",
-    returns_the_best_k="Your choices fit the k with the best mean, although a smaller one is "
-    "within a standard deviation of it. That happens if no margin is allowed, or if it is far too "
-    "small, as a variance would be.",
+    returns_the_best_k="Your choices match the k with the best mean, although the mean of a "
+    "smaller k is within a standard deviation of that mean. That happens if no margin is allowed, "
+    "or if the margin is far too small, as a variance would be.",
     index_for_k="You return the position of the right k in `ks`. The answer is the number of "
     "components that stands at that position.",
     score_for_k="You return the mean score of the right k. The answer is that k itself.",
     always_the_first_k="You return the first k whatever its score, which several mistakes can "
     "cause. Check that your means and deviations are taken along the rows, one for each k. Then "
-    "check that the best mean is the highest, because the scores are not errors. The bar lies "
-    "below it, and a k qualifies by reaching the bar, not by staying under it.",
-    stops_at_a_dip="You walk down from the best k and stop at the first that falls short. Scores "
-    "need not rise steadily, and a still smaller k may qualify beyond the dip.",
-    best_single_fold="You go by the highest score in any one fold, which may be luck. The best k "
-    "is the one with the highest mean over the folds, and the bar is measured from that mean.",
-    bar_must_be_exceeded="With no spread the bar is the best mean itself, and you accept no k, not "
-    "even the best. Reaching the bar is enough, and nothing may be divided by that spread.",
+    "check that the best mean is the highest, because the scores are not errors. The threshold is "
+    "below the best mean, and a k qualifies if its mean is at or above the threshold, not below "
+    "it.",
+    stops_at_a_dip="You search downwards from the best k, and stop at the first k that does not "
+    "qualify. Scores do not always rise with k, so an even smaller k may still qualify.",
+    best_single_fold="You use the highest score in any one fold, which may be luck. The best k is "
+    "the one with the highest mean over the folds, and the threshold is measured from that mean.",
+    bar_must_be_exceeded="When the standard deviation is zero, the threshold equals the best mean, "
+    "and you accept no k, not even the best. A mean that equals the threshold is enough. Also, do "
+    "not divide by that standard deviation.",
 )
 def one_sd_k(ks, scores):
     means = scores.mean(axis=1)
