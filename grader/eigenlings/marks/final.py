@@ -44,6 +44,10 @@ class FinalMark:
         return 100 * (self.points or 0) / self.max_points if self.max_points else 0
 
     @property
+    def is_adjusted(self) -> bool:
+        return bool(self.decisions) or any(task.by_hand for task in self.tasks.values())
+
+    @property
     def summary(self) -> Final:
         return Final(self.status, self.points, self.max_points)
 
