@@ -92,7 +92,7 @@ covariance = Task(
 
 @covariance.holds
 def ignores_the_origin(f: Property, X: np.ndarray) -> Check:
-    """Shifting all the rows of X by the same step should leave the covariance unchanged."""
+    """Shifting all the rows of X by the same vector should leave the covariance unchanged."""
     return unchanged(f(X + X[0]), f(X), "Check your centring")
 
 
@@ -192,7 +192,7 @@ pca_svd = Task(
 @pca_eig.clue
 @pca_svd.clue
 def ignores_the_column_means(f: Property, X: np.ndarray) -> Check:
-    """Shifting all the rows of X by the same step should leave the variances unchanged."""
+    """Shifting all the rows of X by the same vector should leave the variances unchanged."""
     return unchanged(f(X + X[0])[0], f(X)[0], "Check your centring")
 
 
@@ -329,7 +329,7 @@ reconstruction_error = Task(
 
 @reconstruction_error.clue
 def ignores_where_the_rows_lie(f: Property, X: np.ndarray, k: int) -> Check:
-    """Shifting all the rows of X by the same step should leave the error unchanged."""
+    """Shifting all the rows of X by the same vector should leave the error unchanged."""
     cause = "Check that the mean is subtracted before the projection, and added back after it"
     return unchanged(f(X + X[0], k), f(X, k), cause)
 

@@ -39,6 +39,7 @@ def task_titles(book: Markbook) -> dict[str, str]:
 def students_files(book: Markbook, marks: Mapping[str, FinalMark]) -> Iterator[View]:
     """Yield a `View` for the feedback page and the result file of each non-absent student."""
     common = token(kit_digest(), book.assignment.name, book.policy.questions, book.policy.late)
+    results = []
     for student, mark in marks.items():
         if mark.status != "absent":
             work = book.work_of(student)
@@ -46,7 +47,10 @@ def students_files(book: Markbook, marks: Mapping[str, FinalMark]) -> Iterator[V
             yield View(
                 feedback_name(student), inputs, functools.partial(feedback_for, book, [mark])
             )
-            yield View(result_name(student), inputs, functools.partial(_result_file, mark))
+            result = functools.partial(_result_file, mark)
+            results.append(View(result_name(student), inputs, result))
+    # The forks take the views in turn. If the two kinds alternated, one fork would get every page.
+    yield from results
 
 
 def _result_file(mark: FinalMark) -> str:
