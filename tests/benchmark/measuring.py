@@ -39,7 +39,7 @@ def cost_of(*command, cwd=None):
         while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             time.sleep(0.005 if time.perf_counter() - started < 5 else 0.05)
             # A sample takes CPU time from the command, so a long run gets fewer of them.
-            if time.perf_counter() - sampled > min(max((sampled - started) / 3, 1), 5):
+            if time.perf_counter() - sampled > min(max((sampled - started) / 3, 0.2), 5):
                 peak, sampled = max(peak, _memory(process)), time.perf_counter()
         seconds, clocks = time.perf_counter() - started, process.cpu_times()
         if process.wait() != 0:
