@@ -144,7 +144,10 @@ class FeedbackZips:
             inputs = token(kit_digest(), table, [(page.account, page.digest) for page in pages])
             if files.is_current(name, inputs):
                 yield name
-            elif content := self.content(only_unsent=name == self.name):
+                continue
+            # Once every page is sent, the full zip is the same as the zip that was sent.
+            earlier = files.made_from(self.name, inputs)
+            if content := earlier or self.content(only_unsent=name == self.name):
                 files.write(name, content, inputs)
                 yield name
 

@@ -53,13 +53,18 @@ class OutputFiles:
         self._as_read[name] = data = self._read(name)
         return None if data is None or self._is_own(name, data) else data
 
+    def made_from(self, name: str, inputs: str) -> bytes | None:
+        """Return a file's content, if the file is unedited and was generated from `inputs`."""
+        versions = self._versions.get(name)
+        has_them = inputs and versions and versions[-1].inputs == inputs
+        return self.as_written(name) if has_them else None
+
     def is_current(self, name: str, inputs: str) -> bool:
         """Return whether the file is unedited and was generated from `inputs`.
 
         If so, `remove_the_rest` will not delete the file.
         """
-        versions = self._versions.get(name)
-        if inputs and versions and versions[-1].inputs == inputs and self.as_written(name):
+        if self.made_from(name, inputs):
             self._wanted.add(name)
             return True
         return False

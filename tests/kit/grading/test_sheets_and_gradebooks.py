@@ -6,6 +6,8 @@ import pytest
 from support.instructor import EX1, TRACE, Refused, work
 from support.small_class import CLASS, FIRST
 
+from eigenlings.grading import feedback_zips
+
 
 def export(week, marks, title="Homework 1", name="export.csv"):
     """Canvas's export, with marks out of 100 by id."""
@@ -130,6 +132,18 @@ def test_the_zip_holds_the_pages_that_changed_since_any_were_sent(week):
     week.grade()
     assert list(week.pages_in("canvas-feedback.zip").values()) == ["bo_102"]
     assert len(week.pages_in("canvas-feedback-all.zip")) == 2
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_the_sent_zip_is_reused_as_the_full_zip_unless_it_was_edited(week, monkeypatch, is_edited):
+    export(week, {})
+    content = (week.out / "canvas-feedback.zip").read_bytes()
+    if is_edited:
+        (week.out / "canvas-feedback.zip").write_bytes(b"something else")
+    else:
+        monkeypatch.setattr(feedback_zips, "zipped", None)
+    week.command("sent", week.out)
+    assert (week.out / "canvas-feedback-all.zip").read_bytes() == content
 
 
 def test_an_edit_is_found_under_reworded_headings(week):
