@@ -124,6 +124,7 @@ class Program:
                 # The call has just imported a banned library, so repeat it while watching.
                 outcome = self._call(module, function, args, watch, tracer, compare=index == 0)
             if breach := watch.breach:
+                watch.breach = None  # the next task may use the same watcher
                 fault = Fault("banned", breach.ban.what, breach.routine, breach.module, breach.line)
                 outcome = Outcome(fault=fault)
             if outcome.fault and (outcome.fault.kind, outcome.fault.name) == ("missing", function):

@@ -271,3 +271,14 @@ def test_changing_an_argument_that_breaks_nothing_earns_only_a_note(grade):
     text = "def explained_variance_ratio(e):\n    e /= e.sum()\n    return e"
     task = grade(ex2_explained_variance=text)["explained_variance_ratio"]
     assert task.status == "passed" and "in place" in task.notes[0]
+
+
+def test_a_banned_call_is_not_blamed_on_the_next_task(grade):
+    code = """
+        from sklearn.preprocessing import scale
+        def project(X, *others):
+            return scale(X)
+    """
+    tasks = grade(**{EX3: redefined(EX3, code).replace("def reconstruct(", "def other(")})
+    assert tasks["project"].mistake == "not-by-hand"
+    assert tasks["reconstruct"].status == "missing"
