@@ -10,7 +10,6 @@ from markupsafe import Markup
 from eigenlings.reports.excerpts import excerpts_for
 from eigenlings.reports.tally import standing
 from eigenlings.text import pages
-from eigenlings.text.printable import counted
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -30,7 +29,6 @@ def with_formulas(markdown: str) -> Markup:
 
 FILTERS: dict[str, Any] = {
     "standing": standing,
-    "counted": counted,
     "excerpts": excerpts_for,
     "with_code": with_code,
     "with_formulas": with_formulas,

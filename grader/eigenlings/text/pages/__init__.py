@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from eigenlings.text.printable import printable
+from eigenlings.text.printable import counted, printable
 from eigenlings.text.spreadsheets import number
 
 _SHARED = Path(__file__).parent
@@ -37,7 +37,7 @@ def environment(*folders: Path) -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.filters["number"] = number
+    made.filters |= {"number": number, "counted": counted}
     return made
 
 
