@@ -25,7 +25,7 @@ SQUARED_TWICE = (
     "square them once, in the exponent."
 )
 MIXED_BASES = (
-    "Your results match using a logarithm and a power with different bases. An entropy in bits "
+    "Your results look as if the logarithm and the power have different bases. An entropy in bits "
     "goes with powers of 2, and one in natural logarithms with powers of e: either pair gives the "
     "perplexity."
 )

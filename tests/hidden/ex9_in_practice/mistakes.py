@@ -21,8 +21,8 @@ NOT_STANDARDISED = (
 )
 BY_RANGE = "You scale each column by its range. Standardising uses its standard deviation."
 ROWS_SCALED = (
-    "Your results match scaling each row. Standardising works on each column, so that the units no "
-    "longer matter."
+    "Your results look as if each row was scaled. Standardising works on each column, so that the "
+    "units no longer matter."
 )
 UNSORTED = (
     "You take the components in the order in which a general eigen routine finds them. It promises "
